@@ -1,0 +1,1 @@
+"""Recognisers: fetch, convert, cache and decode."""

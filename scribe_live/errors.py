@@ -1,0 +1,5 @@
+"""The one kind of failure that users are shown."""
+
+
+class ScribeError(Exception):
+    """A failure that the user can mend. Its message names the cause and the remedy."""
