@@ -1,0 +1,36 @@
+"""The user's home folder, and the settings in it."""
+
+import os
+from pathlib import Path
+
+import msgspec
+from platformdirs import user_data_path
+
+from scribe_live import read_text
+from scribe_live.errors import ScribeError
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    language: str = "en"
+    device: str | None = None
+    models: dict[str, str] = {}
+    """The model for each language, where the default is not wanted."""
+    keys: dict[str, str] = {}
+    """The key for each action of the screen, where the default is not wanted."""
+
+
+def home_folder() -> Path:
+    """Where dictations and settings live. A new one is closed to other users."""
+    folder = Path(os.environ.get("SCRIBE_LIVE_HOME") or user_data_path("scribe-live")).expanduser()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def load_settings() -> Settings:
+    path = home_folder() / "settings.toml"
+    if not path.exists():
+        return Settings()
+    try:
+        return msgspec.toml.decode(read_text(path), type=Settings)
+    except msgspec.DecodeError as error:
+        raise ScribeError(f"{path} has a mistake: {error}. Correct it, or delete the file.") from None

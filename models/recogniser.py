@@ -1,0 +1,64 @@
+"""What the rest of the program knows of a recogniser. Time is a count of samples at 16 kHz."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 16_000
+Audio = NDArray[np.float32]
+
+
+def to_samples(seconds: float) -> int:
+    return round(seconds * SAMPLE_RATE)
+
+
+def to_seconds(samples: int) -> float:
+    return round(samples / SAMPLE_RATE, 3)
+
+
+class Word(msgspec.Struct, frozen=True):
+    """A word with its leading space and its punctuation. A mark that follows late is a word with no space."""
+
+    text: str
+    start: int = 0
+    end: int = 0
+    probability: float = 1.0
+
+    def shifted(self, samples: int) -> "Word":
+        return Word(self.text, self.start + samples, self.end + samples, self.probability)
+
+
+def text_of(words: Sequence[Word]) -> str:
+    return "".join(word.text for word in words)
+
+
+class Request(msgspec.Struct, frozen=True, kw_only=True):
+    audio: Audio
+    language: str
+    context: str = ""
+    """What was said before the audio."""
+    terms: tuple[str, ...] = ()
+    """Names and terms to expect."""
+    known: str = ""
+    """The words that the audio starts with. The answer goes on from them, and leaves them out."""
+    guess: str = ""
+    """Likely words after `known`. Checking a guess is quicker than writing, and gives the same words."""
+    horizon: int | None = None
+    """For speech that is still going on: words that end after this sample are not needed."""
+
+
+class Recogniser(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def hear(self, request: Request) -> list[Word]:
+        """The best words, timed from the start of the audio."""
+
+    def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
+        """`hear` for several whole stretches of speech at once."""
+
+    def sketch(self, request: Request) -> list[Word]:
+        """Provisional words, as soon as possible, and with no times."""
