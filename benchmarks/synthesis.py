@@ -1,0 +1,60 @@
+"""Synthetic speech from Piper, which the `bench` extra installs.
+
+`python -m benchmarks.synthesis` makes the demo's recording again. Piper adds noise of its own, so no two
+runs give the same samples.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import av
+import numpy as np
+import soxr
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice, SynthesisConfig
+
+from models.recogniser import SAMPLE_RATE, Audio, to_samples
+
+VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
+PAUSE_SECONDS = 0.6
+
+DEMO = Path(__file__).parent.parent / "dictation" / "demo" / "deposition.opus"
+DEMO_SPOKEN = (
+    "P W one is a teacher at the village school.",
+    "The witness has known the accused for many years.",
+    "On the nineteenth of February two thousand ten, the accused came to her house.",
+    "He asked her father for fifty thousand rupees in cash.",
+    "Her father did not give him the money.",
+    "The accused then took a gold chain from the table and ran away.",
+    "The police registered a case under section three hundred and eighty of the Indian Penal Code.",
+)
+
+
+def load_voice(name: str) -> PiperVoice:
+    locale, speaker, quality = name.split("-")
+    stem = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    model, config = (hf_hub_download("rhasspy/piper-voices", file) for file in (stem, f"{stem}.json"))
+    return PiperVoice.load(model, config)
+
+
+def speak(voice: PiperVoice, sentences: Iterable[str], slowness: float = 1.1) -> Audio:
+    """The sentences, with a pause before, between and after them."""
+    pause = np.zeros(to_samples(PAUSE_SECONDS), np.float32)
+    parts = [pause]
+    for sentence in sentences:
+        for chunk in voice.synthesize(sentence, SynthesisConfig(length_scale=slowness, volume=0.8)):
+            parts.append(soxr.resample(chunk.audio_float_array, chunk.sample_rate, SAMPLE_RATE))
+        parts.append(pause)
+    return np.concatenate(parts).astype(np.float32)
+
+
+def save_opus(audio: Audio, path: Path) -> None:
+    with av.open(str(path), "w", format="ogg") as container:
+        stream = container.add_stream("libopus", rate=SAMPLE_RATE, layout="mono", bit_rate=24_000)
+        frame = av.AudioFrame.from_ndarray(audio[np.newaxis], format="flt", layout="mono")
+        frame.sample_rate = SAMPLE_RATE
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+if __name__ == "__main__":
+    save_opus(speak(load_voice(VOICES[0]), DEMO_SPOKEN), DEMO)
