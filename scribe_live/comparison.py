@@ -1,0 +1,255 @@
+"""Two texts to one alignment, from which every figure and picture is derived."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+from rapidfuzz.distance import Levenshtein
+
+from scribe_live import paper as scribe_eval_rules
+from scribe_live.align import JoinFinder, align
+from scribe_live.cost import CostModel, changed_characters
+from scribe_live.critical import critical_change, states_number
+from scribe_live.edits import Edit, adjacent_runs, mend_terms, read_steps
+from scribe_live.errors import ScribeError
+from scribe_live.joins import find_joins
+from scribe_live.languages import choose_language
+from scribe_live.legacy import refuse_legacy_text
+from scribe_live.result import CriticalError, Score, Tally, make_score
+from scribe_live.tokenizer import tokenizer_for
+from scribe_live.tokens import SENTENCE_ENDS, Token
+from scribe_live.vocabulary import Domain, load_domain
+
+MOST_CHARACTERS = 10_000_000
+# Longer texts have their plain rates summed over the pieces of the alignment.
+_EXACT_CHARACTERS = 30_000
+_CONTEXT_TOKENS = 4
+_DEFAULT_COSTS = CostModel()
+
+
+class Passage(msgspec.Struct, frozen=True):
+    """Tokens, and the text that holds them. `offset` is where that text begins in the whole."""
+
+    text: str
+    tokens: Sequence[Token]
+    offset: int = 0
+
+    def quote(self, start: int, end: int) -> str:
+        """The text of tokens `start:end`, on one line."""
+        if start >= end:
+            return ""
+        first, last = self.tokens[start].start, self.tokens[end - 1].end
+        return " ".join(self.text[first - self.offset : last - self.offset].split())
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The character offsets of tokens `start:end`. With none, the point after the token before."""
+        if start < end:
+            return self.tokens[start].start, self.tokens[end - 1].end
+        point = self.tokens[start - 1].end if start else self.offset
+        return point, point
+
+
+class Method(msgspec.Struct, frozen=True):
+    language: str
+    costs: CostModel = _DEFAULT_COSTS
+    paper: bool = False
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    reference: Passage
+    hypothesis: Passage
+    edits: list[Edit]
+    critical: list[CriticalError]
+    tally: Tally
+    method: Method
+
+    @property
+    def score(self) -> Score:
+        return make_score(self.tally, self.critical, self.method.language, self.method.costs)
+
+
+def is_name(tokens: Sequence[Token], at: int) -> bool:
+    """A capital in the middle of a sentence is the only sign of a name that is not in a vocabulary."""
+    token = tokens[at]
+    if at == 0 or len(token.key) < 2 or not token.cased[:1].isupper() or token.key.startswith("i'"):
+        return False
+    return tokens[at - 1].key not in SENTENCE_ENDS or (
+        at > 1 and len(tokens[at - 2].key) <= 3 and tokens[at - 2].cased[:1].isupper()
+    )
+
+
+def _plain_counts(reference: str, hypothesis: str) -> tuple[int, int, int, int]:
+    """Words, word errors, characters and character errors."""
+    said, heard = (unicodedata.normalize("NFC", text).split() for text in (reference, hypothesis))
+    left, right = " ".join(said), " ".join(heard)
+    hint = len(left) // 16 if len(left) > 1000 else None
+    return (
+        len(said),
+        Levenshtein.distance(said, heard),
+        len(left),
+        Levenshtein.distance(left, right, score_hint=hint),
+    )
+
+
+def _plain_totals(reference: Passage, hypothesis: Passage, cuts: list[tuple[int, int]]) -> tuple[int, ...]:
+    if len(cuts) < 2 or len(reference.text) + len(hypothesis.text) <= 2 * _EXACT_CHARACTERS:
+        return _plain_counts(reference.text, hypothesis.text)
+
+    def parts(passage: Passage, indices: Sequence[int]) -> list[str]:
+        text, edges = passage.text, [0]
+        for index in indices[:-1]:
+            edge = passage.span(index, index)[1] - passage.offset
+            limit = min(len(text), edge + 200)
+            while edge < limit and not text[edge].isspace():
+                edge += 1
+            edges.append(max(edge, edges[-1]))
+        return [text[start:end] for start, end in zip(edges, [*edges[1:], len(text)], strict=True)]
+
+    left, right = zip(*cuts, strict=True)
+    counts = [
+        _plain_counts(*pair) for pair in zip(parts(reference, left), parts(hypothesis, right), strict=True)
+    ]
+    words, word_errors, characters, character_errors = map(sum, zip(*counts, strict=True))
+    return words, word_errors, characters + sum(1 for count in counts if count[0]) - 1, character_errors
+
+
+def _critical(
+    run: list[Edit], reference: Passage, hypothesis: Passage, language: str
+) -> CriticalError | None:
+    said, heard = reference.tokens, hypothesis.tokens
+    start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
+
+    def continues_number(i: int, j: int) -> bool:
+        inside = 0 <= i < len(said) and 0 <= j < len(heard)
+        return inside and said[i].key == heard[j].key and states_number(said[i], language)
+
+    # The words around may belong to the same number: "two hundred five" for "two hundred and five".
+    before = after = 0
+    while before < 8 and continues_number(start - before - 1, heard_start - before - 1):
+        before += 1
+    while after < 8 and continues_number(end + after, heard_end + after):
+        after += 1
+    kind = critical_change(
+        said[start - before : end + after], heard[heard_start - before : heard_end + after], language
+    )
+    if kind is None:
+        return None
+    if kind == "number" and start and said[start - 1].role == "reference":
+        kind = "reference"
+    context = reference.quote(max(0, start - _CONTEXT_TOKENS), min(len(said), end + _CONTEXT_TOKENS))
+    quotes = reference.quote(start, end), hypothesis.quote(heard_start, heard_end)
+    return CriticalError(kind, *quotes, *reference.span(start, end), context)
+
+
+def _mending_seconds(
+    run: list[Edit], said: Sequence[Token], heard: Sequence[Token], method: Method, critical: bool
+) -> float:
+    """Errors side by side share one search, one trip of the cursor and one listening."""
+    costs, first, last = method.costs, run[0], run[-1]
+    keys = changed_characters(said[first.start : last.end], heard[first.heard_start : last.heard_end])
+    seconds = costs.find + costs.move + keys * costs.keys_per_change * costs.key_seconds(method.language)
+    wrong_words = [edit for edit in run if edit.category != "punctuation"]
+    if wrong_words:
+        seconds += costs.recall
+    if critical or any(
+        edit.category != "lexical" or (edit.end > edit.start and is_name(said, edit.start))
+        for edit in wrong_words
+    ):
+        seconds += costs.listen
+    return seconds
+
+
+def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:
+    said, heard, language = reference.tokens, hypothesis.tokens, method.language
+    finder: JoinFinder = (
+        scribe_eval_rules.find_joins if method.paper else partial(find_joins, language=language)
+    )
+    edits: list[Edit] = []
+    cuts: list[tuple[int, int]] = []
+    i = j = 0
+    for piece in align(said, heard, finder):
+        edits += read_steps(piece, i, j)
+        i, j = i + len(piece.reference), j + len(piece.hypothesis)
+        cuts.append((i, j))
+    if method.paper:
+        edits = scribe_eval_rules.forgive_styles(edits, said, heard)
+    elif edits:
+        edits = mend_terms(edits, said, heard, language)
+
+    errors = {"lexical": 0, "punctuation": 0, "numeral": 0, "entity": 0}
+    critical: list[CriticalError] = []
+    seconds = 0.0
+    for run in adjacent_runs(edits):
+        for edit in run:
+            errors[edit.category] += 1
+        if found := _critical(run, reference, hypothesis, language):
+            critical.append(found)
+        seconds += _mending_seconds(run, said, heard, method, found is not None)
+    words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)
+    tally = Tally(
+        tokens=len(said),
+        sandhi=sum([edit.kind == "sandhi" for edit in edits]),
+        words=words,
+        word_errors=word_errors,
+        characters=characters,
+        character_errors=character_errors,
+        correction_seconds=seconds,
+        typing_seconds=characters * method.costs.key_seconds(language),
+        **errors,
+    )
+    return Comparison(reference, hypothesis, edits, critical, tally, method)
+
+
+def check_reference(text: str, tokens: Sequence[Token], name: str = "reference") -> None:
+    if not tokens:
+        raise ScribeError(
+            f"The {name} is empty, so there is nothing to score against. Give the correct text."
+        )
+    refuse_legacy_text(text, f"The {name}")
+
+
+def check_size(text: str) -> None:
+    if len(text) > MOST_CHARACTERS:
+        raise ScribeError(f"A text has more than {MOST_CHARACTERS:,} characters. Score it in parts.")
+
+
+def compare(
+    reference: str,
+    hypothesis: str,
+    language: str | None = None,
+    domain: Domain = "legal",
+    *,
+    paper: bool = False,
+    costs: CostModel | None = None,
+) -> Comparison:
+    """Like `score`, but with the tokens and the edits too."""
+    check_size(reference)
+    check_size(hypothesis)
+    vocabularies = load_domain(domain)
+    tokenize = (scribe_eval_rules.tokenizer_for if paper else tokenizer_for)(vocabularies)
+    said = tokenize(reference)
+    check_reference(reference, said)
+    method = Method(choose_language(language, reference), costs or _DEFAULT_COSTS, paper)
+    return compare_passages(Passage(reference, said), Passage(hypothesis, tokenize(hypothesis)), method)
+
+
+def score(
+    reference: str,
+    hypothesis: str,
+    language: str | None = None,
+    domain: Domain = "legal",
+    *,
+    paper: bool = False,
+    costs: CostModel | None = None,
+) -> Score:
+    """Score what a recogniser wrote against what was said.
+
+    With no `language`, the reference's script decides. `paper` applies scribe-eval's rules instead of ours.
+    """
+    return compare(reference, hypothesis, language, domain, paper=paper, costs=costs).score
+
+
+def warm_up() -> None:
+    """Load the compiled kernel and the patterns now, so that the first real score is quick."""
+    score("PW1 paid Rs. 5 u/s 3 today.", "PW2 said two things.")

@@ -1,0 +1,40 @@
+"""Text typed in a font that draws Indic letters over Latin codes, and so holds no Indic text at all."""
+
+import regex
+
+from scribe_live.errors import ScribeError
+
+LEGACY_FONT = regex.compile(
+    r"kruti ?dev|devlys|chanakya|shusha|shivaji|walkman|shree-?(?:dev|lipi|kan|mal)|\b(?:DV|ML|KN)[BW]?-?TT|"
+    r"\bFML-|^nudi(?!.*uni)|\bBRH ",
+    regex.IGNORECASE,
+)
+# The commonest Hindi words, as their keys in Kruti Dev and DevLys.
+_KRUTI_DEV_WORDS = frozenset(
+    ["gS", "gSA", "gSa", "gSaA", "esa", "dk", "dh", "ds", "dks", "ls", "us", "vkSj", "ij", "Fkk", "FkkA", "Fkh", "Fks", "ugha", "fd", ";g", "og", "eSa", "eSaus", "x;k", "fd;k", "gw¡", "gw¡A", "gwa", "gwaA", "Hkh", "fy,", ",d", "/kkjk", "U;k;ky;", "vfHk;qDr", "xokg", "}kjk", "lk{kh", "dgk"]
+)
+_KRUTI_DEV_SHAPE = regex.compile(r"[a-z][A-Z;\]/{}~][a-zA-Z]|[a-z][A-Z]$|kk")
+# Malayalam and Kannada fonts (ML-TT, Nudi) put their letters on accented letters and signs.
+_LATIN_1 = regex.compile(r"[¡-ÿ]")
+_SIGNS = regex.compile(r"[¡-¿Æ×÷ÐÞðþÀÃÄÅ]|\p{Ll}[À-Þ]")
+_SAMPLE = 2000
+
+
+def legacy_font_error(subject: str, font: str) -> ScribeError:
+    return ScribeError(
+        f"{subject} was typed in a legacy font ({font}), which stores Latin codes in place of Indic letters. "
+        "Convert it to Unicode, for example with a Kruti Dev to Unicode converter, and save it again."
+    )
+
+
+def refuse_legacy_text(text: str, subject: str) -> None:
+    sample = text[:_SAMPLE]
+    words = sample.split()
+    if known := _KRUTI_DEV_WORDS.intersection(words) - {"us", "ls", "ds"}:
+        odd = sum(word in _KRUTI_DEV_WORDS or bool(_KRUTI_DEV_SHAPE.search(word)) for word in words)
+        if len(known) + odd >= 3 and odd >= 0.3 * len(words):
+            raise legacy_font_error(subject, "it looks like Kruti Dev")
+    if not sample.isascii() and len(_LATIN_1.findall(sample)) > 0.12 * len(sample):
+        odd = sum(len(word) > 3 and not word[1:2].isdigit() and bool(_SIGNS.search(word)) for word in words)
+        if odd >= max(2, 0.4 * len(words)):
+            raise legacy_font_error(subject, "it looks like ML-TT or Nudi")

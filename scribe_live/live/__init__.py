@@ -1,0 +1,1 @@
+"""Scoring a reading of a script while it goes on."""

@@ -1,0 +1,66 @@
+"""What a teleprompter draws, and how it learns of changes."""
+
+from collections.abc import Iterator
+from typing import Generic, Literal, TypeVar
+
+import msgspec
+
+from scribe_live.comparison import Comparison
+from scribe_live.result import CriticalError
+from scribe_live.tokens import Category
+
+T = TypeVar("T")
+MarkKind = Literal["substitution", "deletion", "insertion", "skipped", "repeated", "off_script"]
+
+
+class Mark(msgspec.Struct, frozen=True):
+    """A span of the script in characters; empty for an insertion or an aside.
+
+    `category` is None for the kinds that are no error: skipped, repeated and off_script.
+    """
+
+    start: int
+    end: int
+    category: Category | None
+    kind: MarkKind
+    heard: str = ""
+
+
+class Changes(msgspec.Struct, frozen=True):
+    """Drop the marks from index `drop_from` on, then append `marks`. `critical` holds only new errors."""
+
+    drop_from: int
+    marks: list[Mark]
+    critical: list[CriticalError]
+    position: int
+
+
+def marks_of(comparison: Comparison) -> Iterator[Mark]:
+    for edit in comparison.edits:
+        if edit.is_error:
+            kind: MarkKind = edit.kind if edit.kind in ("deletion", "insertion") else "substitution"
+            heard = comparison.hypothesis.quote(edit.heard_start, edit.heard_end)
+            yield Mark(*comparison.reference.span(edit.start, edit.end), edit.category, kind, heard)
+
+
+class Watched(Generic[T]):
+    """A list that changes near its end, and a copy of what a listener has been told of it."""
+
+    def __init__(self) -> None:
+        self.items: list[T] = []
+        self._told: list[T] = []
+        self._agreed = 0
+
+    def truncate(self, length: int) -> None:
+        del self.items[length:]
+        self._agreed = min(self._agreed, length)
+
+    def tell(self, length: int) -> tuple[int, list[T], list[T]]:
+        """Bring the listener up to the first `length` items: where they differ, what goes, what comes."""
+        at = self._agreed
+        while at < min(length, len(self._told)) and self.items[at] == self._told[at]:
+            at += 1
+        gone, fresh = self._told[at:], self.items[at:length]
+        self._told[at:] = fresh
+        self._agreed = len(self._told)
+        return at, gone, fresh

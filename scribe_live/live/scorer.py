@@ -1,0 +1,173 @@
+"""The running score of a reading."""
+
+import msgspec
+import regex
+
+from scribe_live.comparison import Comparison, Method, check_reference, check_size
+from scribe_live.cost import CostModel
+from scribe_live.languages import choose_language
+from scribe_live.live.ledger import Ledger
+from scribe_live.live.marks import Changes, Mark
+from scribe_live.live.route import Route
+from scribe_live.live.speech import SpeechLog, Timing
+from scribe_live.live.text import Text
+from scribe_live.live.tracker import Anchor, Tracker
+from scribe_live.result import CriticalError, Score, Tally, make_score
+from scribe_live.tokenizer import tokenizer_for
+from scribe_live.vocabulary import Domain, load_domain
+
+_CLOSING = regex.compile(r"[\s\p{M}\p{Pe}\p{Pf}.,;:?!।॥…%]|[\"'](?!\w)|/-")
+_OPENING = regex.compile(r"[\s\p{Ps}\p{Pi}]")
+
+
+class LiveScorer:
+    """Scores the words of a reading as they are committed. A commit costs the same however long the script.
+
+    It is not safe to share between threads.
+    """
+
+    def __init__(
+        self,
+        script: str,
+        language: str | None = None,
+        domain: Domain = "legal",
+        *,
+        costs: CostModel | None = None,
+    ) -> None:
+        check_size(script)
+        tokenize = tokenizer_for(load_domain(domain))
+        self._script, self._heard = Text(tokenize), Text(tokenize)
+        self._script.replace_from(0, script)
+        check_reference(script, self._script.words, "script")
+        self._method = Method(choose_language(language, script), costs or CostModel())
+        self._tracker = Tracker(self._script)
+        self._speech = SpeechLog()
+        self._ledger = Ledger(self._script, self._heard, self._method)
+        # The anchors at which stretches were settled, each with the length of the ledger after it.
+        self._cuts: dict[Anchor, int] = {self._tracker.best: 0}
+        self._added_spaces: list[int] = []
+        self._brings_own_spaces = False
+        self._rewriting = False
+        self._finished = False
+
+    @property
+    def position(self) -> int:
+        """The character offset in the script up to which it has been read. It goes back with the reader."""
+        return self._ledger.position
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Every mark so far, in the order of reading."""
+        self._ledger.update_marks()
+        return self._ledger.marks.items[:]
+
+    @property
+    def score(self) -> Score:
+        """The running score, over the part read so far."""
+        return self._score(self._ledger.total, self._ledger.critical.items[:])
+
+    def commit(self, text: str, timing: Timing | None = None) -> Score:
+        """Add final words, and return the running score.
+
+        A space is put before them unless they bring their own, begin with closing punctuation, or
+        rewrite what was just retracted. Empty text with a timing means that speech gave no words.
+        """
+        offset = self._heard.length
+        if self._needs_space(text):
+            self._added_spaces.append(offset)
+            text = " " + text
+        elif text[:1].isspace():
+            self._brings_own_spaces = True
+        self._rewriting = self._rewriting and not text
+        if timing is not None:
+            self._speech.add(offset, text, timing)
+        self._follow(self._heard.replace_from(offset, text))
+        return self.score
+
+    def retract(self, characters: int) -> Score:
+        """Take back the last `characters` that were committed. The spaces that `commit` added do not count."""
+        if characters < 0:
+            raise ValueError("characters must not be negative")
+        if characters:
+            offset = self._heard.length - characters
+            between_commits = False
+            while self._added_spaces and self._added_spaces[-1] >= offset - 1:
+                between_commits = self._added_spaces.pop() == offset - 1
+                offset -= 1
+            offset = max(0, offset)
+            in_word = not between_commits and not self._heard.slice(offset, offset + 1).isspace()
+            self._rewriting = in_word or self._brings_own_spaces
+            self._speech.cut(offset)
+            self._follow(self._heard.replace_from(offset, ""))
+        return self.score
+
+    def finish(self) -> Score:
+        """The final score. For a reading that went straight through, it is the batch score."""
+        comparisons = self.comparisons()
+        running = self._ledger.total
+        total = Tally(repeated=running.repeated, off_script=running.off_script)
+        critical = [error for comparison in comparisons for error in comparison.critical]
+        return self._score(sum((comparison.tally for comparison in comparisons), total), critical)
+
+    def comparisons(self) -> list[Comparison]:
+        """End the reading as `finish` does, and give the alignment of each unbroken part, for `advise`."""
+        self._follow(self._heard.retokenize(), final=True)
+        return self._ledger.comparisons()
+
+    def changes(self) -> Changes:
+        """What has changed since the last call.
+
+        A critical error is held back until a later word confirms the place, or the reading is finished.
+        """
+        ledger = self._ledger
+        ledger.update_marks()
+        drop_from, _, marks = ledger.marks.tell(len(ledger.marks.items))
+        errors, best = ledger.critical.items, self._tracker.best
+        sure = best if best.run and best.word - best.firm.word <= 4 else best.firm
+        horizon = self._script.words[sure.place].start if sure.place >= 0 else -1
+        confirmed = len(errors)
+        while not self._finished and confirmed and horizon < errors[confirmed - 1].end <= self.position:
+            confirmed -= 1
+        _, gone, fresh = ledger.critical.tell(confirmed)
+        known = {(error.start, error.end, error.heard) for error in gone}
+        critical = [error for error in fresh if (error.start, error.end, error.heard) not in known]
+        return Changes(drop_from, marks, critical, self.position)
+
+    def _needs_space(self, text: str) -> bool:
+        length = self._heard.length
+        if not text or not length or self._rewriting or _CLOSING.match(text):
+            return False
+        if self._brings_own_spaces and text[0] in "-/'":
+            return False
+        return not _OPENING.match(self._heard.slice(length - 1, length))
+
+    def _follow(self, unchanged_words: int, final: bool = False) -> None:
+        tracker, ledger = self._tracker, self._ledger
+        tracker.rewind(unchanged_words)
+        for word in self._heard.words[unchanged_words:]:
+            tracker.hear(word.key)
+        chain = [tracker.best]
+        while chain[-1] not in self._cuts and chain[-1].parent:
+            chain.append(chain[-1].parent)
+        before = chain.pop()
+        while next(reversed(self._cuts)) is not before:
+            self._cuts.popitem()
+        ledger.truncate(self._cuts[before])
+        route = Route(self._script, self._heard, self._speech, ledger.read, ledger.last)
+        for anchor in reversed(chain):
+            settled = len(ledger)
+            for stretch in route.step(before, anchor):
+                ledger.add(stretch)
+            if len(ledger) > settled:
+                self._cuts[anchor] = len(ledger)
+            before = anchor
+        for stretch in route.tail(before, final):
+            ledger.add(stretch)
+        self._finished = final
+
+    def _score(self, tally: Tally, critical: list[CriticalError]) -> Score:
+        score = make_score(tally, critical, self._method.language, self._method.costs)
+        reach = self._ledger.reach
+        return msgspec.structs.replace(
+            score, unread=len(self._script.tokens) - reach, skipped=reach - tally.tokens
+        )

@@ -1,0 +1,81 @@
+"""Whether the time spent speaking fits the words that were written."""
+
+from bisect import bisect_left, bisect_right
+from statistics import median
+
+import msgspec
+
+# Until the reader's own pace is known: about 160 words a minute, pauses left out.
+_USUAL_SECONDS_PER_LETTER = 1 / 14
+_PACE_STRETCHES = 24
+_PACE_LETTERS = 12
+# "7" takes about as long to say as "seven".
+_LETTERS_PER_DIGIT = 5
+
+
+class Timing(msgspec.Struct, frozen=True):
+    """A stretch of audio in seconds, and how much of it held speech. With no `speech`, all of it did."""
+
+    start: float
+    end: float
+    speech: float | None = None
+
+
+class _Stretch(msgspec.Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    letters: float
+    speech: float
+
+
+class Balance(msgspec.Struct, frozen=True):
+    """Seconds of speech beyond what the words nearby account for; negative if there was too little."""
+
+    surplus: float
+    written: float
+    pace: float
+
+    def explains(self, seconds: float) -> bool:
+        """Whether the surplus, or for negative `seconds` the lack, is real and is about that large."""
+        size = self.surplus if seconds > 0 else -self.surplus
+        return size >= max(0.5 * abs(seconds), 0.2 * self.written)
+
+
+def spoken_letters(text: str) -> int:
+    return len(text.strip()) + (_LETTERS_PER_DIGIT - 1) * sum(map(str.isdigit, text))
+
+
+class SpeechLog:
+    """The timed commits, by their offsets in the transcript. Untimed text gets the benefit of the doubt."""
+
+    def __init__(self) -> None:
+        self._stretches: list[_Stretch] = []
+
+    def add(self, offset: int, text: str, timing: Timing) -> None:
+        speech = timing.end - timing.start if timing.speech is None else timing.speech
+        self._stretches.append(_Stretch(offset, offset + len(text), spoken_letters(text), max(0, speech)))
+
+    def cut(self, offset: int) -> None:
+        """Text that is taken back takes its share of the speech with it."""
+        while self._stretches and self._stretches[-1].end > offset:
+            last = self._stretches.pop()
+            if last.start < offset:
+                share = (offset - last.start) / (last.end - last.start)
+                self._stretches.append(
+                    _Stretch(last.start, offset, last.letters * share, last.speech * share)
+                )
+
+    def balance(self, start: int, end: int) -> Balance:
+        """For the commits that touch this span of the transcript."""
+        first = bisect_left(self._stretches, start, key=lambda stretch: stretch.end)
+        last = bisect_right(self._stretches, end, key=lambda stretch: stretch.start)
+        others = self._stretches[max(0, first - _PACE_STRETCHES) : first] + self._stretches[last : last + 4]
+        here = self._stretches[first:last]
+        paces = [
+            each.speech / each.letters for each in others if each.letters >= _PACE_LETTERS and each.speech
+        ]
+        if not paces and (letters := sum(each.letters for each in others)) >= _PACE_LETTERS:
+            paces = [sum(each.speech for each in others if each.letters) / letters]
+        pace = (median(paces) if paces else 0) or _USUAL_SECONDS_PER_LETTER
+        written = pace * sum(each.letters for each in here)
+        return Balance(sum(each.speech for each in here) - written, written, pace)

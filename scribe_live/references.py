@@ -1,0 +1,155 @@
+"""Witnesses, exhibits, provisions and case numbers: one key for every house style of the same reference."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+import msgspec
+import regex
+
+from scribe_live.forms import DASH, END, GAP, START, Match, any_of, every_language, spaced_key
+from scribe_live.languages import read_data
+from scribe_live.spelling import ascii_digits, word_key
+from scribe_live.tokens import Token
+
+_BETWEEN = rf"(?:\.?{GAP}(?:{DASH}{GAP})?)"
+_NUMBER_WORD = r"(?:nos?\.?|numbers?)"
+
+
+class References(msgspec.Struct, frozen=True):
+    cases: str
+    reporters: str
+    phrases: list[list[str]]
+    statutes: dict[str, list[list[str]]]
+
+
+@cache
+def reference_data() -> References:
+    return read_data(References, "references.toml")
+
+
+@cache
+def _initials() -> dict[str, str]:
+    return {name: letter for forms in every_language() for name, letter in forms.initials.items()}
+
+
+@cache
+def _section_letters() -> dict[str, str]:
+    return {name: letter for forms in every_language() for name, letter in forms.section_letters.items()}
+
+
+@cache
+def provision_words() -> dict[str, str]:
+    """Each spelling of "section" and its like, with its key."""
+    return {
+        spelling: key
+        for forms in every_language()
+        for key, spellings in forms.provisions.items()
+        for spelling in spellings.split()
+    }
+
+
+def _initial(letters: str) -> str:
+    spoken = [name for name, letter in _initials().items() if letter in letters]
+    return rf"(?P<initial>[{letters}]|{any_of(spoken)})"
+
+
+@cache
+def cue_pattern() -> str:
+    """What a list of provisions follows, in any domain."""
+    return (
+        rf"(?P<under>u/|under\s+)?(?<!['’.])(?P<word>{any_of(provision_words())})(?<!(?<!/)(?-i:\bs)(?!\.))"
+        rf"(?:\.|:|{DASH})?(?={GAP}(?:{_NUMBER_WORD}{GAP})?\d)"
+    )
+
+
+@cache
+def patterns() -> dict[str, str]:
+    """The references of the legal domain, by name, in the order in which they are tried."""
+    data = reference_data()
+    number = rf"(?:{_NUMBER_WORD}{GAP})?(?P<number>\d++)(?![.,:]\d{{3}})"
+    witness = rf"{_initial('pdcr')}\.?{GAP}{_initial('w')}"
+    exhibit = any_of(
+        ["ex", "exs", "ext", "exts", "exh", "exhibit", "exhibits"]
+        + [word for forms in every_language() for word in forms.exhibit.split()]
+    )
+    sub_mark = rf"(?:/(?P<sub>[a-z]|\d++){END}|{GAP}\((?P<sub>[a-z]|\d++)\)|(?P<sub>[a-z]){END})?"
+    kinds = sorted(data.cases.split(), key=len, reverse=True)
+    kind = "|".join(regex.escape(each).replace(r"\.", r"\.? ?") for each in kinds)
+    reporter = any_of(data.reporters.split())
+    return {
+        "exhibit": rf"{exhibit}{_BETWEEN}(?:{_NUMBER_WORD}{GAP})?"
+        rf"(?:(?:{witness}|{_initial('abcdprx')}){_BETWEEN})?{number}{sub_mark}",
+        "witness": rf"(?:{witness}|{_initial('m')}\.?{GAP}{_initial('o')})(?P<plural>\.?s)?{_BETWEEN}{number}"
+        rf"|(?P<initial>(?-i:A))(?:\.|{DASH})?(?P<number>\d\d?){END}(?![.,:/-]\d)",
+        "case": rf"(?=(?-i:\p{{Lu}})|crime|case)(?P<kind>{kind}){GAP}(?:{_NUMBER_WORD}:?{GAP})?(?P<number>\d++)"
+        rf"{GAP}(?:/|of){GAP}(?P<year>\d{{4}}|\d\d)(?![./]?\d)",
+        "citation": rf"(?:\(\d{{4}}\)|\d{{4}}){GAP}(?:\(\d\d?\){GAP}|\d\d?{GAP})?(?-i:{reporter}){GAP}\d++"
+        rf"|(?-i:AIR|A\.I\.R\.){GAP}\d{{4}}{GAP}(?-i:\p{{Lu}})[a-z.]{{1,7}}{GAP}\d++",
+        "numbered": rf"(?:(?-i:Nos?)\.?|nos?\.|numbers?)(?={GAP}\d)",
+    }
+
+
+def _letters(found: Match) -> str:
+    return "".join(_initials().get(key, key) for key in map(word_key, found.captures("initial")))
+
+
+def _exhibit(found: Match) -> str:
+    parts = ["exhibit", _letters(found), ascii_digits(found["number"])]
+    return " ".join(filter(None, parts)) + (f"({word_key(found['sub'])})" if found["sub"] else "")
+
+
+def _case(found: Match) -> str:
+    kind = "".join(filter(str.isalpha, found["kind"].lower()))
+    return ascii_digits(f"{kind} {found['number']}/{found['year']}")
+
+
+KEYS: dict[str, Callable[[Match], str]] = {
+    "exhibit": _exhibit,
+    "witness": lambda found: f"{_letters(found)} {ascii_digits(found['number'])}",
+    "case": _case,
+    "citation": lambda found: ":".join(regex.findall(r"\w+", word_key(found[0]).replace(".", ""))),
+    "numbered": lambda found: "numbers" if "s" in found[0].lower() else "number",
+}
+
+
+def cue_key(found: Match) -> str:
+    key = provision_words()[word_key(found["word"])]
+    # "u/s" does not say whether one section follows or several.
+    return f"under {key.removesuffix('s')}" if found["under"] else key
+
+
+@cache
+def _provision_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str], regex.Pattern[str]]:
+    local = any_of(_section_letters())
+    letter = (
+        rf"(?:{DASH}?(?P<letter>[a-z]{{1,2}}(?<!st|nd|rd|th)|{local})"
+        rf"| ?{DASH}? ?(?P<letter>(?-i:[A-HJ-Z])|{local})(?![.'’/]\p{{L}})){END}"
+    )
+    item = (
+        rf"{GAP}(?P<item>(?P<number>\d++(?:\.\d++)?)(?![.:]\d)(?!st|nd|rd|th)(?:{letter})?"
+        rf"(?: ?\((?P<sub>\d\d?[a-z]?|[a-z]{{1,4}})\))*)"
+    )
+    words = any_of(word for forms in every_language() for word in forms.list_words)
+    separator = rf"{GAP}(?:,?{GAP}{words}|[,/]|{DASH})(?={GAP}\d)"
+    plural = [word for word in provision_words() if not word.isascii()]
+    backwards = rf"\d{{1,3}}(?:,\d{{1,3}})++{GAP}(?:of{GAP}(?:the{GAP})?)?(?:I\.?P\.?C|BNS|{any_of(plural)})"
+    return tuple(regex.compile(each, regex.I) for each in (item, separator, START + backwards))  # type: ignore[return-value]
+
+
+def starts_provisions(text: str, at: int) -> bool:
+    """Whether "302,307" at `at` is a list because the statute or the word for sections follows it."""
+    return _provision_patterns()[2].match(text, at) is not None
+
+
+def provisions(text: str, at: int) -> Iterator[Token]:
+    """The numbers of a list such as "147,148, 120-B and 13(1)(d)", whose commas never group digits."""
+    item, separator, _ = _provision_patterns()
+    while found := item.match(text, at):
+        letter = word_key(found["letter"] or "")
+        key = spaced_key(found["number"] + _section_letters().get(letter, letter))
+        key += "".join(f"({word_key(sub)})" for sub in found.captures("sub"))
+        yield Token(found["item"], found.start("item"), found.end(), "numeral", key)
+        more = separator.match(text, found.end())
+        if not more:
+            return
+        at = more.end()

@@ -1,0 +1,99 @@
+"""Text to words, marks, numerals and legal references, before any vocabulary is applied."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import regex
+
+from scribe_live import forms, references
+from scribe_live.spelling import normalise
+from scribe_live.tokens import Category, Token
+
+_LETTERS = r"[\p{L}\p{M}\p{No}\p{Nl}][\p{L}\p{M}\p{No}\u200c\u200d\u00ad\u2060]*+"
+_ACRONYM = r"\p{Lu}(?:\.\p{Lu})++(?![\p{L}\p{M}])\.?"
+_PLAIN = regex.compile(
+    rf"{_ACRONYM}|{_LETTERS}(?:[-'’\u2010\u2011]{_LETTERS})*+|\d++|\.{{3}}|-{{2,3}}|[।|]{{2}}|[^\s\p{{Cf}}\p{{Cc}}]"
+)
+_DIGIT = regex.compile(r"\d")
+_SENTENCE_GOES_ON = regex.compile(r"[^\S\n]*+[\p{Ll}\d,;:.]")
+# No form has more characters than this before its first digit.
+_LONGEST_LEAD = 36
+_FORM_NAMES = (*forms.KEYS, *references.KEYS, "cue")
+
+
+@lru_cache(maxsize=1 << 16)
+def _classify(text: str) -> tuple[str, Category, str, str]:
+    """The text is returned too, so that a long document holds each distinct word once."""
+    cased = normalise(text)
+    if not any(map(str.isalnum, cased)) and not regex.match(r"\p{M}", cased):
+        return text, "punctuation", cased, cased
+    cased = cased.replace(".", "")
+    return text, "numeral" if cased.isnumeric() else "lexical", cased.lower(), cased
+
+
+def with_last_dot(token: Token, text: str) -> list[Token]:
+    """The dot that ends an abbreviation is a token of its own where it may end the sentence too."""
+    if _SENTENCE_GOES_ON.match(text, token.end):
+        return [token]
+    dot = token.end - 1
+    word = Token(token.text[:-1], token.start, dot, token.category, token.key, token.cased, token.role)
+    return [word, Token(".", dot, token.end, "punctuation", ".", ".", "optional")]
+
+
+def _add_plain(tokens: list[Token], text: str, start: int, end: int) -> None:
+    for written in _PLAIN.findall(text, start, end):
+        start = text.find(written, start)
+        written, category, key, cased = _classify(written)
+        stop = start + len(written)
+        token = Token(written, start, stop, category, key, cased)
+        if written[-1] == "." and category == "lexical":
+            tokens += with_last_dot(token, text)
+        else:
+            tokens.append(token)
+        start = stop
+
+
+@cache
+def _forms(legal: bool) -> regex.Pattern[str]:
+    named = {"cue": references.cue_pattern(), **(references.patterns() if legal else {}), **forms.patterns()}
+    choices = "|".join(f"(?P<{name}>{pattern})" for name, pattern in named.items())
+    # A form begins at the start of a word, or at a digit or sign that is glued to one.
+    return regex.compile(rf"(?:{forms.START}(?=\S)|(?<!\d)(?=[\d₹$£€]))(?:{choices})", regex.IGNORECASE)
+
+
+def _form_tokens(found: forms.Match, text: str, legal: bool) -> list[Token]:
+    groups, (start, end) = found.groupdict(), found.span()
+    name = next(name for name in _FORM_NAMES if groups.get(name))
+    if name == "cue":
+        key = references.cue_key(found)
+        cue = Token(found[0], start, end, "entity" if legal else "lexical", key, "", "reference")
+        return [cue, *references.provisions(text, end)]
+    if name in references.KEYS:
+        return [Token(found[0], start, end, "entity", references.KEYS[name](found), "", "reference")]
+    if name == "numeral" and "," in found[0] and references.starts_provisions(text, start):
+        return list(references.provisions(text, start))
+    token = Token(found[0], start, end, "numeral", forms.KEYS[name](found))
+    return with_last_dot(token, text) if found["dot"] else [token]
+
+
+def _all_forms(text: str, legal: bool) -> Iterator[Token]:
+    """Every form holds a digit or stands just before one, so only the text near digits is searched."""
+    at = 0
+    while digit := _DIGIT.search(text, at):
+        found = _forms(legal).search(text, max(at, digit.start() - _LONGEST_LEAD))
+        if not found:
+            return
+        tokens = _form_tokens(found, text, legal)
+        yield from tokens
+        at = tokens[-1].end if tokens else found.end()
+
+
+def scan(text: str, legal: bool) -> list[Token]:
+    tokens: list[Token] = []
+    at = 0
+    for token in _all_forms(text, legal):
+        _add_plain(tokens, text, at, token.start)
+        tokens.append(token)
+        at = token.end
+    _add_plain(tokens, text, at, len(text))
+    return tokens
