@@ -5,6 +5,9 @@ import sys
 import typer
 
 from scribe_live.errors import ScribeError
+from tui.commands.evaluate import evaluate
+from tui.commands.format import format_lines
+from tui.commands.score import score
 
 app = typer.Typer(
     help="Offline live dictation for courts.",
@@ -12,6 +15,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(score)
+app.command()(evaluate)
+app.command("format")(format_lines)
 
 
 def main() -> None:

@@ -1,0 +1,69 @@
+"""Loads the bundled conventions of a language, with the user's files over them."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from dictation.writing.commands import CommandFile, Commands
+from dictation.writing.lexicon import MIXED_IN, FormWords, Lexicon
+from dictation.writing.style import Style
+from scribe_live.errors import ScribeError
+from scribe_live.files import read_text
+
+T = TypeVar("T")
+
+_BUNDLED = Path(__file__).parent
+_LANGUAGES = {folder.name: folder for folder in (_BUNDLED / "languages").iterdir()}
+
+
+@dataclass(frozen=True)
+class Conventions:
+    language: str
+    style: Style
+    command_file: CommandFile
+    """The commands and stock paragraphs as they are listed, to show to the user."""
+    commands: Commands
+    lexicon: Lexicon | None
+    """None for a language with no data."""
+
+
+def load_conventions(language: str, home: Path, style_file: Path | None = None) -> Conventions:
+    styles = [path for path in (_BUNDLED / "style.toml", home / "style.toml") if path.exists()]
+    style = _overlaid(Style, [*styles, style_file] if style_file else styles)
+    folder = _LANGUAGES.get(language)
+    bundled = [folder / "commands.toml"] if folder else []
+    own = home / "commands" / f"{language}.toml"
+    file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled)
+    lexicon = None
+    if folder:
+        files = {
+            name: _overlaid(FormWords, [_LANGUAGES[name] / "forms.toml"]) for name in (MIXED_IN, language)
+        }
+        lexicon = Lexicon(language, files, style)
+    return Conventions(language, style, file, Commands(file), lexicon)
+
+
+def _overlaid(kind: type[T], paths: list[Path]) -> T:
+    """Each file is checked as it is laid on, so that a message names the one at fault."""
+    table: dict[str, Any] = {}
+    for path in paths:
+        try:
+            table = _merged(table, tomllib.loads(read_text(path)))
+            msgspec.convert(table, kind)
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+            raise ScribeError(
+                f"{path} has a mistake: {error}. Correct it; docs/writing.md lists the settings."
+            ) from None
+    return msgspec.convert(table, kind)
+
+
+def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in over.items()
+    }

@@ -1,0 +1,34 @@
+"""Written forms. Each reader looks at one place in the heard text, and answers only when it is sure."""
+
+from dictation.writing.forms.cases import read_case, read_citation
+from dictation.writing.forms.dates import read_date
+from dictation.writing.forms.marks import read_exhibit, read_object, read_witness
+from dictation.writing.forms.money import read_money
+from dictation.writing.forms.place import Parts, Place
+from dictation.writing.forms.provisions import read_ordinal_provision, read_provision, read_statute
+from dictation.writing.forms.times import read_time
+
+__all__ = ["Place", "read_form"]
+
+_READERS = (
+    read_provision,
+    read_exhibit,
+    read_witness,
+    read_object,
+    read_case,
+    read_statute,
+    read_date,
+    read_citation,
+    read_time,
+    read_money,
+    read_ordinal_provision,
+)
+
+
+def read_form(place: Place, index: int) -> Parts | None:
+    """The form that starts at `index`, as parts in order: each has its text and the index after it."""
+    heard = place.heard
+    is_inside_word = heard.attached(index) and (heard[index - 1].is_word or heard.is_hyphen(index - 1))
+    if is_inside_word and place.page.last.kind != "form" and heard[index].is_word:
+        return None
+    return next(filter(None, (read(place, index) for read in _READERS)), None)

@@ -1,0 +1,127 @@
+"""Sums of money: "rupees one lakh fifty thousand" is Rs. 1,50,000/-."""
+
+from decimal import Decimal
+
+from dictation.writing.forms.place import Parts, Place, Spoken
+from dictation.writing.patterns import any_fits, starts_sentence
+
+_LARGEST = 10**15
+
+
+def read_money(place: Place, start: int) -> Parts | None:
+    key, lexicon = place.heard[start].key, place.lexicon
+    if key in lexicon.rupees or key in lexicon.rupee_signs:
+        return _word_first(place, start)
+    return _amount_first(place, start)
+
+
+def _word_first(place: Place, start: int) -> Parts | None:
+    heard, lexicon = place.heard, place.lexicon
+    if place.is_number(start - 1) and place.page.last.kind == "heard" and len(heard[start].key) > 3:
+        return None  # The word belongs to the number before it.
+    first = heard.skip(start + 1, ".") if len(heard[start].key) <= 3 else start + 1
+    amount = _amount(place, first)
+    if not amount or amount.ending or place.runs_on(amount.end) or _tops_a_range(place, amount):
+        return None
+    if heard.attached(amount.end) and heard[amount.end].is_word:
+        return None
+    if heard[amount.end].key in lexicon.vague:
+        return None
+    repeats_word = heard[amount.end].key in lexicon.rupees and not place.is_number(amount.end + 1)
+    value, end = _with_paise(place, amount.value, amount.end + repeats_word)
+    # In "rupees five hundred and two rings", the last words may count what follows.
+    is_sure = place.is_digits(amount.end - 1) or heard[amount.end - 1].key in lexicon.scales
+    if end == amount.end and not is_sure and not _ends_sum(place, amount):
+        return None
+    if lexicon.keeps_own_words and not heard[start].key.isascii():
+        if "{word}" in place.style.own_money:
+            return [(heard.text(start, first), first), (_figures(place, amount.value), amount.end)]
+        return [(_in_style(place.style.own_money, place, value), end)]
+    return [(_in_style(place.style.money, place, value), _past_dash(place, end))]
+
+
+def _amount_first(place: Place, start: int) -> Parts | None:
+    heard, lexicon = place.heard, place.lexicon
+    amount = _amount(place, start)
+    if not amount:
+        return None
+    after = amount.end if amount.ending else _past_dash(place, amount.end)
+    word, end = (amount.ending, after) if amount.ending else (heard[after].text, after + 1)
+    key = amount.ending or heard[after].key
+    is_inflected = key in lexicon.inflected_rupees
+    if not is_inflected and key not in lexicon.rupees:
+        return None
+    if len(key) <= 3 and key.isascii() and place.is_number(heard.skip(end, ".")):
+        return None  # "In 2010 Rs. 500 was paid."
+    if place.continues_a_number(start) or any_fits(lexicon.not_money, heard, place.page, start, end):
+        return None
+    if heard[start].key in lexicon.scales and not _may_start_bare(place, start):
+        return None
+    if heard[start].key in lexicon.starters and heard[start + 1].key not in lexicon.scales:
+        return None
+    if key.isascii():
+        value, end = _with_paise(place, amount.value, end)
+        return [(_in_style(place.style.money, place, value), end)]
+    template = "{amount} {word}" if is_inflected else place.style.own_money
+    parts = [(_in_style(template, place, amount.value, word), end)]
+    paise = place.whole_number(end)
+    if paise and heard[paise.end].key in lexicon.paise:
+        parts.append((paise.digits, paise.end))
+    return parts
+
+
+def _amount(place: Place, index: int) -> Spoken | None:
+    amount = place.number(index, commas=True)
+    if not amount or amount.ordinal or amount.value >= _LARGEST or amount.value * 100 % 1:
+        return None
+    has_leading_zero = place.heard[index].key.startswith("0") and amount.value >= 1
+    is_fraction_in_words = amount.value < 1 and not place.is_digits(index)
+    return None if has_leading_zero or is_fraction_in_words else amount
+
+
+def _may_start_bare(place: Place, start: int) -> bool:
+    before = place.heard[start - 1]
+    return not before.is_word or before.key in place.lexicon.before_bare_scale or starts_sentence(place.page)
+
+
+def _ends_sum(place: Place, amount: Spoken) -> bool:
+    if place.counts_something(amount):
+        return False
+    if amount.value == 1:
+        return not place.heard[amount.end].is_word
+    return amount.value % 10 == 0 or place.ends_phrase(amount.end)
+
+
+def _tops_a_range(place: Place, amount: Spoken) -> bool:
+    """In "Rs. 5 to 10 lakh", the five is five lakh."""
+    heard = place.heard
+    top = place.number(amount.end + 1) if heard[amount.end].key in place.lexicon.ranges else None
+    return bool(top and top.value > amount.value and heard[top.end].key not in place.lexicon.rupees)
+
+
+def _with_paise(place: Place, rupees: Decimal, index: int) -> tuple[Decimal, int]:
+    heard, lexicon = place.heard, place.lexicon
+    at = heard.skip(index, "and", ",")
+    word_first = heard[at].key in lexicon.paise
+    paise = place.whole_number(at + word_first)
+    if not paise or paise.value > 99 or rupees % 1:
+        return rupees, index
+    if word_first or heard[paise.end].key in lexicon.paise:
+        return rupees + paise.value / 100, paise.end + (not word_first)
+    return rupees, index
+
+
+def _past_dash(place: Place, index: int) -> int:
+    heard = place.heard
+    return index + 2 if heard[index].key == "/" and heard[index + 1].key in ("-", "–", "=") else index
+
+
+def _figures(place: Place, value: Decimal) -> str:
+    paise = int(value % 1 * 100)
+    return place.style.grouped(int(value)) + (f".{paise:02}" if paise else "")
+
+
+def _in_style(template: str, place: Place, value: Decimal, word: str = "") -> str:
+    # The closing "/-" says that there are no paise.
+    template = template.replace("/-", "") if value % 1 else template
+    return template.format(amount=_figures(place, value), word=word)
