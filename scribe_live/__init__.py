@@ -4,11 +4,13 @@ from scribe_live.advice import Advice, advise
 from scribe_live.comparison import Comparison, compare, score, warm_up
 from scribe_live.cost import CostModel
 from scribe_live.errors import ScribeError
+from scribe_live.evaluation import Evaluation, evaluate
 from scribe_live.files import read_script, read_text
 from scribe_live.live.marks import Changes, Mark
 from scribe_live.live.scorer import LiveScorer
 from scribe_live.live.speech import Timing
 from scribe_live.result import CriticalError, Score
+from scribe_live.sets import Row, read_set
 from scribe_live.tokenizer import tokenize
 from scribe_live.tokens import CATEGORIES, Category, Token
 from scribe_live.vocabulary import Domain, Vocabulary, bundled_domains, load_domain
@@ -22,8 +24,10 @@ __all__ = [
     "CostModel",
     "CriticalError",
     "Domain",
+    "Evaluation",
     "LiveScorer",
     "Mark",
+    "Row",
     "Score",
     "ScribeError",
     "Timing",
@@ -32,8 +36,10 @@ __all__ = [
     "advise",
     "bundled_domains",
     "compare",
+    "evaluate",
     "load_domain",
     "read_script",
+    "read_set",
     "read_text",
     "score",
     "tokenize",

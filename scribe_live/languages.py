@@ -1,6 +1,6 @@
 """What differs by language, read from `data/<code>/language.toml`."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import TypeVar
 
@@ -78,6 +78,7 @@ def load_language(code: str) -> Language:
     return read_data(Language, code, "language.toml") if code in known_languages() else Language()
 
 
+@lru_cache(maxsize=256)
 def language_code(name: str) -> str:
     """The code for "hi", "hi-IN", "hi_in" or "Hindi"."""
     first = name.strip().lower().replace("_", "-").partition("-")[0]

@@ -120,7 +120,11 @@ def parse_number(words: Sequence[str], language: str, start: int = 0) -> Number 
                     break
                 total = _Sum(total.terms, total.group + Decimal(f"0.{digits}"))
                 best = Number(total.value, at - start)
-            elif not (key in data.conjunctions.split() and best and following and not scale_follows) or total.value < 100 or total.value % 100:
+            elif (
+                not (key in data.conjunctions.split() and best and following and not scale_follows)
+                or total.value < 100
+                or total.value % 100
+            ):
                 break
             continue
         if best and key[0].isdigit() and total.group is not None and total.group % 100:

@@ -1,0 +1,47 @@
+"""`scribe-live score`: two texts to a score."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from scribe_live import advise, compare, read_script
+from tui import scoring_options as options
+
+
+def score(
+    reference: Annotated[Path, typer.Argument(help="The correct text: .txt, .docx or .odt.")],
+    hypothesis: Annotated[Path, typer.Argument(help="What the recogniser wrote.")],
+    language: options.Language = None,
+    domain: options.Domains = None,
+    paper: options.Paper = False,
+    typing_speed: options.TypingSpeed = None,
+    costs: options.Costs = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Compare a transcript with the correct text."""
+    comparison = compare(
+        read_script(reference),
+        read_script(hypothesis, allow_empty=True),
+        language,
+        domain or "legal",
+        paper=paper,
+        costs=options.cost_model(costs, typing_speed),
+    )
+    advice = advise([comparison])
+    if as_json:
+        options.print_json(msgspec.structs.asdict(comparison.score) | {"advice": advice})
+        return
+
+    from rich.console import Console
+
+    from tui import score_report
+    from tui.comparison import aligned
+
+    console = Console(highlight=False)
+    text = comparison.reference.text
+    critical = (("line " + str(text.count("\n", 0, error.start) + 1), error) for error in comparison.critical)
+    for line in aligned(comparison, console.width):
+        console.print(line, soft_wrap=True)
+    console.print(score_report.report(comparison.score, critical, advice))
