@@ -39,7 +39,9 @@ def read_weights(folder: Path) -> Weights:
             "pytorch_model.bin or a CTranslate2 model.bin."
         )
     return {
-        name.removeprefix("model."): tensor.astype(np.float32) if tensor.dtype == ml_dtypes.bfloat16 else tensor
+        name.removeprefix("model."): tensor.astype(np.float32)
+        if tensor.dtype == ml_dtypes.bfloat16
+        else tensor
         for shard in shards
         for name, tensor in read(shard).items()
     }

@@ -48,6 +48,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     """Likely words after `known`. Checking a guess is quicker than writing, and gives the same words."""
     horizon: int | None = None
     """For speech that is still going on: words that end after this sample are not needed."""
+    beam: int = 1
 
 
 class Recogniser(Protocol):

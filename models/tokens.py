@@ -29,7 +29,9 @@ class Tokens:
         self._tokenizer.encode_special_tokens = True  # A user's term that looks like a token stays text.
         self.end: int = self._tokenizer.token_to_id("<|endoftext|>")
         byte_of = _byte_of_letter()
-        self._bytes = [bytes(map(byte_of.__getitem__, self._tokenizer.id_to_token(i))) for i in range(self.end)]
+        self._bytes = [
+            bytes(map(byte_of.__getitem__, self._tokenizer.id_to_token(i))) for i in range(self.end)
+        ]
         self.no_timestamps = self._special("notimestamps")
         self.banned = cache(self._banned)
 
@@ -40,6 +42,10 @@ class Tokens:
     def decode(self, ids: Sequence[int]) -> str:
         # Bytes are joined first, since one Indic letter spans tokens. A letter left unfinished is dropped.
         return b"".join(self._bytes[i] for i in ids if i < self.end).decode("utf-8", "ignore")
+
+    def spaced(self, ids: list[int]) -> list[int]:
+        """`ids` with a leading space. Some fine-tuned models start without one."""
+        return ids if not ids or self._bytes[ids[0]].startswith(b" ") else self.encode(" ") + ids
 
     def word_spans(self, ids: Sequence[int]) -> list[range]:
         """The positions in `ids` of each word, with its punctuation."""
@@ -73,7 +79,11 @@ class Tokens:
 
     def _banned(self, language: str, latin: bool = True) -> list[int]:
         """Tokens that must not be written: control tokens, subtitle marks and other scripts."""
-        banned = {i for i, spelt in enumerate(self._bytes) if _SUBTITLE_MARKS.search(spelt.decode("utf-8", "ignore"))}
+        banned = {
+            i
+            for i, spelt in enumerate(self._bytes)
+            if _SUBTITLE_MARKS.search(spelt.decode("utf-8", "ignore"))
+        }
         if script := language_of(language).script:
             allowed = _allowed_bytes(script, latin)
             banned |= {i for i, spelt in enumerate(self._bytes) if not allowed.fullmatch(spelt)}

@@ -1,0 +1,45 @@
+"""Signs that Whisper has left the audio behind: it repeats itself, or writes in the wrong script."""
+
+from collections.abc import Sequence
+
+import regex
+
+from models.languages import language_of
+
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_STUTTER = regex.compile(r"(\D{1,12}?)\1{5}")
+_SHORTEST_ECHO = 3
+_LONGEST_TERM = 3
+
+
+def repeats(text: str) -> bool:
+    """Whether a phrase comes twice running, or comes back at the end. The speaker may have meant it."""
+    words = _WORD.findall(text.lower())
+    return bool(_STUTTER.search(text)) or first_repeat(words) is not None or _ends_in_echo(words)
+
+
+def first_repeat(items: Sequence[object]) -> int | None:
+    """Where the second copy starts of the first stretch that is repeated at once."""
+    for second in range(1, len(items)):
+        for length in range(1, min(second, len(items) - second) + 1):
+            # One item may well come twice: "that that", "no, no".
+            compared = max(length, 2)
+            if list(items[second : second + compared]) == list(items[second - length :][:compared]):
+                return second
+    return None
+
+
+def _ends_in_echo(words: Sequence[str]) -> bool:
+    tail = words[-_SHORTEST_ECHO:]
+    return any(words[at : at + _SHORTEST_ECHO] == tail for at in range(len(words) - 2 * _SHORTEST_ECHO + 1))
+
+
+def is_romanised(text: str, language: str) -> bool:
+    """Whether speech in another script came out in Latin letters. A few may be an English term."""
+    script = language_of(language).script
+    if script in (None, "Latin"):
+        return False
+    words = _WORD.findall(text)
+    latin = sum(bool(regex.match(r"\p{Latin}", word)) for word in words)
+    native = sum(bool(regex.match(rf"\p{{{script}}}", word)) for word in words)
+    return latin > _LONGEST_TERM and latin > 2 * native

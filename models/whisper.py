@@ -1,0 +1,156 @@
+"""Whisper on CTranslate2, on a window only a little longer than the speech.
+
+The encoder's cost follows the window, and Whisper's own 30 s would be nearly all padding. A tight window
+can make it loop, so a suspect answer is asked for again on a wider one.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+from msgspec.structs import replace
+
+from models import guards
+from models.languages import language_of
+from models.machine import Share, has_avx512, load_whisper, runtime, usable_cores
+from models.recogniser import SAMPLE_RATE, Request, Word, text_of, to_samples
+from models.store import Prepared
+from models.tokens import Tokens
+
+_FRAME = 160
+_POSITION = 2 * _FRAME  # The encoder's step.
+_MAX_TOKENS = 448
+_SPARE_TOKENS = 8
+_FULL_WINDOW = to_samples(30)
+
+# The least length of a window, and the least padding in it, in seconds.
+_QUICK = (float(os.environ.get("Q", 6)), 1.5)
+_CAREFUL = (float(os.environ.get("C", 10)), 3.0)
+_WIDE = (20.0, 10.0)
+
+
+class Whisper:
+    def __init__(self, prepared: Prepared, share: Share) -> None:
+        self.name = prepared.name
+        self._model = load_whisper(prepared.folder, share)
+        self._tokens = Tokens(prepared.folder)
+        self._features = FeatureExtractor(feature_size=self._model.n_mels)
+        cpu = f"{usable_cores()} CPU cores" + (" with AVX-512" if has_avx512() else "")
+        self.hardware = cpu if self._model.device == "cpu" else "the GPU"
+
+    def sketch(self, request: Request) -> list[Word]:
+        (ids,) = self._generate(self._encode(request, _QUICK), [request])
+        words = [Word(self._tokens.decode(ids[s.start : s.stop])) for s in self._tokens.word_spans(ids)]
+        if guards.is_romanised(text_of(words), request.language):
+            return []
+        return words[: guards.first_repeat([word.text.lower().strip(" .,?!") for word in words])]
+
+    def hear(self, request: Request) -> list[Word]:
+        encoded = self._encode(request, _CAREFUL if request.horizon is None else _QUICK)
+        if checked := self._check_guess(encoded, request):
+            return checked
+        (ids,) = self._generate(encoded, [request])
+        return self._finish(encoded, request, ids)
+
+    def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
+        # A batch needs prompts of one length. The gain is in the decoder, which waits on memory.
+        requests = [replace(request, context="") for request in requests]
+        window = max(self._window(request, _CAREFUL) for request in requests) / SAMPLE_RATE
+        encoded = [self._encode(request, (window, 0)) for request in requests]
+        if self._model.device != "cpu":
+            encoded = [each.to_device(runtime().Device.cpu) for each in encoded]
+        batch = runtime().StorageView.from_array(np.concatenate([np.asarray(each) for each in encoded]))
+        answers = self._generate(batch, requests)
+        return [self._finish(*each) for each in zip(encoded, requests, answers, strict=True)]
+
+    def _check_guess(self, encoded: Any, request: Request) -> list[Word]:
+        """The start of the guess that greedy decoding would also write, if it reaches the horizon."""
+        ids = self._tokens.encode(request.guess)
+        if not ids or request.horizon is None or len(ids) > self._budget(request):
+            return []
+        words, probabilities = self._align(encoded, request, ids)
+        # A token with over half of the probability is the likeliest. A word needs the one after it too,
+        # which shows that it ends there.
+        agreed = next((at for at, probability in enumerate(probabilities) if probability <= 0.5), len(ids))
+        whole = sum(span.stop < agreed for span in self._tokens.word_spans(ids))
+        return words[:whole] if agreed == len(ids) or words[whole].end > request.horizon else []
+
+    def _finish(self, encoded: Any, request: Request, ids: list[int]) -> list[Word]:
+        """Time an answer, once it is past the guards."""
+        if self._runs_on(request, ids) or guards.repeats(request.known + self._tokens.decode(ids)):
+            request = replace(request, context="", terms=())
+            encoded = self._encode(request, _WIDE)
+            (ids,) = self._generate(encoded, [request])
+        if guards.is_romanised(self._tokens.decode(ids), request.language):
+            (ids,) = self._generate(encoded, [request], latin=False)
+        if not self._runs_on(request, ids):
+            return self._align(encoded, request, ids)[0] if ids else []
+        # Out of tokens: keep what is sound, and go on from there.
+        spans = self._tokens.word_spans(ids)
+        sound = guards.first_repeat([ids[span.start : span.stop] for span in spans]) or len(spans) - 1
+        words = self._align(encoded, request, ids[: spans[sound].start])[0] if sound else []
+        cut = words[-1].end if words else 0
+        if not SAMPLE_RATE // 2 < cut < len(request.audio) - SAMPLE_RATE // 2:
+            return words
+        rest = replace(request, audio=request.audio[cut:], known="", guess="", horizon=None)
+        return words + [word.shifted(cut) for word in self.hear(rest)]
+
+    def _runs_on(self, request: Request, ids: list[int]) -> bool:
+        return len(ids) >= self._budget(request)
+
+    def _budget(self, request: Request) -> int:
+        """The most new tokens that the audio can hold, and that the decoder has room for."""
+        spoken = len(request.audio) * language_of(request.language).token_rate // SAMPLE_RATE
+        known = len(self._tokens.encode(request.known))
+        room = _MAX_TOKENS - len(self._start(request)) - known - 2
+        return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
+
+    def _start(self, request: Request) -> list[int]:
+        return self._tokens.preface(request.context, request.terms) + self._tokens.task(request.language)
+
+    def _window(self, request: Request, shape: tuple[float, float]) -> int:
+        least, padding = map(to_samples, shape)
+        return min(max(least, len(request.audio) + padding), _FULL_WINDOW) // _POSITION * _POSITION
+
+    def _encode(self, request: Request, shape: tuple[float, float]) -> Any:
+        window = np.zeros(self._window(request, shape), np.float32)
+        # Whisper has heard few recordings as faint as a badly set microphone gives.
+        window[: len(request.audio)] = request.audio * max(1, 0.1 / (np.abs(request.audio).max() + 1e-5))
+        features = np.ascontiguousarray(self._features(window)[None, :, : len(window) // _FRAME])
+        return self._model.encode(runtime().StorageView.from_array(features))
+
+    def _generate(self, encoded: Any, requests: Sequence[Request], latin: bool = True) -> list[list[int]]:
+        """The new tokens for each request. A batch shares its prompt."""
+        start = [*self._start(requests[0]), self._tokens.no_timestamps]
+        known = self._tokens.encode(requests[0].known)
+        wanted = len(known) + max(map(self._budget, requests))
+        results = self._model.generate(
+            encoded,
+            [start + known] * len(requests),
+            beam_size=requests[0].beam,
+            length_penalty=0,
+            # CTranslate2 stops at half of this length, or at this length less the prompt.
+            max_length=max(2 * wanted, wanted + len(start)),
+            suppress_blank=not known,
+            suppress_tokens=self._tokens.banned(requests[0].language, latin),
+        )
+        answers = [result.sequences_ids[0][len(known) :] for result in results]
+        return answers if known else [self._tokens.spaced(ids) for ids in answers]
+
+    def _align(self, encoded: Any, request: Request, ids: list[int]) -> tuple[list[Word], list[float]]:
+        """The timed words of `ids`, and the probability of each token."""
+        known = self._tokens.encode(request.known)
+        frames = max(len(request.audio) // _FRAME, 16)
+        (result,) = self._model.align(encoded, self._start(request), [known + ids], frames)
+        # Where each token starts, and last of all where the text ends.
+        starts = {token - len(known): position * _POSITION for token, position in reversed(result.alignments)}
+        probabilities = result.text_token_probs[len(known) :]
+        words = []
+        for span in self._tokens.word_spans(ids):
+            letters = [at for at in span if not self._tokens.is_mark(ids[at])] or list(span)
+            text = self._tokens.decode(ids[span.start : span.stop])
+            probability = min(probabilities[at] for at in letters)
+            words.append(Word(text, starts[span.start], starts[letters[-1] + 1], probability))
+        return words, probabilities
