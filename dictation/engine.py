@@ -1,0 +1,65 @@
+"""Loaded models, shared by every dictation. Each has one pass waiting at most, so they take turns."""
+
+import asyncio
+import threading
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from dictation.demo import RECORDING
+from dictation.sources import read_audio
+from models.languages import language_of
+from models.recogniser import Request, Word, to_samples
+from models.selection import Lineup, choose_model, for_dictation
+from models.store import find
+from scribe_live.errors import ScribeError
+
+
+class Engine:
+    def __init__(self, lineup: Lineup, language: str) -> None:
+        self.language = language
+        self.model = lineup.final.name
+        self.draft_model = lineup.draft.name if lineup.draft else None
+        self._lineup = lineup
+        self._finals = ThreadPoolExecutor(lineup.workers, "final")
+        self._drafts = ThreadPoolExecutor(1, "draft")
+
+    @classmethod
+    def load(cls, language: str, model: str | None = None) -> "Engine":
+        sample = read_audio(RECORDING)[: to_samples(2)]
+        return cls(for_dictation(choose_model(language, model), language, sample), language)
+
+    async def hear(self, request: Request) -> list[Word]:
+        return await asyncio.wrap_future(self._finals.submit(self._lineup.final.hear, request))
+
+    async def sketch(self, request: Request) -> list[Word]:
+        assert self._lineup.draft
+        return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.sketch, request))
+
+
+class Engines:
+    """One engine a language. The first is loaded at once, and the others when a client asks."""
+
+    def __init__(self, language: str, model: str | None = None, others: Mapping[str, str] = {}) -> None:
+        self._language = language
+        self._others = others
+        self._loaded = {language: Engine.load(language, model)}
+        self._loading = threading.Lock()
+
+    def get(self, language: str | None) -> Engine:
+        language = language or self._language
+        if language not in self._loaded:
+            with self._loading:
+                if language not in self._loaded:
+                    self._loaded[language] = Engine.load(language, self._prepared_for(language))
+        return self._loaded[language]
+
+    def _prepared_for(self, language: str) -> str:
+        """A client never makes the server fetch a model."""
+        facts = language_of(language)
+        for name in (self._others.get(language), facts.model, facts.fallback):
+            if name and all(map(find, (name, *facts.drafts[:1]))):
+                return name
+        raise ScribeError(
+            f"This server has no model for {language!r}. "
+            f"On its machine, run: scribe-live models --language {language}"
+        )
