@@ -1,0 +1,52 @@
+"""What a client says. Audio goes as binary messages of 16-bit little-endian mono samples."""
+
+from typing import Annotated
+
+import msgspec
+
+from dictation.events import PROTOCOL_VERSION
+from scribe_live.errors import ScribeError
+
+PATH = "/v1/dictate"
+MOST_MESSAGE_BYTES = 8 * 2**20
+
+
+class _Message(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type", tag=str.lower
+):
+    pass
+
+
+class Start(_Message, frozen=True, kw_only=True):
+    """The first message."""
+
+    protocol: int = PROTOCOL_VERSION
+    sample_rate: Annotated[int, msgspec.Meta(ge=8_000, le=384_000)] = 16_000
+    language: Annotated[str, msgspec.Meta(pattern="^[a-z]{2,3}$")] | None = None
+    script: str | None = None
+    """The text that will be read aloud. It is used for the score, and never for recognition."""
+    domains: tuple[str, ...] = ("legal",)
+    """Bundled vocabularies for the score, by name."""
+    domain_files: tuple[str, ...] = ()
+    """The content of the user's own vocabularies. The server reads no path for a client."""
+
+
+class Pause(_Message, frozen=True):
+    """No audio will come for a while: make the words so far final."""
+
+
+class Stop(_Message, frozen=True):
+    """No more audio will come: send the last words, then `done`."""
+
+
+Message = Start | Pause | Stop
+
+_decoder = msgspec.json.Decoder(Message)
+
+
+def parse_message(text: str) -> Message:
+    try:
+        message: Message = _decoder.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ScribeError(f"A message was not understood: {error}. See docs/protocol.md.") from None
+    return message
