@@ -1,13 +1,21 @@
 """The `scribe-live` command."""
 
+import logging
+import os
 import sys
 
 import typer
 
 from scribe_live.errors import ScribeError
+from tui.commands.devices import devices
 from tui.commands.evaluate import evaluate
 from tui.commands.format import format_lines
+from tui.commands.models import models
 from tui.commands.score import score
+from tui.commands.serve import serve
+from tui.commands.transcribe import transcribe
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Offline live dictation for courts.",
@@ -15,14 +23,26 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(transcribe)
+app.command()(serve)
+app.command()(models)
+app.command()(devices)
 app.command()(score)
 app.command()(evaluate)
 app.command("format")(format_lines)
 
 
 def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    for package in ("models", "dictation", "server", "tui"):
+        logging.getLogger(package).setLevel(logging.INFO)
     try:
         app()
     except ScribeError as error:
         print(f"scribe-live: {error}", file=sys.stderr)
         sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:  # Python would first wait for the recogniser to finish its pass.
+            sys.stdout.flush()
+            os._exit(_INTERRUPTED)
+        raise
