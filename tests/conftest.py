@@ -1,0 +1,31 @@
+"""Real models, loaded once, and a home folder of its own for each test."""
+
+import pytest
+
+from tests.support import TOKEN
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    monkeypatch.setenv("SCRIBE_LIVE_HOME", str(folder))
+    monkeypatch.setenv("SCRIBE_LIVE_TOKEN", TOKEN)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def quick_engines():
+    """Whisper base alone: for tests of everything but accuracy."""
+    from dictation.engine import Engines
+
+    return Engines("en", "base")
+
+
+@pytest.fixture(scope="session")
+def server_url(quick_engines):
+    """A real server in this process. It stores into the home folder of the test at hand."""
+    from server.app import create_app
+    from server.running import in_background
+
+    with in_background(create_app(quick_engines, TOKEN)) as url:
+        yield url
