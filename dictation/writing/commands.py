@@ -1,21 +1,12 @@
-"""Voice commands: which phrases are commands here, and what each does to the page."""
+"""Voice commands: which phrases are commands here."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from itertools import islice, takewhile
-from typing import Literal
 
 import msgspec
 
-from dictation.writing.heard import GUESSED_MARKS, STOPS, Heard, Phrases
-from dictation.writing.page import Next, Page, Piece, Step, text_of
+from dictation.writing.effects import Action, effect_of
+from dictation.writing.heard import Heard, Phrases, fold
+from dictation.writing.page import Page, Piece, Step, text_of
 from dictation.writing.patterns import Pattern, any_fits
-
-Action = Literal["mark", "open", "close", "join", "line", "paragraph", "scratch", "undo"]
-
-LONGEST_SCRATCH = 60
-LONGEST_UNDO = 40
-"""In words and marks."""
 
 
 class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -37,6 +28,8 @@ class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 class CommandFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     never: tuple[str, ...] = ()
     """Patterns that hold for every command."""
+    titles: tuple[str, ...] = ()
+    """Abbreviations whose dot ends no sentence."""
     commands: dict[str, Command] = {}
     stock: dict[str, str] = {}
     """Stock paragraphs, by their phrase."""
@@ -46,17 +39,6 @@ class CommandFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
             Pattern(pattern)
 
 
-@dataclass(frozen=True, slots=True)
-class _Effect:
-    text: str
-    replaces: int = 0
-    """How many pieces before the phrase go with it."""
-    swallows: frozenset[str] = GUESSED_MARKS
-    """The guessed marks after the phrase that go with it."""
-    next_letter: Next = "as heard"
-    closes_gap: bool = False
-
-
 class Commands:
     def __init__(self, file: CommandFile) -> None:
         stock = {
@@ -64,6 +46,7 @@ class Commands:
             for phrase, text in file.stock.items()
             if text.strip()
         }
+        self._titles = frozenset(map(fold, file.titles))
         self._commands = file.commands | stock
         self._phrases = Phrases({say: name for name, entry in self._commands.items() for say in entry.say})
         self._only = {name: [*map(Pattern, entry.only)] for name, entry in self._commands.items()}
@@ -81,12 +64,12 @@ class Commands:
         if self._is_testimony(name, heard, page, start, end):
             return None
         command = self._commands[name]
-        effect = _EFFECTS[command.does](page, command.writes)
+        effect = effect_of(command.does, page, command.writes, self._titles)
         if effect is None:
             return None
-        words = heard[start].gap + heard.text(start, end)
         for _ in range(3):
             end = heard.skip(end, *effect.swallows)
+        words = heard[start].gap + heard.text(start, end)
         taken = page.latest(effect.replaces)
         undone = text_of(taken) + ("" if command.does == "scratch" else words)
         piece = Piece(
@@ -107,97 +90,3 @@ class Commands:
         if any_fits(self._never[name], heard, page, start, end):
             return True
         return bool(self._only[name]) and not any_fits(self._only[name], heard, page, start, end)
-
-
-def _guessed(page: Page, marks: frozenset[str] = GUESSED_MARKS) -> int:
-    """How many of the last pieces are marks that the recogniser guessed."""
-    run = takewhile(lambda piece: piece.kind == "heard" and piece.text.strip() in marks, page.backwards())
-    return len(list(islice(run, 3)))
-
-
-def _letter_after(text: str) -> Next:
-    return "capital" if text[-1:] in STOPS else "small"
-
-
-def _mark(page: Page, mark: str) -> _Effect:
-    guessed = _guessed(page)
-    is_there = page.ending(without=guessed).endswith(mark)
-    return _Effect("" if is_there else mark, guessed, next_letter=_letter_after(mark))
-
-
-def _open(page: Page, mark: str) -> _Effect:
-    guessed = _guessed(page, frozenset(","))
-    gap = " " if page.ending(1, without=guessed).strip() and not page.last.closes_gap else ""
-    return _Effect(gap + mark, guessed, next_letter=page.last.next_letter, closes_gap=True)
-
-
-def _close(page: Page, mark: str) -> _Effect:
-    guessed = _guessed(page, frozenset(","))
-    if page.ending(1, without=guessed) in STOPS:
-        return _Effect(mark, guessed, next_letter=page.last.next_letter)
-    return _Effect(mark, guessed, swallows=frozenset(","))
-
-
-def _join(page: Page, mark: str) -> _Effect:
-    return _Effect(mark, _guessed(page), closes_gap=True)
-
-
-def _line(page: Page, label: str, newlines: int = 1) -> _Effect:
-    ending = page.ending(2)
-    present = len(ending) - len(ending.rstrip("\n")) if newlines > 1 else 0
-    text = "\n" * (newlines - present if ending else 0) + label
-    is_open_sentence = label[-1:].isalnum()
-    return _Effect(text, next_letter="small" if is_open_sentence else "capital", closes_gap=not label)
-
-
-def _scratch(page: Page, _: str) -> _Effect:
-    """Back to the start of the sentence. In text with no marks, back to the last pause."""
-    recent = list(islice(takewhile(lambda piece: piece.kind != "sealed", page.backwards()), LONGEST_SCRATCH))
-    words = [count for count, piece in enumerate(recent, 1) if any(map(str.isalnum, piece.text))]
-    count = len(recent) if words else 0
-    if count == LONGEST_SCRATCH:
-        count = next((count for count in words if recent[count - 1].after_pause), count)
-    if words and recent[words[0] - 1].kind == "command" and recent[words[0] - 1].undone:
-        count = words[0]  # A stock paragraph goes whole, and alone.
-    elif words:
-        count = next((at for at in range(words[0], len(recent)) if _ends_sentence(recent, at)), count)
-    return _Effect("", count, next_letter="capital", closes_gap=not page.ending(1, without=count).strip())
-
-
-def _ends_sentence(backwards: list[Piece], index: int) -> bool:
-    """Whether a sentence ends with this piece. The dots of "Dr. K. Rao" end none."""
-    piece = backwards[index]
-    before = backwards[index + 1].text.strip() if index + 1 < len(backwards) else ""
-    if piece.text in ('"', "”", ")"):
-        return before in STOPS
-    if piece.kind == "command":
-        return piece.next_letter == "capital"
-    if piece.kind == "form":
-        following = backwards[index - 1]
-        return piece.text.endswith("m.") and following.text.strip()[:1].isupper()
-    is_abbreviation = piece.text == "." and len(before) <= 3 and before[:1].isupper() and before[1:].islower()
-    is_initial = piece.text == "." and len(before) == 1 and before.isupper()
-    return piece.text.strip() in STOPS and not is_abbreviation and not is_initial
-
-
-def _undo(page: Page, _: str) -> _Effect | None:
-    recent = list(islice(page.backwards(), LONGEST_UNDO))
-    for count, piece in enumerate(recent, 1):
-        if piece.undone is not None:
-            since = recent[: count - 1][::-1]
-            if since and piece.closes_gap and since[0].text[:1].isalnum():
-                since[0] = replace(since[0], text=" " + since[0].text)
-            return _Effect(piece.undone + text_of(since), count)
-    return None
-
-
-_EFFECTS: Mapping[Action, Callable[[Page, str], _Effect | None]] = {
-    "mark": _mark,
-    "open": _open,
-    "close": _close,
-    "join": _join,
-    "line": _line,
-    "paragraph": lambda page, label: _line(page, label, newlines=2),
-    "scratch": _scratch,
-    "undo": _undo,
-}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
+from typing import TypeVar
 
 import msgspec
 
@@ -13,6 +14,7 @@ from scribe_live.languages import load_language
 MIXED_IN = "en"
 """Courts mix this language's legal terms into every other."""
 
+T = TypeVar("T")
 Words = tuple[str, ...]
 
 
@@ -43,6 +45,8 @@ class ProvisionWords(_Table, frozen=True):
     capitalised: str = ""
     kept: Words = ()
     plurals: str = ""
+    only_before: dict[str, str] = {}
+    """Cues that count only with a certain word after their number."""
     follows_number: str = ""
     """Cues that may come after an ordinal."""
     parts: Words = ()
@@ -71,6 +75,7 @@ class ReferenceWords(_Table, frozen=True):
 class DateWords(_Table, frozen=True):
     cues: str = ""
     article: str = ""
+    zeros: str = ""
     links: Words = ()
     separators: str = ""
 
@@ -90,6 +95,7 @@ class TimeWords(_Table, frozen=True):
 class MoneyWords(_Table, frozen=True):
     inflected: str = ""
     paise: str = ""
+    closers: str = ""
     never: Words = ()
 
 
@@ -133,6 +139,7 @@ class Lexicon:
         self.rupees = frozenset(fold(word) for forms in shared for word in forms.rupees.split())
         self.inflected_rupees = self._words(lambda file: file.money.inflected)
         self.paise = self._words(lambda file: file.money.paise)
+        self.closers = self._words(lambda file: file.money.closers)
         self.not_money = self._patterns(lambda file: file.money.never)
 
         self.months = {
@@ -144,6 +151,7 @@ class Lexicon:
         self.month_names = [names.split()[0].capitalize() for names in shared[-1].months]
         self.date_cues = self._words(lambda file: file.dates.cues)
         self.date_article = self._words(lambda file: file.dates.article)
+        self.date_zeros = self._words(lambda file: file.dates.zeros)
         self.date_links = self._phrases(lambda file: file.dates.links)
         self.date_separators = self._words(lambda file: file.dates.separators)
 
@@ -168,6 +176,7 @@ class Lexicon:
             for cue in (*file.provisions.styled, *file.provisions.capitalised.split(), *file.provisions.kept)
         }
         self.provisions = Phrases({cue: words.sure_above for cue, words in cues.items()})
+        self.only_before = dict(self._all(lambda file: file.provisions.only_before.items()))
         self.plurals = self._words(lambda file: file.provisions.plurals)
         self.follows_number = self._words(lambda file: file.provisions.follows_number)
         self.parts = self._phrases(lambda file: file.provisions.parts)
@@ -182,7 +191,7 @@ class Lexicon:
         self.witnesses = self._spelt({name: name for name in self._all(lambda f: f.references.witnesses)})
         self.objects = self._spelt({name: name for name in self._all(lambda f: f.references.objects)})
         self.courts = self._spelt({name: name for name in self._all(lambda f: f.references.courts)})
-        self.case_types = self._spelt(style.case_types)
+        self.case_types = self._spelt({said: kind for said, kind in style.case_types.items() if kind})
         self.exhibits = self._phrases(lambda file: file.references.exhibits)
         self.kept_exhibits = self._phrases(lambda file: file.references.kept_exhibits)
         self.number = self._phrases(lambda file: file.references.number + file.references.own_number)
@@ -190,7 +199,7 @@ class Lexicon:
         self.of = self._words(lambda file: file.references.of)
         self.not_cases = self._words(lambda file: file.references.not_cases)
 
-    def _all(self, pick: Callable[[FormWords], Iterable[str]]) -> list[str]:
+    def _all(self, pick: Callable[[FormWords], Iterable[T]]) -> list[T]:
         return [item for file in self._files for item in pick(file)]
 
     def _words(self, pick: Callable[[FormWords], str]) -> frozenset[str]:

@@ -48,7 +48,7 @@ class Terms:
         written = self._written[keys]
         if heard.attached(end) and heard[end].is_word:
             return None
-        looks_like_name = heard[start].text[0].isupper() and not opens_sentence
+        looks_like_name = heard[start].text[0].isupper() and heard[start - 1].is_word and not opens_sentence
         is_plain_speech = len(keys) == 1 or keys == _keys(written)
         if is_plain_speech and not looks_like_name and self._ordinary.issuperset(keys):
             return None

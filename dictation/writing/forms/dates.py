@@ -25,7 +25,8 @@ def read_date(place: Place, start: int) -> Parts | None:
     heard, lexicon = place.heard, place.lexicon
     has_article = heard[start].key in lexicon.date_article
     first = start + has_article
-    if not place.is_number(first) and not place.is_digits(first) and heard[first].key not in lexicon.months:
+    is_listed = heard[first].key in lexicon.months or heard[first].key in lexicon.date_zeros
+    if not (is_listed or place.is_number(first) or place.is_digits(first)):
         return None
     if has_article and heard[start - 1].key not in lexicon.date_cues and not _says_of(place, first):
         return None
@@ -145,20 +146,15 @@ def _in_digits(place: Place, index: int) -> Iterator[_Date]:
 
 def _in_numbers(place: Place, index: int) -> Iterator[_Date]:
     """Said as three numbers: "dated nineteen two twenty ten", "nineteen dot two dot twenty ten"."""
-    heard, separators = place.heard, place.lexicon.date_separators
+    heard, separators, zeros = place.heard, place.lexicon.date_separators, place.lexicon.date_zeros
     has_cue = heard[index - 1].key in place.lexicon.date_cues
-    for day in _days(place, _past_zero(place, index)):
+    for day in _days(place, heard.skip(index, *zeros)):
         after_day = heard.skip(day.end, *separators)
         if not has_cue and not (after_day > day.end and heard[day.end].is_word):
             continue
-        at = _past_zero(place, after_day)
+        at = heard.skip(after_day, *zeros)
         month = place.number(at, before=at + 1)
         if not month or not month.digits.isdigit() or day.ending or month.ending or month.ordinal:
             continue
         if year := _year(place, heard.skip(month.end, *separators)):
             yield _Date(int(day.value), int(month.value), int(year.value), year.end, place.ending(year))
-
-
-def _past_zero(place: Place, index: int) -> int:
-    zero = place.number(index, before=index + 1)
-    return index + bool(zero and zero.value == 0)

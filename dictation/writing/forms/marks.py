@@ -66,13 +66,12 @@ def _marked(place: Place, labels: Phrases[str], start: int) -> tuple[str, Spoken
 
 def _serial(place: Place, index: int) -> Spoken | None:
     heard = place.heard
-    number = place.label(index)
+    is_joined = heard.attached(index) and place.is_digits(index) and heard[index + 1].gap
+    number = place.label(index, before=index + 1 if is_joined else None)
     if number and number.in_groups:
         # "PW one not two" corrects itself; it does not name the 102nd witness.
         if any(is_negation(heard[at].key, "en") for at in range(index, number.end)):
             number = place.whole_number(index)
-        elif heard.attached(index) and place.is_digits(index):
-            number = place.number(index, before=index + 1)
         elif len(number.digits) != 3:
             return None
     if not number or len(number.digits) > 3:

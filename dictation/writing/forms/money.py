@@ -57,8 +57,6 @@ def _amount_first(place: Place, start: int) -> Parts | None:
         return None
     if heard[start].key in lexicon.scales and not _may_start_bare(place, start):
         return None
-    if heard[start].key in lexicon.starters and heard[start + 1].key not in lexicon.scales:
-        return None
     if key.isascii():
         value, end = _with_paise(place, amount.value, end)
         return [(_in_style(place.style.money, place, value), end)]
@@ -87,8 +85,8 @@ def _may_start_bare(place: Place, start: int) -> bool:
 def _ends_sum(place: Place, amount: Spoken) -> bool:
     if place.counts_something(amount):
         return False
-    if amount.value == 1:
-        return not place.heard[amount.end].is_word
+    if amount.value < 10:
+        return place.heard[amount.end].key in place.lexicon.closers
     return amount.value % 10 == 0 or place.ends_phrase(amount.end)
 
 

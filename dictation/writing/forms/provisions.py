@@ -23,6 +23,8 @@ def read_provision(place: Place, start: int) -> Parts | None:
     if not number or any_fits(lexicon.not_provision, heard, place.page, start, number.end):
         return None
     text, end = _with_parts(place, number)
+    if heard[end].key != lexicon.only_before.get(heard[cue].key, heard[end].key):
+        return None
     is_doubtful = number.value <= sure_above or heard[number.end - 1].key in lexicon.scales
     is_bare = end == number.end and not place.is_digits(first)
     if is_bare and is_doubtful and not is_under and not _is_likely(place, start, end):
@@ -78,6 +80,7 @@ def _is_likely(place: Place, start: int, end: int) -> bool:
     heard, lexicon = place.heard, place.lexicon
     return (
         any_fits(lexicon.likely_provision, heard, place.page, start, end)
+        or place.page.last.kind == "form"
         or place.commands.starts_at(heard, end)
         or lexicon.statutes.find(heard, end) is not None
     )
