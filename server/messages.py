@@ -5,7 +5,12 @@ from typing import Annotated
 import msgspec
 
 from dictation.events import PROTOCOL_VERSION
+from dictation.orders import MOST_TERMS, AddTerm, Correct, Order, Play, Redo, Review, Short, Undo
+from dictation.writing import Term
+from scribe_live import CostModel
 from scribe_live.errors import ScribeError
+
+__all__ = ["AddTerm", "Correct", "Message", "Pause", "Play", "Redo", "Review", "Start", "Stop", "Undo"]
 
 PATH = "/v1/dictate"
 MOST_MESSAGE_BYTES = 8 * 2**20
@@ -29,6 +34,16 @@ class Start(_Message, frozen=True, kw_only=True):
     """Bundled vocabularies for the score, by name."""
     domain_files: tuple[str, ...] = ()
     """The content of the user's own vocabularies. The server reads no path for a client."""
+    resume: Short | None = None
+    """The id of a stored dictation to go on with. Its name, heading and style stay unless given."""
+    name: Short | None = None
+    heading: Annotated[str, msgspec.Meta(max_length=5000)] | None = None
+    """The case heading of an export. It may have several lines."""
+    terms: Annotated[tuple[Term, ...], msgspec.Meta(max_length=MOST_TERMS)] = ()
+    """This case's vocabulary."""
+    style: Annotated[str, msgspec.Meta(max_length=100_000)] | None = None
+    """The content of a TOML style file."""
+    costs: CostModel | None = None
 
 
 class Pause(_Message, frozen=True):
@@ -39,7 +54,7 @@ class Stop(_Message, frozen=True):
     """No more audio will come: send the last words, then `done`."""
 
 
-Message = Start | Pause | Stop
+Message = Start | Pause | Stop | Order
 
 _decoder = msgspec.json.Decoder(Message)
 

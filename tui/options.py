@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,6 +27,30 @@ Domains = Annotated[
     ),
 ]
 Server = Annotated[str | None, typer.Option("--server", help="The address of a running `scribe-live serve`.")]
+Resume = Annotated[str | None, typer.Option("--resume", help="The id of a stored dictation to go on with.")]
+Name = Annotated[str | None, typer.Option("--name", help="What `scribe-live list` calls this dictation.")]
+Heading = Annotated[
+    list[str] | None, typer.Option("--heading", help="A line of the case heading. May be repeated.")
+]
+Vocabulary = Annotated[
+    Path | None,
+    typer.Option("--vocabulary", help="This case's names, one a line: Written, or Written = spoken, spoken."),
+]
+Style = Annotated[Path | None, typer.Option("--style", help="A TOML style file, laid over your own.")]
+Stored = Annotated[str, typer.Argument(metavar="ID", help="A dictation's id, from `scribe-live list`.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """The options of the same names. Those for `costs` and `typing_speed` are in tui.scoring_options."""
+
+    resume: str | None = None
+    name: str | None = None
+    heading: list[str] | None = None
+    vocabulary: Path | None = None
+    style: Path | None = None
+    costs: Path | None = None
+    typing_speed: float | None = None
 
 
 def chosen(language: str | None, model: str | None) -> tuple[str, str | None]:
@@ -46,24 +71,50 @@ def load_engines(language: str | None, model: str | None) -> "Engines":
 
 
 def start_message(
-    language: str | None, script: Path | None, domains: list[str] | None, sample_rate: int
+    language: str | None,
+    script: Path | None,
+    domains: list[str] | None,
+    sample_rate: int,
+    case: Case | None = None,
 ) -> "Start":
-    """Files are read and checked here, before any model loads."""
+    """Files are read and checked here, before any model loads. Give its language to `server_at`."""
+    from dictation.settings import home_folder
+    from dictation.vocabulary import read_terms
+    from dictation.writing import load_conventions
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
     from server.messages import Start
+    from tui.scoring_options import cost_model
 
+    case = case or Case()
     names = [name for name in domains or ["legal"] if name.lower() != "none"]
-    language, text = chosen(language, None)[0], read_script(script) if script else None
+    language = _language_of(case.resume) if case.resume and not language else chosen(language, None)[0]
+    text = read_script(script) if script else None
     load_domain(names)
     if text is not None:
         LiveScorer(text, language)
+    if case.style:
+        load_conventions(language or "en", home_folder(), case.style)
     return Start(
         sample_rate=sample_rate,
         language=language,
         script=text,
         domains=tuple(name.lower() for name in names if name.lower() in bundled_domains()),
         domain_files=tuple(read_text(Path(name)) for name in names if name.lower() not in bundled_domains()),
+        resume=case.resume,
+        name=case.name,
+        heading="\n".join(case.heading) if case.heading else None,
+        terms=read_terms(case.vocabulary) if case.vocabulary else (),
+        style=read_text(case.style) if case.style else None,
+        costs=cost_model(case.costs, case.typing_speed),
     )
+
+
+def _language_of(stored: str) -> str | None:
+    """None for a dictation that is not on this machine: its server knows."""
+    from dictation.record.store import Store
+
+    store = Store()
+    return store.summary(stored).language if store.has(stored) else None
 
 
 @contextmanager

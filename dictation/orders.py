@@ -1,0 +1,63 @@
+"""What the operator can ask of a dictation. These are also the wire's JSON.
+
+Each order gets one answer that carries its `ref`: its own event, or a notice that says why it was refused.
+"""
+
+from typing import Annotated
+
+import msgspec
+
+MOST_TERMS = 2000
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
+Short = Annotated[str, msgspec.Meta(max_length=200)]
+
+
+class _Order(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type", tag=str.lower
+):
+    ref: Short | None = None
+
+
+class _OnSpan(_Order, frozen=True, kw_only=True):
+    """A span in code points, of the document as it stood at `revision`."""
+
+    revision: Count
+    start: Count
+    end: Count
+
+
+class Correct(_OnSpan, frozen=True, kw_only=True, tag="edit"):
+    """Replace the span. The answer is an `edit`."""
+
+    text: Annotated[str, msgspec.Meta(max_length=100_000)]
+    seconds: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    """How long the operator took over it. It calibrates the cost model."""
+
+
+class Undo(_Order, frozen=True, kw_only=True):
+    """Take back a correction or a voice command: the latest, or the one that made `revision`."""
+
+    revision: Count | None = None
+
+
+class Redo(_Order, frozen=True, kw_only=True):
+    """Take back the latest undo."""
+
+
+class AddTerm(_Order, frozen=True, kw_only=True, tag="term"):
+    """Add to this case's vocabulary. The answer is `terms`."""
+
+    written: Short
+    spoken: Annotated[tuple[Short, ...], msgspec.Meta(max_length=50)] = ()
+
+
+class Review(_OnSpan, frozen=True, kw_only=True):
+    """The span has been checked. The answer is `reviewed`, and `corrections` follows."""
+
+
+class Play(_OnSpan, frozen=True, kw_only=True):
+    """Fetch the span's audio. The answer is a `clip`."""
+
+
+Order = Correct | Undo | Redo | AddTerm | Review | Play
