@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from scribe_live.comparison import Comparison, is_name
+from scribe_live.comparison import Comparison
+from scribe_live.cost import is_name
 from scribe_live.critical import states_number
 from scribe_live.tokens import Category
 
@@ -65,7 +66,7 @@ class Adviser:
                 continue
             if edit.category == "lexical" or (edit.category == "entity" and not said[edit.start].role):
                 self._missed[text] += 1
-                if edit.category == "entity" or is_name(said, edit.start):
+                if is_name(said, edit.start):
                     self._names.add(text)
 
     def advice(self) -> Advice:

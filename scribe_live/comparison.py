@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from scribe_live import paper as scribe_eval_rules
 from scribe_live.align import JoinFinder, align
-from scribe_live.cost import CostModel, changed_characters
+from scribe_live.cost import CostModel, Mender
 from scribe_live.critical import critical_change, states_number
 from scribe_live.edits import Edit, adjacent_runs, mend_terms, read_steps
 from scribe_live.errors import ScribeError
@@ -18,7 +18,7 @@ from scribe_live.languages import choose_language
 from scribe_live.legacy import refuse_legacy_text
 from scribe_live.result import CriticalError, Score, Tally, make_score
 from scribe_live.tokenizer import tokenizer_for
-from scribe_live.tokens import SENTENCE_ENDS, Token
+from scribe_live.tokens import Token
 from scribe_live.vocabulary import Domain, load_domain
 
 MOST_CHARACTERS = 10_000_000
@@ -67,16 +67,6 @@ class Comparison(msgspec.Struct, frozen=True):
     @property
     def score(self) -> Score:
         return make_score(self.tally, self.critical, self.method.language, self.method.costs)
-
-
-def is_name(tokens: Sequence[Token], at: int) -> bool:
-    """A capital in the middle of a sentence is the only sign of a name that is not in a vocabulary."""
-    token = tokens[at]
-    if at == 0 or len(token.key) < 2 or not token.cased[:1].isupper() or token.key.startswith("i'"):
-        return False
-    return tokens[at - 1].key not in SENTENCE_ENDS or (
-        at > 1 and len(tokens[at - 2].key) <= 3 and tokens[at - 2].cased[:1].isupper()
-    )
 
 
 def _plain_counts(reference: str, hypothesis: str) -> tuple[int, int, int, int]:
@@ -142,24 +132,6 @@ def _critical(
     return CriticalError(kind, *quotes, *reference.span(start, end), context)
 
 
-def _mending_seconds(
-    run: list[Edit], said: Sequence[Token], heard: Sequence[Token], method: Method, critical: bool
-) -> float:
-    """Errors side by side share one search, one trip of the cursor and one listening."""
-    costs, first, last = method.costs, run[0], run[-1]
-    keys = changed_characters(said[first.start : last.end], heard[first.heard_start : last.heard_end])
-    seconds = costs.find + costs.move + keys * costs.keys_per_change * costs.key_seconds(method.language)
-    wrong_words = [edit for edit in run if edit.category != "punctuation"]
-    if wrong_words:
-        seconds += costs.recall
-    if critical or any(
-        edit.category != "lexical" or (edit.end > edit.start and is_name(said, edit.start))
-        for edit in wrong_words
-    ):
-        seconds += costs.listen
-    return seconds
-
-
 def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:
     said, heard, language = reference.tokens, hypothesis.tokens, method.language
     finder: JoinFinder = (
@@ -179,13 +151,13 @@ def compare_passages(reference: Passage, hypothesis: Passage, method: Method) ->
 
     errors = {"lexical": 0, "punctuation": 0, "numeral": 0, "entity": 0}
     critical: list[CriticalError] = []
-    seconds = 0.0
+    mender, seconds = Mender(said, heard, method.costs, language), 0.0
     for run in adjacent_runs(edits):
         for edit in run:
             errors[edit.category] += 1
         if found := _critical(run, reference, hypothesis, language):
             critical.append(found)
-        seconds += _mending_seconds(run, said, heard, method, found is not None)
+        seconds += mender.seconds(run, critical=found is not None)
     words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)
     tally = Tally(
         tokens=len(said),

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 import regex
 
-from scribe_live.forms import months
+from scribe_live.forms import every_language, months
 from scribe_live.negation import negated_stems, negation_kind
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 from scribe_live.numbers.lexicon import lexicon
@@ -19,7 +19,7 @@ from scribe_live.tokens import Token
 CriticalKind = Literal["number", "negation", "reference"]
 
 _VALUES = regex.compile(r"(?:^-)?\d+(?:\.\d+)?|[¼-¾²³]")
-_LABELS = regex.compile(r"(?<!\d)[\p{L}\p{M}]+")
+_LABELS = regex.compile(r"(?<![\d\p{L}\p{M}])[\p{L}\p{M}]+")
 _UNITS = regex.compile(r"[₹$£€%]")
 _JOINERS = regex.compile(r"(?<=\d)[-/:.]+(?=\d)")
 # Words that come with a reference without saying which one it is.
@@ -45,6 +45,16 @@ def _statutes() -> dict[str, str]:
     }
 
 
+@cache
+def _units() -> dict[str, str]:
+    return {
+        word: unit
+        for forms in every_language()
+        for unit, words in forms.units.items()
+        for word in words.split()
+    }
+
+
 def _language_of(key: str, language: str) -> str:
     return "en" if key.isascii() else language
 
@@ -55,16 +65,18 @@ def _counts(key: str, language: str) -> bool:
     return is_number_word(key, language) or key in lexicon(language).quantities
 
 
-def _month(token: Token) -> int | None:
-    # In lower case, "may" and "march" are verbs.
-    return None if token.cased in ("may", "march", "mar") else months().get(token.key)
+def _month(token: Token, near_number: bool) -> int | None:
+    # "May" is a verb too, unless a number or another month says otherwise.
+    if token.key in ("may", "march", "mar") and (token.cased.islower() or not near_number):
+        return None
+    return months().get(token.key)
 
 
 def states_number(token: Token, language: str) -> bool:
     return token.category == "numeral" or _counts(token.key, language)
 
 
-def _facts(tokens: Sequence[Token], language: str, in_groups: bool) -> _Facts:
+def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool) -> _Facts:
     facts = _Facts()
     # Punctuation stays in, since it ends a number: "3, not 2" is not 302.
     words = [token.key if token.key.isdigit() or token.category == "lexical" else "," for token in tokens]
@@ -80,10 +92,12 @@ def _facts(tokens: Sequence[Token], language: str, in_groups: bool) -> _Facts:
             facts.values.append((f"{number.value:f}", True))
         elif token.category == "numeral" or token.role == "reference" or _VALUES.search(token.key):
             _add_written(facts, token)
-        elif value := _month(token) or lexicon(spoken_in).quantities.get(token.key):
+        elif value := _month(token, dated) or lexicon(spoken_in).quantities.get(token.key):
             facts.values.append((str(value), False))
         elif token.category != "punctuation":
             facts.words += token.key.split()
+            if facts.values and token.key in _units():
+                facts.units.append(_units()[token.key])
         # A fused word can hold both a number and a negation, so the last word of a number is looked at too.
         if kinds := [negation_kind(word, language) for word in tokens[at + length - 1].key.split()]:
             facts.negations += filter(None, kinds)
@@ -137,7 +151,8 @@ def _prefix_flipped(facts: _Facts, other: _Facts, language: str) -> bool:
 def _change(
     said: Sequence[Token], heard: Sequence[Token], language: str, in_groups: bool
 ) -> CriticalKind | None:
-    left, right = _facts(said, language, in_groups), _facts(heard, language, in_groups)
+    dated = sum(states_number(token, language) or token.key in months() for token in (*said, *heard)) > 1
+    left, right = (_facts(side, language, in_groups, dated) for side in (said, heard))
     if (
         left.negations != right.negations
         or _prefix_flipped(left, right, language)

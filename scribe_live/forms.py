@@ -70,6 +70,7 @@ def patterns() -> dict[str, str]:
     ordinal = any_of(word for each in forms for word in each.ordinal_endings.split())
     rupee_words = [word for each in forms for word in each.rupees.split()]
     rupees = any_of(rupee_words) + END
+    short_rupees = any_of(word for word in rupee_words if len(word) <= 3)
     percent = any_of(word for each in forms for word in each.percent) + END
     month = rf"(?P<month>{any_of(months())}){END}\.?"
     day = rf"(?P<day>\d\d?)(?!\d){ordinal}?"
@@ -77,26 +78,28 @@ def patterns() -> dict[str, str]:
     scale = any_of(scale_words()) + END
     scaled = rf"(?:(?P<part>{_DECIMAL}){GAP}(?P<scale>{scale})(?:{GAP}(?=\d[\d.]*{GAP}{scale}))?)+"
     amount = rf"(?:{scaled}|(?P<part>{_DECIMAL})(?![.:/]\d))"
-    only = r"(?: ?/[-\u2013=](?!\d))?"
+    only = r"(?: ?/[-\u2013=](?!\d))"
+    suffix = rf"(?:{ordinal}{END}|{DASH}?[a-z]{END}(?!['’.]\p{{L}}))?"
+    bare_month = rf"(?!(?-i:ma[ry]))(?P<month>{any_of(months())}){END}"
     return {
-        "date": rf"(?P<day>\d\d?)(?P<mark>[./]|{DASH})(?P<month>\d\d?)(?P=mark)(?P<year>\d{{4}}|\d\d)(?![./]?\d)"
+        "date": rf"(?P<day>\d\d?)(?P<mark>[./]|{DASH})(?P<month>\d\d?)(?P=mark)"
+        r"(?P<year>\d{4}|\d\d)(?![./]?\d)"
         rf"|(?P<year>\d{{4}})-(?P<month>\d\d)-(?P<day>\d\d){NO_MORE_DIGITS}"
         rf"|{day}(?:{GAP}(?:day{GAP})?of)?(?:{DASH}|{GAP}){month}(?:{DASH}|,?{GAP}){year}"
         rf"|{month}{GAP}{day},?{GAP}{year}"
         rf"|(?P<year>\d{{4}}){GAP}(?=\P{{Latin}}){month}{GAP}(?P<day>\d\d?){NO_MORE_DIGITS}",
-        "day_of_month": rf"{day}(?:{GAP}of)?{GAP}(?!(?-i:ma[ry]))(?P<month>{any_of(months())}){END}"
-        rf"|(?!(?-i:ma[ry]))(?P<month>{any_of(months())}){GAP}{day}{END}{NO_MORE_DIGITS}",
+        "day_of_month": rf"{day}(?:{GAP}of)?{GAP}{bare_month}|{bare_month}{GAP}{day}{END}{NO_MORE_DIGITS}",
         "time": rf"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?{GAP}(?P<half>[ap])(?:\. ?m(?P<dot>\.)?|m){END}"
-        rf"|(?P<hour>\d\d?):(?P<minute>\d\d)(?![:.]?\d)",
-        "money": rf"(?:(?P<sign>[$£€])|[₹₨]|{rupees}\.?){GAP}{amount}{only}(?:{GAP}{rupees})?"
-        rf"|{amount}(?:{only}{GAP}(?:[₹₨](?! ?\d)|{rupees}(?!\.?{GAP}\d)(?:(?<={START}..)(?P<dot>\.))?)"
-        rf"| ?/[-\u2013=](?!\d))",
+        r"|(?P<hour>\d\d?):(?P<minute>\d\d)(?![:.]?\d)",
+        "money": rf"(?:(?P<sign>[$£€])|[₹₨]|{rupees}\.?){GAP}{amount}{only}?(?:{GAP}{rupees}(?!\.?{GAP}\d))?"
+        rf"|{amount}(?:{only}?{GAP}(?:[₹₨](?! ?\d)|(?!{short_rupees}\.?{GAP}\d){rupees}"
+        rf"(?:(?<={START}..)(?P<dot>\.))?)|{only})",
         "percent": rf"(?P<part>{_DECIMAL}){GAP}(?:%|{percent})",
         "scaled": scaled,
-        "numeral": rf"(?:(?<![^\s(])[-\u2212](?=\d)|(?<!\S)\.(?=\d))?{GROUPED}(?:(?:[./:]|{DASH})\d++)*[¼-¾²³]?"
-        rf"(?:{ordinal}{END}|{DASH}?[a-z]{END}(?!['’.]\p{{L}}))?(?: ?\((?:\d\d?|[a-z]{{1,4}})\))*"
-        rf"(?P<hyphen>{DASH}(?=[\p{{L}}\p{{M}}])(?!\p{{Latin}}))?",
-        "code": rf"\p{{Latin}}++(?:{DASH}\p{{Latin}}++)*{DASH}?\d(?:[\p{{Latin}}\d]|{DASH}(?=[\p{{Latin}}\d])|\.(?=\d))*",
+        "numeral": rf"(?:(?<![^\s(])[-\u2212](?=\d)|(?<!\S)\.(?=\d))?{GROUPED}(?:(?:[./:]|{DASH})\d++)*"
+        rf"[¼-¾²³]?{suffix}(?: ?\((?:\d\d?|[a-z]{{1,4}})\))*",
+        "code": rf"\p{{Latin}}++(?:{DASH}\p{{Latin}}++)*{DASH}?\d"
+        rf"(?:[\p{{Latin}}\d]|{DASH}(?=[\p{{Latin}}\d])|\.(?=\d))*",
     }
 
 
@@ -131,7 +134,7 @@ def _amount(found: Match) -> str:
 
 
 def _numeral(found: Match) -> str:
-    text = found[0].removesuffix(found["hyphen"] or "").replace(",", "").replace(" ", "")
+    text = found[0].replace(",", "").replace(" ", "")
     key = spaced_key(text) if not text.endswith(("st", "nd", "rd", "th")) else word_key(text)
     return "0" + key if key.startswith(".") else key
 

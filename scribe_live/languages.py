@@ -22,6 +22,7 @@ class Forms(msgspec.Struct, frozen=True):
     ordinal_endings: str = ""
     list_words: list[str] = []
     exhibit: str = ""
+    units: dict[str, str] = {}
     provisions: dict[str, str] = {}
     section_letters: dict[str, str] = {}
     initials: dict[str, str] = {}

@@ -11,7 +11,7 @@ LEGACY_FONT = regex.compile(
 )
 # The commonest Hindi words, as their keys in Kruti Dev and DevLys.
 _KRUTI_DEV_WORDS = frozenset(
-    [
+    {
         "gS",
         "gSA",
         "gSa",
@@ -28,30 +28,9 @@ _KRUTI_DEV_WORDS = frozenset(
         "Fkk",
         "FkkA",
         "Fkh",
-        "Fks",
-        "ugha",
-        "fd",
-        ";g",
-        "og",
-        "eSa",
-        "eSaus",
-        "x;k",
-        "fd;k",
-        "gw¡",
-        "gw¡A",
-        "gwa",
-        "gwaA",
-        "Hkh",
-        "fy,",
-        ",d",
-        "/kkjk",
-        "U;k;ky;",
-        "vfHk;qDr",
-        "xokg",
-        "}kjk",
-        "lk{kh",
-        "dgk",
-    ]
+    }
+    | {"Fks", "ugha", "fd", ";g", "og", "eSa", "eSaus", "x;k", "fd;k", "gw¡", "gw¡A", "gwa", "gwaA", "Hkh"}
+    | {"fy,", ",d", "/kkjk", "U;k;ky;", "vfHk;qDr", "xokg", "}kjk", "lk{kh", "dgk"}
 )
 _KRUTI_DEV_SHAPE = regex.compile(r"[a-z][A-Z;\]/{}~][a-zA-Z]|[a-z][A-Z]$|kk")
 # Malayalam and Kannada fonts (ML-TT, Nudi) put their letters on accented letters and signs.

@@ -57,7 +57,8 @@ def _initial(letters: str) -> str:
 def cue_pattern() -> str:
     """What a list of provisions follows, in any domain."""
     return (
-        rf"(?P<under>u/|under\s+)?(?<!['’.])(?P<word>{any_of(provision_words())})(?<!(?<!/)(?-i:\bs)(?!\.))"
+        rf"(?P<under>u/|under\s+)?(?<!['’.])(?P<word>{any_of(provision_words())})"
+        r"(?<!(?<!/)(?-i:\bs)(?!\.))"  # a lower-case s needs its dot
         rf"(?:\.|:|{DASH})?(?={GAP}(?:{_NUMBER_WORD}{GAP})?\d)"
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+import msgspec
 import regex
 
 from scribe_live import forms, references
@@ -14,6 +15,8 @@ _ACRONYM = r"\p{Lu}(?:\.\p{Lu})++(?![\p{L}\p{M}])\.?"
 _PLAIN = regex.compile(
     rf"{_ACRONYM}|{_LETTERS}(?:[-'’\u2010\u2011]{_LETTERS})*+|\d++|\.{{3}}|-{{2,3}}|[।|]{{2}}|[^\s\p{{Cf}}\p{{Cc}}]"
 )
+# The hyphen in "2010-ൽ" is a matter of style, so the numeral takes it in.
+_BEFORE_CASE_ENDING = regex.compile(forms.DASH + r"(?!\p{Latin})[\p{L}\p{M}]")
 _DIGIT = regex.compile(r"\d")
 _SENTENCE_GOES_ON = regex.compile(r"[^\S\n]*+[\p{Ll}\d,;:.]")
 # No form has more characters than this before its first digit.
@@ -93,6 +96,8 @@ def scan(text: str, legal: bool) -> list[Token]:
     at = 0
     for token in _all_forms(text, legal):
         _add_plain(tokens, text, at, token.start)
+        if _BEFORE_CASE_ENDING.match(text, token.end):
+            token = msgspec.structs.replace(token, text=text[token.start : token.end + 1], end=token.end + 1)
         tokens.append(token)
         at = token.end
     _add_plain(tokens, text, at, len(text))

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 from rapidfuzz.distance import Levenshtein
 
-from scribe_live.live.speech import SpeechLog, spoken_letters
+from scribe_live.live.speech import Balance, SpeechLog, spoken_letters
 from scribe_live.live.text import Text
 from scribe_live.live.tracker import Anchor
 
@@ -79,7 +79,7 @@ class Route:
             return
         end = self._reach(place, word)
         if final:
-            end = self._final_reach(end)
+            end = self._final_reach(anchor, end)
         yield from self._advance(place, word, end, words)
         yield from self._close(end, words, open=not final or end < self._size)
 
@@ -158,7 +158,9 @@ class Route:
             first_new = self._read.find(0, self._place, landing)
             if first_new >= 0:
                 self._place = first_new
-                lost = self._lost_until(landing, word, target_word)
+                heard = self._heard.words
+                balance = self._speech.balance(heard[word - 1].end if word else 0, heard[target_word].start)
+                lost = self._lost_until(first_new, landing, balance)
                 if lost > self._place:
                     yield self._take("read", lost, self._word)
             if landing > self._place:
@@ -168,24 +170,18 @@ class Route:
         yield self._take("extra", landing, self._word)
         yield from self._advance(landing, self._word, target, target_word)
 
-    def _lost_until(self, limit: int, word: int, next_word: int) -> int:
-        """How far the script from here was spoken, though nothing was written between these two words."""
-        heard, script = self._heard.words, self._script.words
-        start = heard[word - 1].end if word else 0
-        balance = self._speech.balance(
-            start, heard[next_word].start if next_word < len(heard) else self._heard.length
-        )
-        already_read = self._read.find(1, self._place, limit)
+    def _lost_until(self, start: int, limit: int, balance: Balance) -> int:
+        """How far the script from `start` was spoken, by the speech for which nothing was written."""
+        already_read = self._read.find(1, start, limit)
         limit = limit if already_read < 0 else already_read
-        place, seconds = self._place, 0.0
-        covered = place
+        place, covered, seconds = start, start, 0.0
         while place < limit and seconds <= 2 * balance.surplus:
-            seconds += balance.pace * (spoken_letters(script[place].text) + 1)
+            seconds += balance.pace * (spoken_letters(self._script.words[place].text) + 1)
             place += 1
             covered = place if seconds <= balance.surplus else covered
         if place == limit and seconds and balance.explains(seconds):
             return limit
-        return covered if balance.surplus >= max(_LEAST_LOST_SECONDS, 0.6 * balance.written) else self._place
+        return covered if balance.surplus >= max(_LEAST_LOST_SECONDS, 0.6 * balance.written) else start
 
     def _is_half_said(self, place: int, word: int) -> bool:
         """Whether the last words are the beginning of a term, a sum or a fused word."""
@@ -214,7 +210,7 @@ class Route:
             count = closest if distance <= 0.35 * len(said) else count
         return min(place + count, self._size)
 
-    def _final_reach(self, end: int) -> int:
+    def _final_reach(self, anchor: Anchor, end: int) -> int:
         """Tell a reader who stopped early from a recogniser that lost the last words."""
         heard, rest = self._heard, self._size - end
         if rest and heard.words and self._read.find(1, end) < 0:
@@ -234,7 +230,15 @@ class Route:
                 return self._size
             if rest <= LONGEST_MISSED_ENDING and (4 * rest <= end or (closed and in_last_sentence)):
                 return self._size
-        start, self._place = self._place, end
-        lost = self._lost_until(self._size, len(heard.words), len(heard.words))
-        self._place = start
-        return lost
+        start = heard.words[-1].end if heard.words else 0
+        balance = self._speech.balance(start, heard.length, wordless_only=self._last_commit_had_gap(anchor))
+        return self._lost_until(end, self._size, balance)
+
+    def _last_commit_had_gap(self, anchor: Anchor) -> bool:
+        """If so, its spare speech belongs to that gap, and not to the text after it."""
+        start = self._speech.last_text_start
+        while anchor.parent and self._heard.words[anchor.word].end > start:
+            if anchor.place - anchor.parent.place > anchor.word - anchor.parent.word + LONGEST_MISSED_ENDING:
+                return True
+            anchor = anchor.parent
+        return False

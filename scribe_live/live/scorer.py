@@ -85,7 +85,7 @@ class LiveScorer:
         return self.score
 
     def retract(self, characters: int) -> Score:
-        """Take back the last `characters` that were committed. The spaces that `commit` added do not count."""
+        """Take back the last `characters` committed. The spaces that `commit` added do not count."""
         if characters < 0:
             raise ValueError("characters must not be negative")
         if characters:

@@ -65,12 +65,17 @@ class SpeechLog:
                     _Stretch(last.start, offset, last.letters * share, last.speech * share)
                 )
 
-    def balance(self, start: int, end: int) -> Balance:
+    @property
+    def last_text_start(self) -> int:
+        """Where the last timed commit that had words begins."""
+        return next((each.start for each in reversed(self._stretches) if each.letters), 0)
+
+    def balance(self, start: int, end: int, wordless_only: bool = False) -> Balance:
         """For the commits that touch this span of the transcript."""
         first = bisect_left(self._stretches, start, key=lambda stretch: stretch.end)
         last = bisect_right(self._stretches, end, key=lambda stretch: stretch.start)
         others = self._stretches[max(0, first - _PACE_STRETCHES) : first] + self._stretches[last : last + 4]
-        here = self._stretches[first:last]
+        here = [each for each in self._stretches[first:last] if not (wordless_only and each.letters)]
         paces = [
             each.speech / each.letters for each in others if each.letters >= _PACE_LETTERS and each.speech
         ]

@@ -17,10 +17,12 @@ from scribe_live.live.text import Text
 
 _RIVALS = 12
 _HOPELESS = 14.0
-_JUMP = 6.0
-_SHORT_JUMP_BACK = 4.0
+_JUMP = 5.2
+_SHORT_JUMP_BACK = 4.6
 _FIRST_JUMP = 3.5
 _SENTENCE_BONUS = 0.4
+# Where the recogniser is doing well, one mismatch says more than where it is doing badly.
+_RUN_BONUS = 0.35
 _SHORT_DISTANCE = 60
 _NEARBY = 10
 _LOOK_BACK = 24
@@ -104,6 +106,8 @@ class Tracker:
         other = self._keys[place]
         if key == other:
             return 1
+        if len(other) > len(key) + 2 and other.startswith(key[:-1]):
+            return 0  # perhaps the first half of a term or of a fused word
         # A number that is nearly right says nothing about the place: depositions are full of them.
         similar = (
             len(key) > 3 and not key[-1].isdigit() and Indel.normalized_similarity(key, other) >= _SIMILAR
@@ -118,13 +122,15 @@ class Tracker:
             cost = _SHORT_JUMP_BACK if -_SHORT_DISTANCE <= distance <= 0 else _JUMP
         edges = self._script.begins_sentence(origin.place + 1) + self._script.begins_sentence(place)
         # Of equal places, the nearest wins, and one ahead beats one behind.
-        return cost + 0.3 * math.log10(1 + abs(distance)) + 0.1 * (distance <= 0) - _SENTENCE_BONUS * edges
+        return cost + 0.25 * math.log10(1 + abs(distance)) + 0.1 * (distance <= 0) - _SENTENCE_BONUS * edges
 
     def _gain(self, parent: Anchor, word: int, place: int, likeness: float) -> float:
         heard, read = word - parent.word, place - parent.place
         worth = self._worth[self._keys[place]] * likeness
+        if heard == read == 1:
+            return worth + _RUN_BONUS * (parent.run >= 2 and likeness == 1)
         if heard == read:
-            return worth * (1 if heard == 1 else 0.8 if heard <= 4 else 0.35)
+            return worth * (0.8 if heard <= 4 else 0.35)
         if 0 < read < heard:
             return worth * (0.6 if read == 1 else 0.35) - min(0.25 * (heard - read), 1.5)
         missed = 0.6 * (read - heard) if read > 0 else math.inf
@@ -189,7 +195,7 @@ class Tracker:
                 score = candidate.score + self._gain(candidate, word - back, place - back, 1) + earned
                 if score > best_score:
                     best_score, start, origin = score, index, candidate
-            earned += self._worth[self._keys[place - back]]
+            earned += self._worth[self._keys[place - back]] + _RUN_BONUS
         for back in matches[start::-1]:
             origin = self._linked(origin, word - back, place - back, 1)
         return origin

@@ -29,6 +29,7 @@ class NumberData(msgspec.Struct, frozen=True):
     zeros: str = ""
     articles: str = ""
     stem_drops: str = ""
+    single_endings: bool = False
     links: str = ""
     endings: str = ""
     half_endings: str = ""
@@ -115,7 +116,11 @@ class Lexicon:
     def _segment(self, sounds: str) -> NumberWord | None:
         for length in range(len(sounds), 0, -1):
             parts = self._stems.get(sounds[:length])
-            if parts and (rest := self._after_stem(sounds[length:])):
+            if not parts and self.data.single_endings and length < len(sounds) - 3:
+                parts = self._stems.get(sounds[:length] + sounds[length - 1])
+                if parts and (rest := self._segment(sounds[length:])):
+                    return NumberWord(parts + rest.parts, rest.ordinal, rest.ending)
+            elif parts and (rest := self._after_stem(sounds[length:])):
                 return NumberWord(parts + rest.parts, rest.ordinal, rest.ending)
         return None
 

@@ -1,0 +1,385 @@
+"""The published cases, and more of each kind. All are model-written and model-labelled."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from scribe_live import score
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()]
+
+
+def pairs(table):
+    """Each line of a table is `one | other`, and is tried both ways round."""
+    found = [tuple(side.strip() for side in line.split(" | ")) for line in table.strip().splitlines()]
+    return found + [(other, one) for one, other in found]
+
+
+def counts(reference, hypothesis, **options):
+    return {name: count for name, count in score(reference, hypothesis, **options).errors.items() if count}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
+def test_published_case(case):
+    found = counts(case["text"], case["pred_text"], language=case["language"])
+    assert (
+        bool(found)
+        if case["errors"] == "some"
+        else found == ({} if case["errors"] == "none" else case["errors"])
+    )
+    if "critical" in case:
+        assert bool(score(case["text"], case["pred_text"], case["language"]).critical) == case["critical"]
+
+
+JOINS = """
+അവൾ ആണ് | അവളാണ്
+അവർ എല്ലാം | അവരെല്ലാം
+കാർ ഓടിച്ചു | കാറോടിച്ചു
+വീട്ടിൽ ഉണ്ട് | വീട്ടിലുണ്ട്
+കൺ ഉണ്ട് | കണുണ്ട്
+മരം ആണ് | മരമാണ്
+വന്നു എന്ന് | വന്നെന്ന്
+വന്നു എന്ന് | വന്നുവെന്ന്
+കുട്ടി ആണ് | കുട്ടിയാണ്
+തിരു ഓണം | തിരുവോണം
+ഇല്ല എന്ന് | ഇല്ലെന്ന്
+പോയി ഇല്ല | പോയില്ല
+പണി പുര | പണിപ്പുര
+തീ കനൽ | തീക്കനൽ
+വാഴ കുല | വാഴക്കുല
+പ്രധാന മന്ത്രി | പ്രധാനമന്ത്രി
+വെടി വെച്ച് കൊന്നു | വെടിവെച്ചുകൊന്നു
+അവൻ അവിടെ ഇല്ല | അവനവിടെയില്ല
+പണം ഇല്ല എന്ന് | പണമില്ലെന്ന്
+അവന്‍ അല്ല | അവനല്ല
+ജാമ്യം ഇല്ല | ജാമ്യമില്ല
+അത് സുപ്രീം കോടതി ആണ് | അത് സുപ്രീം കോടതിയാണ്
+സുപ്രീം കോടതി വിധി | സുപ്രീംകോടതി വിധി
+ಊರು ಊರು | ಊರೂರು
+ಮಾತು ಇಲ್ಲ | ಮಾತಿಲ್ಲ
+ಹಣ ಇಲ್ಲ | ಹಣವಿಲ್ಲ
+ಗುರು ಅನ್ನು | ಗುರುವನ್ನು
+ಕೈ ಅಲ್ಲಿ | ಕೈಯಲ್ಲಿ
+ನನಗೆ ಇಲ್ಲ | ನನಗಿಲ್ಲ
+ಅಲ್ಲಿ ಇದೆ | ಅಲ್ಲಿದೆ
+ಬೆಟ್ಟ ತಾವರೆ | ಬೆಟ್ಟದಾವರೆ
+ಹೂ ಪುಟ್ಟಿ | ಹೂಬುಟ್ಟಿ
+ಹೊಸ ಕನ್ನಡ | ಹೊಸಗನ್ನಡ
+ದೇವ ಆಲಯ | ದೇವಾಲಯ
+ಸೂರ್ಯ ಉದಯ | ಸೂರ್ಯೋದಯ
+ಅವನು ಅಲ್ಲಿ ಇಲ್ಲ | ಅವನಲ್ಲಿಲ್ಲ
+ಪ್ರಮಾಣ ಪತ್ರ | ಪ್ರಮಾಣಪತ್ರ
+उस ने कहा | उसने कहा
+मुझ को | मुझको
+इन से | इनसे
+राम ने | रामने
+जाऊँ गा | जाऊँगा
+करें गे | करेंगे
+आए गी | आएगी
+दूध वाला | दूधवाला
+जा कर | जाकर
+गांधी जी | गांधीजी
+दूध वाले ने | दूधवालेने
+घटना स्थल पर | घटनास्थल पर
+शपथ पत्र | शपथपत्र
+"""
+
+
+@pytest.mark.parametrize(("reference", "hypothesis"), pairs(JOINS))
+def test_a_join_by_the_rules_is_forgiven(reference, hypothesis):
+    result = score(reference, hypothesis)
+    assert (result.wer_s, result.sandhi, result.critical) == (0, 1, [])
+
+
+NOT_CRITICAL = """
+He can not go | He cannot go
+I did not go | I didn't go
+the rapist | therapist
+in to the room | into the room
+a part of it | apart of it
+I went to the shop | I went into the shop
+May I go | Can I go
+a fine of 500 | a fine of five hundred
+a fine of Rs. 1,50,000/- | a fine of rupees one lakh fifty thousand
+on 19.02.2010 | on nineteenth February two thousand ten
+on 03.05.2023 | on third May twenty twenty three
+at 10:30 p.m. he left | at ten thirty p m he left
+under Section 498A | under section four ninety eight A
+under Section 302 | under section three not two
+PW1 came | P W one came
+the 2nd accused | the second accused
+two hundred and five | two hundred five
+302 IPC | 302 Indian Penal Code
+under Section 5 | in Section 5
+he filed an affidavit | he filed an application
+सर कार | सरकार
+आ ने दो | आने दो
+नाम दार | नामदार
+कम ल | कमल
+हल का | हलका
+वह नहीं आया | वह नही आया
+धारा 302 | धारा तीन सौ दो
+1,50,000 रुपये | डेढ़ लाख रुपये
+അവൻ പറഞ്ഞു | അവറഞ്ഞു
+പണം കൊടുത്തു | പണമെടുത്തു
+അവൻ കണ്ടില്ല | അവൻ കേട്ടില്ല
+ഈ ജില്ലയിൽ | ഈ നാട്ടിൽ
+നല്ല ആൾ | പഴയ ആൾ
+എല്ലാവരും വന്നു | അവർ വന്നു
+500 രൂപ | അഞ്ഞൂറ് രൂപ
+ಮಳೆ ಕಾಲ | ಮಳೆಬಾಲ
+ಮನೆ ಬಂತು | ಮನೆಂತು
+ಮನೆಯಲ್ಲಿ ಇದ್ದೆ | ಮನೆಗೆ ಇದ್ದೆ
+ಈ ಜಿಲ್ಲೆ | ಈ ಊರು
+ಎಲ್ಲರೂ ಬಂದರು | ಅವರು ಬಂದರು
+5,000 ರೂಪಾಯಿ | ಐದು ಸಾವಿರ ರೂಪಾಯಿ
+அவன் இல்லை | அவனில்லை
+"""
+
+
+@pytest.mark.parametrize(("reference", "hypothesis"), pairs(NOT_CRITICAL))
+def test_an_error_that_keeps_numbers_and_negations_is_not_critical(reference, hypothesis):
+    result = score(reference, hypothesis)
+    assert (result.wer_s > 0, result.sandhi, result.critical) == (True, 0, [])
+
+
+SAME = """
+on 19.02.2010 he | on 19-2-2010 he
+on 19.02.2010 he | on 19th February, 2010 he
+on 19.02.2010 he | on February 19, 2010 he
+on 19.02.2010. | on 2010-02-19.
+on 19.02.2010 | on 19-Feb-2010
+on 3rd May he | on May 3 he
+दिनांक 19.02.2010 को | दिनांक १९ फ़रवरी २०१० को
+2010 ഫെബ്രുവരി 19 ന് | 19.02.2010-ന്
+ದಿನಾಂಕ ೧೯/೦೨/೨೦೧೦ | ದಿನಾಂಕ 19.02.2010
+at 09:30 he | at 9:30 he
+at 10:30 p.m. he | at 10.30 PM he
+He left at 10:30 p.m. | He left at 10:30 pm.
+at 10 a.m. PW1 came | at 10:00 AM PW1 came
+Rs. 1,50,000/- was paid | Rs.150,000 was paid
+He paid Rs. 1,50,000/-. | He paid 150000 rupees.
+Rs. 1,50,000/- | INR 1.5 lakh
+Rs. 2,05,00,000/- | Rs 2 crore 5 lakh
+Rs. 500.00 | ₹ 500
+Rs. 500.50 | ₹500.5
+1,50,000 रुपये दिए | ₹1,50,000 दिए
+रु. 500/- दिए | 500 रुपए दिए
+500 രൂപ നൽകി | ₹500 നൽകി
+ರೂ. ೫,೦೦೦ | 5000 ರೂಪಾಯಿ
+12% interest | 12 per cent interest
+500mg daily | 500 mg daily
+Section 120B | section 120-B
+Section 498A of | Sec.498 A of
+Section 13(1)(d) | S. 13 (1) (d)
+u/s 302 r/w 34 IPC | under Section 302 read with 34 I.P.C.
+U/S. 302 | u/s 302
+u/s.302 | u/s 302
+under Sections 147,148 and 302,307 | u/s 147, 148 and 302, 307
+302,307 IPC | 302, 307 IPC
+धारा 147,148,149 | धारा 147, 148, 149
+धारा 498ए | धारा 498-A
+വകുപ്പ് 302,307 | വകുപ്പ് 302, 307
+ಕಲಂ 302,307 | ಕಲಂ 302, 307
+Art. 21 | Article 21
+under 161 Cr.P.C. he | under 161 CrPC he
+under 161 Cr.P.C. | under 161 CrPC.
+DW2 and CW3 | D.W. 2 and C.W.-3
+PW12 | pw 12
+PW1 ने कहा | पी.डब्ल्यू. 1 ने कहा
+Ex.P1 | Ext.P1
+Ex.P1 | Exhibit P-1
+Ex.D4(a) | Exh. D 4 (a)
+Ex.PW1/A | Ext. PW-1/A
+MO1 | M.O. 1
+A1 and A2 | A-1 and A-2
+O.S. No. 199/2000 | OS 199 of 2000
+Crl.A. No. 12 of 2019 | Crl. A. No.12/2019
+W.P.(C) No. 5/2020 | WP(C) 5 of 2020
+(2014) 8 SCC 273 | 2014 8 SCC 273
+house No. 5 | house number 5
+Ram v. State | Ram vs. State
+the High Court held | the High\tCourt held
+COVID-19 | COVID 19
+wait... no | wait… no
+him -- the man | him — the man
+the ﬁrst ofﬁcer | the first officer
+café | cafe\u0301
+wit\u00adness\u00a0box | witness box
+the\u200b witness\u200e | the witness
+\u095bमानत | ज\u093cमानत
+क्\u200dष | क्ष
+अ\u093eप | आप
+वह आया। | वह आया|
+അവൾ കാറിൽ | അവള്\u200d കാറില്\u200d
+എന്റെ | എന്\u200dറെ
+എന്റെ | എൻറെ
+പ\u0d57രൻ | പ\u0d4cരൻ
+പ\u0d4bയി | പ\u0d47\u0d3eയി
+ക\u0d4aടുത്തു | ക\u0d46\u0d3eടുത്തു
+ಕ\u0cca\u0cd5ಟೆ | ಕ\u0ccbಟೆ
+ಕೋರ್ಟ್\u200cಗೆ | ಕೋರ್ಟ್ಗೆ
+he came,she left.They sat | he came, she left. They sat
+"""
+
+
+@pytest.mark.parametrize(("reference", "hypothesis"), pairs(SAME))
+def test_another_style_or_encoding_is_no_error(reference, hypothesis):
+    result = score(reference, hypothesis)
+    assert (result.wer_s, result.critical, result.correction_seconds) == (0, [], 0)
+
+
+CRITICAL = {
+    "number": """
+        on 02.05.2023 | on 05.02.2023
+        on 02.05.2023 | on 02.05.23
+        on 1.11.2020 | on 11.1.2020
+        on 3rd April | on 3/4
+        in February 2010 | in March 2010
+        in May 2010 | in June 2010
+        at 10:30 a.m. he | at 10:30 p.m. he
+        at 10:30 | at 10:03
+        at 1:30 | at 130
+        Rs. 1,500 | Rs. 1.500
+        Rs. 1,50,000 | Rs. 15,00,000
+        Rs. 5 lakh | Rs. 5 crore
+        Rs. 500 | $500
+        Rs. 10.50 | Rs. 1050
+        about 0.5 g | about 5 g
+        about .5 g | about 5 g
+        at -5 degrees | at 5 degrees
+        1/2 share | 12 share
+        1/2 share | 1-2 share
+        10-15 days | 1015 days
+        plots 1,2,3 | plots 123
+        plots 12,34 | plots 1,234
+        account 007 | account 7
+        car KL-07-AB-1234 | car KL-07-AB-1243
+        car KL-07-AB-1234 | car KL-07-AD-1234
+        12% a year | 12 a year
+        he took 500 mg | he took 500 mcg
+        for 5 years | for 5 months
+        fifteen days | fifty days
+        twenty five men | twenty men
+        five hundred | five thousand
+        500 men | six hundred men
+        plots 3,4 | plots thirty four
+        the first accused | the second accused
+        he hit me twice | he hit me once
+        पाँच सौ रुपये | पचास रुपये
+        ५०० रुपये | 5000 रुपये
+        डेढ़ लाख | ढाई लाख
+        അഞ്ഞൂറ് രൂപ | അമ്പത് രൂപ
+        ഒന്നാം പ്രതി | രണ്ടാം പ്രതി
+        ಐದು ಸಾವಿರ | ಐವತ್ತು ಸಾವಿರ
+        ೧೫ ದಿನ | 50 ದಿನ
+    """,
+    "reference": """
+        Section 302 IPC | Section 302 BNS
+        Section 498A | Section 498
+        Section 304A | Section 304B
+        Section 13(1)(d) | Section 13(1)(e)
+        Section 13(1) | Section 131
+        Section 21 | Article 21
+        under Section 302 | under Section 320
+        धारा 302,307 | धारा 302307
+        PW1 and PW2 | PW2 and PW1
+        PW1 | PW11
+        MO1 | MO2
+        Ex.P1 | Ex.D1
+        Ex.P1(a) | Ex.P1(b)
+        Ex.PW1/A | Ex.PW1/B
+        O.S. No. 199/2000 | A.S. No. 199/2000
+        O.S. No. 199/2000 | O.S. No. 199/2001
+        2024 INSC 835 | 2024 INSC 853
+        the Evidence Act | the Arms Act
+        the BNS applies | the BNSS applies
+        भारतीय दंड संहिता | भारतीय न्याय संहिता
+    """,
+    "negation": """
+        I can say | I can't say
+        I never went | I ever went
+        he had no knife | he had a knife
+        nobody came | somebody came
+        with consent | without consent
+        it is now known | it is not known
+        he is guilty | he is not guilty
+        the act was lawful | the act was unlawful
+        it is admissible | it is inadmissible
+        it is in admissible form | it is inadmissible form
+        a bailable offence | a non-bailable offence
+        I agree | I disagree
+        he was careful | he was careless
+        he is now here | he is nowhere
+        he is no where | he is where
+        Section 302 applies | Section 3, not 2 applies
+        वह मत आना | वह आना
+        उसने न ली | उसने नली
+        यह वैध है | यह अवैध है
+        वह उपस्थित था | वह अनुपस्थित था
+        बिना अनुमति | अनुमति
+        അവൻ വന്നില്ല | അവൻ വന്നു
+        അവൻ അല്ല | അവൻ ആണ്
+        പണമില്ല | പണമുണ്ട്
+        അത് ശരിയല്ല | അത് ശരിയാണ്
+        പോകരുത് | പോകണം
+        പറയാതെ പോയി | പറഞ്ഞ് പോയി
+        കണ്ടില്ലെന്ന് പറഞ്ഞു | കണ്ടെന്ന് പറഞ്ഞു
+        എനിക്ക് വേണ്ട | എനിക്ക് വേണം
+        അ ന്യായം | അന്യായം
+        ಅವನು ಬರಲಿಲ್ಲ | ಅವನು ಬಂದನು
+        ಹಣ ಇಲ್ಲ | ಹಣ ಇದೆ
+        ಅವನು ಇಲ್ಲ | ಅವನು ಇಲ್ಲಿ
+        ಅದು ಸರಿಯಲ್ಲ | ಅದು ಸರಿ
+        ಹೋಗಬಾರದು | ಹೋಗಬಹುದು
+        ನನಗೆ ಬೇಡ | ನನಗೆ ಬೇಕು
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "reference", "hypothesis"),
+    [(kind, *pair) for kind, table in CRITICAL.items() for pair in pairs(table)],
+)
+def test_a_change_of_meaning_is_critical(kind, reference, hypothesis):
+    result = score(reference, hypothesis)
+    assert result.wer_s > 0
+    assert kind in [error.kind for error in result.critical]
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "expected"),
+    [
+        ("the High Court", "the high court", {"punctuation": 1}),
+        ("the hawk-eagle flew", "the hawk eagle flew", {"punctuation": 1}),
+        ("he will re-sign", "he will resign", {"lexical": 1}),
+        ("under the Indian Penal Code only", "under the Indian Panel Code only", {"entity": 1}),
+        ("convicted under the IPC.", "convicted under the IPC", {"punctuation": 1}),
+        ("a section of the crowd", "a session of the crowd", {"lexical": 1}),
+        ("I am here", "I was here", {"lexical": 1}),
+        ("He said no.", "He said so.", {"lexical": 1}),
+        ("the note ** SPLIT: here", "the note ** SPLIT: there", {"lexical": 1}),
+        ("an __ENTITY__ of 5", "an __ENTITY__ of 6", {"numeral": 1}),
+        ("Did he go?", "Did he go.", {"punctuation": 1}),
+        ("वह आया।", "वह आया", {"punctuation": 1}),
+        ("सर्वोच्च न्यायालय ने", "सर्वोच्च कार्यालय ने", {"entity": 1}),
+        ("He paid 5.", "", {"lexical": 2, "numeral": 1, "punctuation": 1}),
+    ],
+)
+def test_counts_by_category(reference, hypothesis, expected):
+    assert counts(reference, hypothesis) == expected
+
+
+def test_a_critical_error_says_where_it_is():
+    reference = "I did not see the accused."
+    (error,) = score(reference, "I did see the accused.").critical
+    assert (reference[error.start : error.end], error.reference, error.heard) == ("not", "not", "")
+
+
+@pytest.mark.parametrize(("text", "language"), [("அவன் வீட்டில் இல்லை.", "ta"), ("সে বাড়িতে নেই।", "bn")])
+def test_a_language_without_rules_is_tokenised_and_says_so(text, language):
+    result = score(text, text.replace(" ", "", 1))
+    assert (result.language, result.tokens, result.sandhi, result.errors["lexical"]) == (language, 4, 0, 2)
+    assert "no sandhi" in result.notes[0]
+    assert score("a b", "a b").notes == []
