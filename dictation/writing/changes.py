@@ -19,6 +19,8 @@ class Change(msgspec.Struct, frozen=True):
     end: int
     text: str
     cause: Cause
+    completes_command: bool = False
+    """It only tidies up after the last command, as by the capital after a stop. Undo the two together."""
 
     def apply(self, text: str) -> str:
         return text[: self.start] + self.text + text[self.end :]
@@ -32,7 +34,10 @@ def changes_between(old: list[Piece], new: list[Piece], length: int) -> list[Cha
         was, now = text_of(before), text_of(after)
         if was != now:
             commands = {piece.said for piece in after if piece.said} - {piece.said for piece in before}
-            changes.append(_narrowed(offset, was, now, "command" if commands else "format"))
+            completes = not commands and any(piece.said or piece.is_adjusted for piece in after)
+            changes.append(
+                Change(*_narrowed(offset, was, now), "command" if commands else "format", completes)
+            )
         offset += len(now)
     return changes
 
@@ -52,11 +57,11 @@ def _cut(pieces: list[Piece], cuts: list[int]) -> Iterator[list[Piece]]:
         yield pieces[first:index]
 
 
-def _narrowed(offset: int, was: str, now: str, cause: Cause) -> Change:
+def _narrowed(offset: int, was: str, now: str) -> tuple[int, int, str]:
     """Leaves out what both texts start and end with, in whole graphemes."""
     old, new = regex.findall(r"\X", was), regex.findall(r"\X", now)
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
     start = offset + len("".join(old[:head]))
     end = start + len("".join(old[head : len(old) - tail]))
-    return Change(start, end, "".join(new[head : len(new) - tail]), cause)
+    return start, end, "".join(new[head : len(new) - tail])

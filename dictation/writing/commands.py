@@ -1,6 +1,5 @@
 """Voice commands: which phrases are commands here."""
 
-
 import msgspec
 
 from dictation.writing.effects import Action, effect_of
@@ -68,7 +67,9 @@ class Commands:
         if effect is None:
             return None
         for _ in range(3):
-            end = heard.skip(end, *effect.swallows)
+            # A quote with a space before it opens the next words, and is none of a closing command's.
+            if command.does != "close" or not heard[end].gap:
+                end = heard.skip(end, *effect.swallows)
         words = heard[start].gap + heard.text(start, end)
         taken = page.latest(effect.replaces)
         undone = text_of(taken) + ("" if command.does == "scratch" else words)

@@ -13,6 +13,10 @@ LONGEST_SCRATCH = 60
 LONGEST_UNDO = 40
 """In words and marks."""
 
+_COMMA = frozenset(",")
+_QUOTES = frozenset('"“”')
+_CLOSERS = frozenset('"”)')
+
 
 @dataclass(frozen=True, slots=True)
 class Effect:
@@ -25,9 +29,12 @@ class Effect:
     closes_gap: bool = False
 
 
-def _guessed(page: Page, marks: frozenset[str] = GUESSED_MARKS) -> int:
+def _guessed(page: Page, marks: frozenset[str] = GUESSED_MARKS, *, skip: int = 0) -> int:
     """How many of the last pieces are marks that the recogniser guessed."""
-    run = takewhile(lambda piece: piece.kind == "heard" and piece.text.strip() in marks, page.backwards())
+    run = takewhile(
+        lambda piece: piece.kind == "heard" and piece.text.strip() in marks,
+        islice(page.backwards(), skip, None),
+    )
     return len(list(islice(run, 3)))
 
 
@@ -37,21 +44,31 @@ def _letter_after(text: str) -> Next:
 
 def _mark(page: Page, mark: str) -> Effect:
     guessed = _guessed(page)
+    if page.last.kind == "command" and page.last.text in _CLOSERS and (inside := _guessed(page, skip=1)):
+        return Effect(page.last.text + mark, inside + 1, next_letter=_letter_after(mark))
     is_there = page.ending(without=guessed).endswith(mark)
     return Effect("" if is_there else mark, guessed, next_letter=_letter_after(mark))
 
 
 def _open(page: Page, mark: str) -> Effect:
-    guessed = _guessed(page, frozenset(","))
-    gap = " " if page.ending(1, without=guessed).strip() and not page.last.closes_gap else ""
-    return Effect(gap + mark, guessed, next_letter=page.last.next_letter, closes_gap=True)
+    guessed = _guessed(page, _COMMA)
+    if not guessed and page.last.text.startswith(" "):
+        guessed = _guessed(page, _like(mark))
+    is_apart = page.ending(1, without=guessed).strip() and not page.last.closes_gap
+    swallows = GUESSED_MARKS | _like(mark)
+    return Effect(" " * bool(is_apart) + mark, guessed, swallows, page.last.next_letter, closes_gap=True)
 
 
 def _close(page: Page, mark: str) -> Effect:
-    guessed = _guessed(page, frozenset(","))
+    guessed = _guessed(page, _COMMA | _like(mark))
     if page.ending(1, without=guessed) in STOPS:
-        return Effect(mark, guessed, next_letter=page.last.next_letter)
-    return Effect(mark, guessed, swallows=frozenset(","))
+        return Effect(mark, guessed, GUESSED_MARKS | _like(mark), page.last.next_letter)
+    return Effect(mark, guessed, _COMMA | _like(mark))
+
+
+def _like(mark: str) -> frozenset[str]:
+    """Whisper may write the quote or bracket as well as the words that ask for it."""
+    return _QUOTES if mark in _QUOTES else frozenset({mark})
 
 
 def _join(page: Page, mark: str) -> Effect:
@@ -84,7 +101,7 @@ def _ends_sentence(backwards: list[Piece], index: int, titles: frozenset[str]) -
     """Whether a sentence ends with this piece. In doubt it does, so that a scratch takes less."""
     piece, following = backwards[index], backwards[index - 1].text.strip()
     before = [piece.text.strip() for piece in backwards[index + 1 : index + 4]] + ["", "", ""]
-    if piece.text in ('"', "”", ")"):
+    if piece.text in _CLOSERS:
         return before[0] in STOPS
     if piece.kind == "command":
         return piece.next_letter == "capital" or "\n" in piece.text

@@ -22,6 +22,15 @@ class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """A string lists words with spaces between; a list holds phrases or patterns."""
 
 
+class Misheard(_Table, frozen=True):
+    """A word that is a number word between certain neighbours. Among those, # is any number."""
+
+    heard: str
+    means: str
+    after: str
+    before: str
+
+
 class NumberWords(_Table, frozen=True):
     starters: str = ""
     """Words that are no number alone, but may start one: "a lakh"."""
@@ -34,6 +43,7 @@ class NumberWords(_Table, frozen=True):
     """A number before one of these counts it, and names nothing."""
     unfinished: str = ""
     """Endings which show that more of the number follows."""
+    misheard: tuple[Misheard, ...] = ()
     ending_drops: str = ""
     ending_joint: str = ""
     ordinal_ending: str = ""
@@ -93,9 +103,12 @@ class TimeWords(_Table, frozen=True):
 
 
 class MoneyWords(_Table, frozen=True):
+    spellings: str = ""
     inflected: str = ""
     paise: str = ""
     closers: str = ""
+    starts_clause: str = ""
+    """Before these, the words after a comma may be a new sum: "Rs. 1 lakh, 50,000 was paid"."""
     never: Words = ()
 
 
@@ -133,13 +146,17 @@ class Lexicon:
         self.before_bare_scale = self._words(lambda file: file.numbers.before_bare_scale)
         self.vague = self._words(lambda file: file.numbers.vague)
         self.ranges = self._words(lambda file: file.numbers.ranges)
+        misheard = self._all(lambda file: file.numbers.misheard)
+        self.misheard = {word: entry for entry in misheard for word in entry.heard.split()}
         self.unfinished = tuple(self._words(lambda file: file.numbers.unfinished))
 
         self.rupee_signs = frozenset("₹₨")
         self.rupees = frozenset(fold(word) for forms in shared for word in forms.rupees.split())
+        self.rupees |= self._words(lambda file: file.money.spellings)
         self.inflected_rupees = self._words(lambda file: file.money.inflected)
         self.paise = self._words(lambda file: file.money.paise)
         self.closers = self._words(lambda file: file.money.closers)
+        self.starts_clause = self._words(lambda file: file.money.starts_clause)
         self.not_money = self._patterns(lambda file: file.money.never)
 
         self.months = {

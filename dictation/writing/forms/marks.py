@@ -1,10 +1,13 @@
 """The marks of witnesses, exhibits and material objects: PW1, Ex.P12, MO3."""
 
+import regex
+
 from dictation.writing.forms.place import Parts, Place, Spoken
 from dictation.writing.heard import Phrases
 from scribe_live.numbers import is_negation
 
 _LONGEST_LIST = 16
+_ZERO_FOR_O = regex.compile(r"0[1-9]\d?")
 
 
 def read_witness(place: Place, start: int) -> Parts | None:
@@ -16,6 +19,12 @@ def read_witness(place: Place, start: int) -> Parts | None:
 
 
 def read_object(place: Place, start: int) -> Parts | None:
+    heard = place.heard
+    digits = heard[start + 1].key
+    # Whisper often writes the O of MO as a zero: M01.
+    if heard[start].text == "M" and heard.attached(start + 1) and _ZERO_FOR_O.fullmatch(digits):
+        is_code = heard.attached(start + 2) and (heard[start + 2].is_word or heard.is_hyphen(start + 2))
+        return None if is_code else [(place.style.object.format(number=digits[1:]), start + 2)]
     found = _marked(place, place.lexicon.objects, start)
     if not found:
         return _plural(place, place.lexicon.objects, start)

@@ -29,9 +29,7 @@ def _word_first(place: Place, start: int) -> Parts | None:
         return None
     repeats_word = heard[amount.end].key in lexicon.rupees and not place.is_number(amount.end + 1)
     value, end = _with_paise(place, amount.value, amount.end + repeats_word)
-    # In "rupees five hundred and two rings", the last words may count what follows.
-    is_sure = place.is_digits(amount.end - 1) or heard[amount.end - 1].key in lexicon.scales
-    if end == amount.end and not is_sure and not _ends_sum(place, amount):
+    if end == amount.end and not _ends_sum(place, first, amount):
         return None
     if lexicon.keeps_own_words and not heard[start].key.isascii():
         if "{word}" in place.style.own_money:
@@ -54,6 +52,8 @@ def _amount_first(place: Place, start: int) -> Parts | None:
     if len(key) <= 3 and key.isascii() and place.is_number(heard.skip(end, ".")):
         return None  # "In 2010 Rs. 500 was paid."
     if place.continues_a_number(start) or any_fits(lexicon.not_money, heard, place.page, start, end):
+        return None
+    if _is_split_at_comma(place, start) and place.page.latest(2)[0].kind == "heard":
         return None
     if heard[start].key in lexicon.scales and not _may_start_bare(place, start):
         return None
@@ -82,12 +82,28 @@ def _may_start_bare(place: Place, start: int) -> bool:
     return not before.is_word or before.key in place.lexicon.before_bare_scale or starts_sentence(place.page)
 
 
-def _ends_sum(place: Place, amount: Spoken) -> bool:
-    if place.counts_something(amount):
-        return False
+def _ends_sum(place: Place, first: int, amount: Spoken) -> bool:
+    """With no word after it, a sum's last words may belong to what follows: "Rs. 5 lakh and 20 cows"."""
+    heard, lexicon, end = place.heard, place.lexicon, amount.end
+    if end == first + 1 and place.is_digits(first):
+        return not _is_split_at_comma(place, end + 1)
+    keys = [heard[at].key for at in range(first, end)]
     if amount.value < 10:
-        return place.heard[amount.end].key in place.lexicon.closers
-    return amount.value % 10 == 0 or place.ends_phrase(amount.end)
+        return heard[end].key in lexicon.closers
+    if "," in keys and heard[end].key in lexicon.starts_clause:
+        return False
+    if len(keys) > 2 and amount.value % 10 and heard[end].key == "of":
+        return False
+    is_joined = any(key == "," or key in lexicon.ranges for key in keys if key != "-")
+    is_round = amount.value % 100 == 0 or lexicon.scales.isdisjoint(keys)
+    return not place.counts_something(amount) and ((is_round and not is_joined) or place.ends_phrase(end))
+
+
+def _is_split_at_comma(place: Place, index: int) -> bool:
+    """Whether digits here may be the rest of those before a comma: "1, 50,000"."""
+    heard = place.heard
+    is_short = place.is_digits(index - 2) and len(heard[index - 2].key) <= 3
+    return is_short and heard[index - 1].key == "," and place.is_digits(index) and len(heard[index].key) >= 3
 
 
 def _tops_a_range(place: Place, amount: Spoken) -> bool:

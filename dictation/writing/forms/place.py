@@ -37,7 +37,7 @@ class Place:
     commands: Commands
 
     def is_number(self, index: int) -> bool:
-        return self._is_number_word(self.heard[index].key)
+        return self._is_number_word(self._meant(index))
 
     def is_digits(self, index: int) -> bool:
         return self.heard[index].key[:1].isdigit()
@@ -97,16 +97,13 @@ class Place:
             return True
         if self.is_number(index - 1):
             said = self.number(index - 1)
-            is_year = before.isdigit() and len(before) == 4 and int(before) in _YEARS
-            return not is_year and not (said and (said.ordinal or said.ending))
+            return not _is_year(before) and not (said and (said.ordinal or said.ending))
         if written[0].kind in ("form", "command"):
             return False
         if before in GUESSED_MARKS and heard[index - 2].key in lexicon.scales:
             return True
-        is_short = self.is_number(index - 2) and not (
-            self.is_digits(index - 2) and len(heard[index - 2].key) > 3
-        )
-        return is_short and (before in lexicon.ranges or (before == "/" and heard.attached(index)))
+        follows_number = self.is_number(index - 2) and not _is_year(heard[index - 2].key)
+        return follows_number and (before in lexicon.ranges or (before == "/" and heard.attached(index)))
 
     def counts_something(self, number: Spoken) -> bool:
         following = self.heard[number.end + self.heard.is_hyphen(number.end)].key
@@ -147,6 +144,17 @@ class Place:
     def _is_number_word(self, word: str) -> bool:
         return bool(word) and any(is_number_word(word, language) for language in self.lexicon.languages)
 
+    def _meant(self, index: int) -> str:
+        """The word here, or the number word that was misheard as it: "five lack rupees"."""
+        key = self.heard[index].key
+        if not (misheard := self.lexicon.misheard.get(key)):
+            return key
+        sides = (self.heard[index - 1].key, misheard.after), (self.heard[index + 1].key, misheard.before)
+        fits = (
+            word in words.split() or ("#" in words and self._is_number_word(word)) for word, words in sides
+        )
+        return misheard.means if all(fits) else key
+
     def _words(self, index: int, before: int | None, commas: bool) -> tuple[list[str], list[int]]:
         """The words that a number here could take in, and the index after each."""
         heard, scales = self.heard, self.lexicon.scales
@@ -161,7 +169,7 @@ class Place:
             ends.append(end)
             others = 0 if self._is_number_word(word) else others + 1
             # "500 and 20" and "302 one" are two numbers each.
-            if word[0].isdigit() and len(word) > 2 and heard[end].key not in scales:
+            if word[0].isdigit() and len(word) > 2 and self._meant(end) not in scales:
                 break
             is_hyphen = heard.is_hyphen(end) and not (word[0].isdigit() or self.is_digits(end + 1))
             index = end + (is_hyphen or (commas and word in scales and heard[end].key == ","))
@@ -176,4 +184,8 @@ class Place:
             is_ending = heard.attached(last) and heard[last].is_word and not self.is_digits(last)
             if is_ending and not self.letter(last) and self._is_number_word(word):
                 return word, last + 1
-        return heard[index].key, index + 1
+        return self._meant(index), index + 1
+
+
+def _is_year(word: str) -> bool:
+    return len(word) == 4 and word.isdecimal() and int(word) in _YEARS

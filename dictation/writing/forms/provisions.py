@@ -7,6 +7,7 @@ from dictation.writing.patterns import any_fits
 
 _LONGEST_LIST = 16
 _MOST_PARTS = 4
+_PAIR = regex.compile("[A-F]{2}")
 _PART = regex.compile(r"\d\d?|[a-z]|[ivx]{2,4}")
 
 
@@ -122,6 +123,10 @@ def _letter(place: Place, index: int) -> tuple[str, int] | None:
     heard, lexicon = place.heard, place.lexicon
     index += heard.is_hyphen(index)
     letter, after = place.letter(index), index + 1
+    for end in (after + 1, after):
+        pair = "".join(heard[at].text for at in range(index, end))
+        if _PAIR.fullmatch(pair) and heard[end - 1].text and _ends_pair(place, end):
+            return pair, end
     if not letter or lexicon.statutes.find(heard, index):
         return None
     if heard.attached(index):
@@ -136,6 +141,13 @@ def _letter(place: Place, index: int) -> tuple[str, int] | None:
         is_letter = heard[after].key in lexicon.after_small_letter or place.commands.starts_at(heard, after)
         return (letter, after) if is_letter and (letter == "A" or heard[after].key == "of") else None
     return None if letter == "I" else (letter, after)
+
+
+def _ends_pair(place: Place, index: int) -> bool:
+    """ "498 A B N S" and "302 A C.D. Rao" hold no pair of letters."""
+    heard = place.heard
+    is_initial = heard[index].key == "." and len(heard[index + 1].key) == 1
+    return place.ends_phrase(index) and not is_initial and not place.letter(index)
 
 
 def _bracketed(place: Place, index: int) -> tuple[str, int] | None:
