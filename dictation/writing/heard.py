@@ -82,7 +82,7 @@ class Phrases(Generic[T]):
     """Finds the longest listed phrase, however it is spaced or hyphenated: "full stop", "fullstop"."""
 
     def __init__(self, values: Mapping[str, T], *, dotted: bool = False) -> None:
-        """With `dotted`, the phrases are abbreviations, and may have dots inside: "P.W"."""
+        """With `dotted`, the phrases are abbreviations, and may have marks inside: "P.W", "P, W"."""
         self._values = {self._squeeze(phrase): value for phrase, value in values.items()}
         self._beginnings = {phrase[:size] for phrase in self._values for size in range(1, len(phrase) + 1)}
         self._dotted = dotted
@@ -102,7 +102,8 @@ class Phrases(Generic[T]):
             index += 1
             if letters in self._values:
                 found = self._values[letters], index
-            index += heard.is_hyphen(index) or (self._dotted and heard[index].key == ".")
+            marks = (".", ",") if len(letters) == 1 and heard[index - 1].text.isupper() else (".",)
+            index += heard.is_hyphen(index) or (self._dotted and heard[index].key in marks)
         return found
 
     def has(self, phrase: str) -> bool:

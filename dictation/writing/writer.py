@@ -23,6 +23,12 @@ _GROWING = 2
 
 
 class Writer:
+    _settled: list[Piece]
+    _open: str
+    """The heard text after the settled pieces."""
+    _shown: list[Piece]
+    """What the dictated text ends with now."""
+
     def __init__(self, conventions: Conventions, text: str = "") -> None:
         """`text` is the dictated text so far. It is sealed."""
         self._conventions = conventions
@@ -72,10 +78,9 @@ class Writer:
             closes_gap=text.endswith("\n") or bool(last and last.closes_gap),
         )
         self._settled = [sealed]
-        self._shown: list[Piece] = [sealed]
+        self._shown = [sealed]
         self._context: list[Token] = tokenise(text)[-_CONTEXT:]
-        self._open: str = ""
-        """The heard text after the settled pieces."""
+        self._open = ""
         self._pauses: set[int] = set()
 
     def _note_pause(self, word: Word) -> None:

@@ -31,4 +31,6 @@ def read_form(place: Place, index: int) -> Parts | None:
     is_inside_word = heard.attached(index) and (heard[index - 1].is_word or heard.is_hyphen(index - 1))
     if is_inside_word and place.page.last.kind != "form" and heard[index].is_word:
         return None
+    if place.is_number(index) and place.is_number(index - 1) and place.continues_a_number(index):
+        return None
     return next(filter(None, (read(place, index) for read in _READERS)), None)

@@ -20,11 +20,12 @@ def read_witness(place: Place, start: int) -> Parts | None:
 
 def read_object(place: Place, start: int) -> Parts | None:
     heard = place.heard
-    digits = heard[start + 1].key
     # Whisper often writes the O of MO as a zero: M01.
-    if heard[start].text == "M" and heard.attached(start + 1) and _ZERO_FOR_O.fullmatch(digits):
-        is_code = heard.attached(start + 2) and (heard[start + 2].is_word or heard.is_hyphen(start + 2))
-        return None if is_code else [(place.style.object.format(number=digits[1:]), start + 2)]
+    if heard[start].key == "m":
+        at = start + 1 + heard.is_hyphen(start + 1)
+        is_code = heard.attached(at + 1) and (heard[at + 1].is_word or heard.is_hyphen(at + 1))
+        if heard.attached(at) and _ZERO_FOR_O.fullmatch(heard[at].key) and not is_code:
+            return [(place.style.object.format(number=heard[at].key[1:]), at + 1)]
     found = _marked(place, place.lexicon.objects, start)
     if not found:
         return _plural(place, place.lexicon.objects, start)

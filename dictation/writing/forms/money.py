@@ -55,7 +55,7 @@ def _amount_first(place: Place, start: int) -> Parts | None:
         return None
     if _is_split_at_comma(place, start) and place.page.latest(2)[0].kind == "heard":
         return None
-    if heard[start].key in lexicon.scales and not _may_start_bare(place, start):
+    if place.meant(start) in lexicon.scales and not _may_start_bare(place, start):
         return None
     if key.isascii():
         value, end = _with_paise(place, amount.value, end)

@@ -36,8 +36,19 @@ class Place:
     style: Style
     commands: Commands
 
+    def meant(self, index: int) -> str:
+        """The word here, or the number word that was misheard as it: "five lack rupees"."""
+        key = self.heard[index].key
+        if not (misheard := self.lexicon.misheard.get(key)):
+            return key
+        sides = (self.heard[index - 1].key, misheard.after), (self.heard[index + 1].key, misheard.before)
+        fits = (
+            word in words.split() or ("#" in words and self._is_number_word(word)) for word, words in sides
+        )
+        return misheard.means if all(fits) else key
+
     def is_number(self, index: int) -> bool:
-        return self._is_number_word(self._meant(index))
+        return self._is_number_word(self.meant(index))
 
     def is_digits(self, index: int) -> bool:
         return self.heard[index].key[:1].isdigit()
@@ -96,7 +107,7 @@ class Place:
         if before in lexicon.vague or before.endswith(lexicon.unfinished):
             return True
         if self.is_number(index - 1):
-            said = self.number(index - 1)
+            said = self.number(index - 1, before=index)
             return not _is_year(before) and not (said and (said.ordinal or said.ending))
         if written[0].kind in ("form", "command"):
             return False
@@ -144,17 +155,6 @@ class Place:
     def _is_number_word(self, word: str) -> bool:
         return bool(word) and any(is_number_word(word, language) for language in self.lexicon.languages)
 
-    def _meant(self, index: int) -> str:
-        """The word here, or the number word that was misheard as it: "five lack rupees"."""
-        key = self.heard[index].key
-        if not (misheard := self.lexicon.misheard.get(key)):
-            return key
-        sides = (self.heard[index - 1].key, misheard.after), (self.heard[index + 1].key, misheard.before)
-        fits = (
-            word in words.split() or ("#" in words and self._is_number_word(word)) for word, words in sides
-        )
-        return misheard.means if all(fits) else key
-
     def _words(self, index: int, before: int | None, commas: bool) -> tuple[list[str], list[int]]:
         """The words that a number here could take in, and the index after each."""
         heard, scales = self.heard, self.lexicon.scales
@@ -169,7 +169,7 @@ class Place:
             ends.append(end)
             others = 0 if self._is_number_word(word) else others + 1
             # "500 and 20" and "302 one" are two numbers each.
-            if word[0].isdigit() and len(word) > 2 and self._meant(end) not in scales:
+            if word[0].isdigit() and len(word) > 2 and self.meant(end) not in scales:
                 break
             is_hyphen = heard.is_hyphen(end) and not (word[0].isdigit() or self.is_digits(end + 1))
             index = end + (is_hyphen or (commas and word in scales and heard[end].key == ","))
@@ -184,7 +184,7 @@ class Place:
             is_ending = heard.attached(last) and heard[last].is_word and not self.is_digits(last)
             if is_ending and not self.letter(last) and self._is_number_word(word):
                 return word, last + 1
-        return self._meant(index), index + 1
+        return self.meant(index), index + 1
 
 
 def _is_year(word: str) -> bool:
