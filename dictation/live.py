@@ -1,50 +1,167 @@
-"""One live dictation: audio in, events out."""
+"""One live dictation: audio and orders in, events out. The disk is left to a thread of its own."""
 
-import secrets
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from dictation.commit import CommitPolicy, Heard
 from dictation.engine import Engine
-from dictation.events import Event, Partial, Ready, Status
-from dictation.session import Brief, Session
+from dictation.events import Event, Notice, Partial, Ready, Status
+from dictation.keeper import Keeper, Opening
+from dictation.orders import Order
+from dictation.session import Brief
 from dictation.transcriber import Transcriber
-from models.recogniser import Audio
+from models.recogniser import Audio, to_samples, to_seconds
 from scribe_live import warm_up
+
+T = TypeVar("T")
+
+_TICK_SECONDS = 0.5
+_MOST_UNSAVED = to_samples(10)
+_GRACE = to_samples(10)  # Audio that is still taken after the disk fills: the client needs time to stop.
+_RECOVERY_STEP = to_samples(5)
+_MOST_ORDERS = 16
+_CONTEXT = 400
 
 
 class LiveDictation:
-    def __init__(self, engine: Engine, brief: Brief, emit: Callable[[Event], None]) -> None:
+    """Making one blocks on the disk, and takes the dictation's lock, which `run` gives back."""
+
+    def __init__(self, engine: Engine, opening: Opening, brief: Brief, emit: Callable[[Event], None]) -> None:
+        warm_up()
         self._engine = engine
         self._emit = emit
-        self._session = Session(brief)
-        self._transcriber = Transcriber(engine, CommitPolicy(brief.language), self._report)
-        if brief.script:
-            warm_up()
+        self._keeper = Keeper(opening, brief)
+        self._desk = ThreadPoolExecutor(1, "journal")
+        self._queue: asyncio.Queue[Heard | Order | Event] = asyncio.Queue()
+        self._in_hand = 0
+        self._recovered = asyncio.Event()
+        self._ticking = asyncio.Lock()
+        self._unsaved = self._since_pause = 0
+        session = self._keeper.session
+        context = session.document.slice(len(session.document) - _CONTEXT, len(session.document))
+        self._policy = CommitPolicy(engine.language, session.revisions.heard_to, context)
+        self._transcriber = Transcriber(engine, self._policy, self._report)
+        self._bias()
 
     async def add(self, audio: Audio) -> None:
+        await self._recovered.wait()
+        if not len(audio) or self._is_off_record(audio):
+            return
+        self._keeper.arrived.append(audio)
         self._transcriber.add(audio)
+        self._unsaved += len(audio)
+        if self._unsaved > _MOST_UNSAVED:  # The sender is quicker than the disk.
+            await self._tick()
         await self._transcriber.room()
 
-    def pause(self) -> None:
-        self._transcriber.flush()
+    async def obey(self, order: Order) -> None:
+        self._hand_over(order)
+        if self._in_hand > _MOST_ORDERS:
+            await self._queue.join()
 
-    def stop(self) -> None:
+    async def pause(self) -> None:
+        await self._recovered.wait()
+        self._transcriber.flush()
+        await self._tell(self._keeper.end_take)
+
+    async def stop(self) -> None:
+        await self._recovered.wait()
         self._transcriber.stop()
 
     async def run(self) -> None:
-        engine = self._engine
-        self._emit(
-            Ready(
-                id=secrets.token_hex(4),
-                model=engine.model,
-                draft_model=engine.draft_model,
-                language=engine.language,
-            )
+        try:
+            self._emit(self._ready())
+            await self._tell(self._keeper.session.restored)
+            async with asyncio.TaskGroup() as tasks:
+                helpers = [tasks.create_task(job) for job in (self._work(), self._keep_saving())]
+                tasks.create_task(self._recover())
+                await self._transcriber.run()
+                await self._queue.join()
+                async with self._ticking:  # A tick under way may bring events.
+                    for helper in helpers:
+                        helper.cancel()
+            last = await self._at_desk(self._keeper.finish)
+            await self._at_desk(self._keeper.close)  # Whoever hears `done` finds the dictation free.
+            for event in last:
+                self._emit(event)
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """It waits for the disk, since the process may be about to end."""
+        self._desk.shutdown()
+        self._keeper.close()
+
+    def _ready(self) -> Ready:
+        keeper, engine = self._keeper, self._engine
+        return Ready(
+            id=keeper.journal.folder.id,
+            model=engine.model,
+            draft_model=engine.draft_model,
+            language=engine.language,
+            name=keeper.details.name,
+            heading=keeper.details.heading,
+            terms=keeper.terms,
+            text_file=str(keeper.text_file),
         )
-        await self._transcriber.run()
-        for event in self._session.finish():
-            self._emit(event)
+
+    async def _recover(self) -> None:
+        """Stored audio that a crash left untranscribed goes in before any that is new."""
+        journal, first = self._keeper.journal, self._policy.now
+        end = journal.end
+        if end - first > to_samples(1):
+            self._emit(Notice(f"Transcribing the last {to_seconds(end - first):.0f} s of stored audio."))
+        for start in range(first, end, _RECOVERY_STEP):
+            span = start, min(start + _RECOVERY_STEP, end)
+            self._transcriber.add(await self._at_desk(journal.audio, *span))
+            await self._transcriber.room()
+        self._transcriber.flush()
+        self._recovered.set()
+
+    def _is_off_record(self, audio: Audio) -> bool:
+        before = self._since_pause
+        self._since_pause = before + len(audio) if self._keeper.paused else 0
+        if before <= _GRACE < self._since_pause:
+            self._transcriber.flush()
+            self._emit(Notice("The disk is still full. What is said now is not recorded."))
+        return self._since_pause > _GRACE
 
     def _report(self, news: Heard | Partial | Status) -> None:
-        for event in self._session.hear(news) if isinstance(news, Heard) else [news]:
+        # A partial need not wait for the disk, unless the final words before it do.
+        if isinstance(news, Heard) or self._in_hand or self._keeper.paused:
+            self._hand_over(news)
+        else:
+            self._emit(news)
+
+    def _hand_over(self, news: Heard | Order | Event) -> None:
+        self._in_hand += 1
+        self._queue.put_nowait(news)
+
+    async def _work(self) -> None:
+        while True:
+            await self._tell(self._keeper.handle, await self._queue.get())
+            self._bias()
+            self._in_hand -= 1
+            self._queue.task_done()
+
+    def _bias(self) -> None:
+        self._policy.terms = tuple(term.written for term in self._keeper.terms)
+
+    async def _keep_saving(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            async with self._ticking:
+                await self._tick()
+
+    async def _tick(self) -> None:
+        self._unsaved = 0
+        await self._tell(self._keeper.tick)
+
+    async def _tell(self, job: Callable[..., list[Event]], *arguments: object) -> None:
+        for event in await self._at_desk(job, *arguments):
             self._emit(event)
+
+    async def _at_desk(self, job: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.wrap_future(self._desk.submit(job, *arguments))

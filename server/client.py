@@ -95,11 +95,16 @@ async def _connect(url: str) -> ClientConnection:
         ) from None
 
 
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    return False
+
+
 def _token_for(host: str) -> str:
     """This machine's own token is never shown to another machine."""
-    with suppress(ValueError):
-        if host == "localhost" or ipaddress.ip_address(host).is_loopback:
-            return local_token()
+    if is_loopback(host):
+        return local_token()
     if token := os.environ.get("SCRIBE_LIVE_TOKEN"):
         return token
     raise ScribeError(f"The server at {host} needs its token. Set SCRIBE_LIVE_TOKEN to it.")

@@ -1,23 +1,25 @@
 """One client of our own protocol, from its handshake to `done`."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import msgspec
 import soxr
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dictation.engine import Engines
-from dictation.events import PROTOCOL_VERSION, Error, Event
+from dictation.events import PROTOCOL_VERSION, Done, Error, Event, Ready
+from dictation.keeper import Opening
 from dictation.live import LiveDictation
-from dictation.session import Brief
+from dictation.record.store import Store
 from dictation.sources import from_pcm
 from models.recogniser import SAMPLE_RATE
 from scribe_live.errors import ScribeError
+from server.client import is_loopback
 from server.messages import Message, Pause, Start, Stop, parse_message
 
 _HANDSHAKE_SECONDS = 30
-_MOST_UNSENT = 10_000
+_MOST_UNSENT_BYTES = 32 * 2**20
 _NORMAL, _REFUSED = 1000, 1008
 
 
@@ -25,8 +27,10 @@ class Connection:
     def __init__(self, socket: WebSocket, engines: Engines) -> None:
         self._socket = socket
         self._engines = engines
-        self._outbox: asyncio.Queue[Event | None] = asyncio.Queue()
+        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._unsent = 0
         self._cut_off = False
+        self._fault: Error | None = None
 
     async def serve(self) -> None:
         await self._socket.accept()
@@ -55,18 +59,32 @@ class Connection:
         return start
 
     async def _dictate(self, start: Start) -> None:
-        engine = await asyncio.to_thread(self._engines.get, start.language)
-        brief = Brief(engine.language, start.script, start.domains, start.domain_files)
-        dictation = await asyncio.to_thread(LiveDictation, engine, brief, self._emit)
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(dictation.run())
-            try:
-                await self._listen(dictation, start.sample_rate)
-            except WebSocketDisconnect:
-                pass  # The audio that did arrive is still transcribed and stored.
-            except ScribeError as error:
-                self._emit(Error(str(error)))
-            dictation.stop()
+        dictation = await asyncio.to_thread(self._open, start)
+        with closing(dictation):
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(dictation.run())
+                try:
+                    await self._listen(dictation, start.sample_rate)
+                except WebSocketDisconnect:
+                    pass  # The audio that did arrive is still transcribed and stored.
+                except ScribeError as error:
+                    self._fault = Error(str(error))
+                await dictation.stop()
+
+    def _open(self, start: Start) -> LiveDictation:
+        language = start.language
+        if start.resume is not None:
+            language = language or Store().folder(start.resume).details().language
+        engine = self._engines.get(language)
+        opening = Opening(
+            language=engine.language,
+            model=engine.model,
+            resume=start.resume,
+            name=start.name,
+            heading=start.heading,
+            style=start.style,
+        )
+        return LiveDictation(engine, opening, start.brief(), self._emit)
 
     async def _listen(self, dictation: LiveDictation, sample_rate: int) -> None:
         resampler = soxr.ResampleStream(sample_rate, SAMPLE_RATE, 1)
@@ -83,11 +101,13 @@ class Connection:
                     resampler.clear()
                     if isinstance(message, Stop):
                         return
-                    dictation.pause()
+                    await dictation.pause()
                 case Start():
                     raise ScribeError(
                         "This dictation has started already. Open a new connection for another."
                     )
+                case _:
+                    await dictation.obey(message)
 
     async def _receive(self) -> Message | bytes:
         received = await self._socket.receive()
@@ -97,17 +117,25 @@ class Connection:
 
     def _emit(self, event: Event) -> None:
         """Queue an event. A client that stops reading is cut off, and its dictation is stored as usual."""
-        if self._outbox.qsize() < _MOST_UNSENT and not self._cut_off:
-            self._outbox.put_nowait(event)
-        elif not self._cut_off:
+        if self._cut_off:
+            return
+        if isinstance(event, Done) and self._fault:
+            event = self._fault  # It comes after the last words, since a client stops reading at an error.
+        elif isinstance(event, Ready) and not is_loopback(
+            self._socket.client.host if self._socket.client else ""
+        ):
+            event = msgspec.structs.replace(event, text_file=None)
+        elif self._unsent > _MOST_UNSENT_BYTES:
+            event = Error("The client did not read its events. The dictation is stored.")
+        self._unsent += len(encoded := msgspec.json.encode(event))
+        self._outbox.put_nowait(encoded)
+        if isinstance(event, Error):
             self._cut_off = True
-            self._outbox.put_nowait(Error("The client did not read its events. The dictation is stored."))
             self._outbox.put_nowait(None)
 
     async def _send_all(self) -> None:
-        code = _NORMAL
         with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed.
-            while event := await self._outbox.get():
-                code = _REFUSED if isinstance(event, Error) else code
-                await self._socket.send_text(msgspec.json.encode(event).decode())
-            await self._socket.close(code)
+            while encoded := await self._outbox.get():
+                await self._socket.send_text(encoded.decode())
+                self._unsent -= len(encoded)
+            await self._socket.close(_REFUSED if self._cut_off else _NORMAL)

@@ -6,6 +6,7 @@ import msgspec
 
 from dictation.events import PROTOCOL_VERSION
 from dictation.orders import MOST_TERMS, AddTerm, Correct, Order, Play, Redo, Review, Short, Undo
+from dictation.session import Brief
 from dictation.writing import Term
 from scribe_live import CostModel
 from scribe_live.errors import ScribeError
@@ -44,6 +45,15 @@ class Start(_Message, frozen=True, kw_only=True):
     style: Annotated[str, msgspec.Meta(max_length=100_000)] | None = None
     """The content of a TOML style file."""
     costs: CostModel | None = None
+
+    def brief(self) -> Brief:
+        return Brief(
+            terms=self.terms,
+            script=self.script,
+            domains=self.domains,
+            domain_files=self.domain_files,
+            costs=self.costs or CostModel(),
+        )
 
 
 class Pause(_Message, frozen=True):

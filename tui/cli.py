@@ -7,12 +7,20 @@ import sys
 import typer
 
 from scribe_live.errors import ScribeError
+from tui.commands.delete import delete
+from tui.commands.demo import demo
 from tui.commands.devices import devices
+from tui.commands.dictate import dictate
 from tui.commands.evaluate import evaluate
+from tui.commands.export import export
 from tui.commands.format import format_lines
+from tui.commands.history import history
+from tui.commands.list import list_dictations
 from tui.commands.models import models
+from tui.commands.rename import rename
 from tui.commands.score import score
 from tui.commands.serve import serve
+from tui.commands.toggle import toggle
 from tui.commands.transcribe import transcribe
 
 _INTERRUPTED = 130
@@ -23,7 +31,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
+app.command()(dictate)
+app.command()(toggle)
 app.command()(transcribe)
+app.command("list")(list_dictations)
+app.command()(export)
+app.command()(history)
+app.command()(rename)
+app.command()(delete)
 app.command()(serve)
 app.command()(models)
 app.command()(devices)

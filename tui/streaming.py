@@ -2,37 +2,57 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from typing import cast
 
 import msgspec
 
-from dictation.events import Done, Event, Notice, Scored, Status
+from dictation.events import Done, Event, Notice, Paused, Ready, Resumed, Scored, Status
 from dictation.sources import Source
+from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from server.client import Client, open_dictation
-from server.messages import Start, Stop
+from server.messages import Pause, Start, Stop
 
 
 def stream(url: str, start: Start, source: Source, show: Callable[[Event], None]) -> None:
     async def dictate() -> None:
         async with open_dictation(url, start) as client:
             show(client.ready)
-            sending = asyncio.create_task(_send(client, source))
+            may_send = asyncio.Event()
+            may_send.set()
+            sending = asyncio.create_task(_send(client, source, may_send))
             async for event in client.events():
+                if isinstance(event, Paused):
+                    may_send.clear()
+                elif isinstance(event, Resumed):
+                    may_send.set()
                 show(event)
             await sending
 
     asyncio.run(dictate())
 
 
-async def _send(client: Client, source: Source) -> None:
+async def _send(client: Client, source: Source, may_send: asyncio.Event) -> None:
     try:
-        async for block in source.blocks():
-            await client.send_audio(block)
+        while await _send_until_paused(client, source, may_send):
+            await client.send(Pause())
+            await may_send.wait()
     except ScribeError:
         await client.send(Stop())  # The words before the fault still come out.
         raise
     await client.send(Stop())
+
+
+async def _send_until_paused(client: Client, source: Source, may_send: asyncio.Event) -> bool:
+    """Whether there is more to send."""
+    async with aclosing(cast(AsyncGenerator[Audio, None], source.blocks())) as blocks:
+        async for block in blocks:
+            await client.send_audio(block)
+            if not may_send.is_set():
+                return True
+    return False
 
 
 def print_json(event: Event) -> None:
@@ -51,7 +71,9 @@ class PlainPrinter:
         match event:
             case Scored():
                 self._score = event
-            case Notice(message):
+            case Ready(id=stored, text_file=path) if stored:
+                print(f"Dictation {stored}" + (f", kept in {path}" if path else ""), file=sys.stderr)
+            case Notice(message) | Paused(message):
                 print(message, file=sys.stderr)
             case Status(behind=behind) if behind != self._behind:
                 self._behind = behind

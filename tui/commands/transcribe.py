@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui import options
+from tui import options, scoring_options
 
 if TYPE_CHECKING:
     from dictation.events import Event
@@ -23,6 +23,13 @@ def transcribe(
     domain: options.Domains = None,
     server: options.Server = None,
     beam: Annotated[int, typer.Option(min=1, max=10, help="The beam's width, without --realtime.")] = 1,
+    vocabulary: options.Vocabulary = None,
+    style: options.Style = None,
+    resume: options.Resume = None,
+    name: options.Name = None,
+    heading: options.Heading = None,
+    typing_speed: scoring_options.TypingSpeed = None,
+    costs: scoring_options.Costs = None,
 ) -> None:
     """Turn a recording into text."""
     from dictation.sources import Playback
@@ -31,11 +38,22 @@ def transcribe(
 
     if server and not realtime:
         raise ScribeError("A server takes live dictation only. Add --realtime, or leave out --server.")
+    if (resume or name or heading) and not realtime:
+        raise ScribeError("Only a dictation is stored, named or resumed. Add --realtime.")
     source = Playback(audio)
-    start = options.start_message(language, script, domain, source.sample_rate)
+    case = options.Case(
+        resume=resume,
+        name=name,
+        heading=heading,
+        vocabulary=vocabulary,
+        style=style,
+        costs=costs,
+        typing_speed=typing_speed,
+    )
+    start = options.start_message(language, script, domain, source.sample_rate, case)
     show = print_json if as_json else PlainPrinter()
     if realtime:
-        with options.server_at(server, language, model) as url:
+        with options.server_at(server, start.language, model) as url:
             stream(url, start, source, show)
     else:
         _at_full_speed(audio, start, model, beam, show)
@@ -44,22 +62,27 @@ def transcribe(
 def _at_full_speed(
     audio: Path, start: "Start", model: str | None, beam: int, show: Callable[["Event"], None]
 ) -> None:
+    import msgspec
     import numpy as np
     from rich.console import Console
     from rich.progress import Progress
 
     from dictation import recording
     from dictation.events import Ready
-    from dictation.session import Brief, Session
+    from dictation.formatting import conventions_for
+    from dictation.keeper import load_calibration
+    from dictation.session import Session
     from dictation.sources import seconds_in, stream_audio
     from models.recogniser import Request, to_seconds
     from models.selection import choose_model, for_recordings
 
     language, model = options.chosen(start.language, model)
-    session = Session(Brief(language, start.script, start.domains, start.domain_files))
+    brief = msgspec.structs.replace(start.brief(), calibration=load_calibration())
+    session = Session(conventions_for(language, start.style or ""), brief)
     lineup = for_recordings(choose_model(language, model))
-    show(Ready(id="", model=lineup.final.name, draft_model=None, language=language))
-    asking = Request(audio=np.zeros(0, np.float32), language=language, beam=beam)
+    show(Ready(id="", model=lineup.final.name, draft_model=None, language=language, terms=start.terms))
+    terms = tuple(term.written for term in start.terms)
+    asking = Request(audio=np.zeros(0, np.float32), language=language, terms=terms, beam=beam)
     console = Console(stderr=True)
     try:
         with Progress(

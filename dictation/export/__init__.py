@@ -1,0 +1,48 @@
+"""A stored dictation as a file to hand over. Every format is made from the document as it now stands."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from dictation.export.docx import to_docx
+from dictation.export.odt import to_odt
+from dictation.export.paper import Paper
+from dictation.export.plain import to_json, to_text
+from dictation.export.subtitles import to_srt, to_vtt
+from dictation.record.journal import write_whole
+from scribe_live.errors import ScribeError
+
+__all__ = ["Paper", "check_target", "write_export"]
+
+FORMATS: dict[str, Callable[[Paper], bytes]] = {
+    ".odt": to_odt,
+    ".docx": to_docx,
+    ".txt": to_text,
+    ".json": to_json,
+    ".srt": to_srt,
+    ".vtt": to_vtt,
+}
+
+
+def check_target(path: Path, *, overwrite: bool = False) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise ScribeError(f"{path} names no format. End it with one of: {', '.join(FORMATS)}.")
+    if path.exists() and not overwrite:
+        raise ScribeError(f"{path} exists already. Choose another name, or add --force to replace it.")
+
+
+def write_export(paper: Paper, path: Path, *, overwrite: bool = False) -> None:
+    """A failure leaves no half of a file, and an earlier one unharmed."""
+    check_target(path, overwrite=overwrite)
+    content = FORMATS[path.suffix.lower()](paper)
+    try:
+        with ExitStack() as cleanup:
+            if not (overwrite and path.exists()):
+                path.touch(exist_ok=False)
+                cleanup.callback(path.unlink)
+            write_whole(path.resolve(), content, path.stat().st_mode)
+            cleanup.pop_all()
+    except OSError as error:
+        raise ScribeError(
+            f"{path} cannot be written ({error.strerror}). Check its folder and its disk."
+        ) from None

@@ -1,0 +1,40 @@
+"""TXT and JSON."""
+
+import msgspec
+
+from dictation.export.paper import Paper
+from dictation.record.store import local_time
+from models.recogniser import to_seconds
+
+_JSON_VERSION = 1
+
+
+def to_text(paper: Paper) -> bytes:
+    return ("\n\n".join(filter(None, (paper.details.heading, paper.text))) + "\n").encode()
+
+
+def to_json(paper: Paper) -> bytes:
+    """What was heard is left out, since it holds the words that were scratched."""
+    details = paper.details
+    words = [
+        {
+            "text": text,
+            "start": to_seconds(run.start),
+            "end": to_seconds(run.end),
+            "probability": run.probability,
+        }
+        for run in paper.words()
+        if (text := run.text.strip())
+    ]
+    record = {
+        "version": _JSON_VERSION,
+        "id": paper.id,
+        "name": details.name,
+        "heading": details.heading,
+        "created": local_time(details.created),
+        "language": details.language,
+        "text": paper.text,
+        "paragraphs": paper.paragraphs,
+        "words": words,
+    }
+    return msgspec.json.format(msgspec.json.encode(record)) + b"\n"

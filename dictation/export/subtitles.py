@@ -1,0 +1,66 @@
+"""SRT and WebVTT, timed against the stored audio."""
+
+import html
+import textwrap
+from collections.abc import Iterator
+
+import regex
+
+from dictation.export.paper import Paper, printable
+from dictation.record.runs import Run, text_in
+from models.recogniser import SAMPLE_RATE, to_samples
+from scribe_live.tokens import SENTENCE_ENDS
+
+_LINE = 42
+_LONGEST, _SHORTEST, _PAUSE = to_samples(7), to_samples(0.5), to_samples(1.5)
+# SRT has no escapes. A word joiner, which shows as nothing, stops a player from taking text for markup.
+_SRT_MARKUP = regex.compile(r"<(?=[/a-zA-Z])|\{(?=\\)|--(?=>)")
+
+
+def to_srt(paper: Paper) -> bytes:
+    blocks = [
+        "{}\n{} --> {}\n{}\n".format(
+            number, _stamp(start, ","), _stamp(end, ","), _SRT_MARKUP.sub("\\g<0>\u2060", text)
+        )
+        for number, (start, end, text) in enumerate(_cues(paper), 1)
+    ]
+    return "\n".join(blocks).encode()
+
+
+def to_vtt(paper: Paper) -> bytes:
+    blocks = [
+        f"{_stamp(start, '.')} --> {_stamp(end, '.')}\n{html.escape(text, quote=False)}\n"
+        for start, end, text in _cues(paper)
+    ]
+    return "\n".join(["WEBVTT\n", *blocks]).encode()
+
+
+def _cues(paper: Paper) -> Iterator[tuple[int, int, str]]:
+    """They never overlap. Typed text has no time of its own, and gets a moment where it stands."""
+    groups: list[list[Run]] = []
+    for word in paper.words():
+        if not groups or _parts(groups[-1], word):
+            groups.append([])
+        groups[-1].append(word)
+    end = 0
+    for group in groups:
+        if text := " ".join(printable(text_in(group)).split()):
+            start = max(end, next(word.start for word in group if word.text.strip()))
+            end = max(start + _SHORTEST, group[-1].end)
+            yield start, end, textwrap.fill(text, _LINE, break_long_words=False, break_on_hyphens=False)
+
+
+def _parts(cue: list[Run], word: Run) -> bool:
+    last = cue[-1]
+    return (
+        "\n" in last.text[-1] + word.text[0]
+        or (last.text[-1] in SENTENCE_ENDS and len(last.text) > 5)  # Not "Rs." or "No."
+        or word.start - last.end > _PAUSE
+        or word.end - cue[0].start > _LONGEST
+        or len(text_in([*cue, word])) > 2 * _LINE - 8
+    )
+
+
+def _stamp(samples: int, point: str) -> str:
+    seconds, thousandths = divmod(samples * 1000 // SAMPLE_RATE, 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{point}{thousandths:03}"

@@ -1,0 +1,216 @@
+"""Keeps a session in its journal. No event gets out before what it tells of is on disk."""
+
+import sqlite3
+import time
+from collections import deque
+from contextlib import ExitStack, suppress
+
+import msgspec
+import numpy as np
+
+from dictation.commit import Heard
+from dictation.events import Clip, Event, Notice, Paused, Resumed
+from dictation.formatting import conventions_for
+from dictation.orders import Order, Play
+from dictation.record.calibration import Calibration
+from dictation.record.database import cause_of, explained
+from dictation.record.entries import Details, Spoken
+from dictation.record.journal import RESERVE, TEXT, Journal, write_whole
+from dictation.record.store import Store
+from dictation.session import Brief, Session
+from dictation.settings import home_folder
+from dictation.sources import to_pcm
+from dictation.vocabulary import with_terms
+from dictation.writing import Term
+from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
+from scribe_live.errors import ScribeError
+
+_RESERVE_BYTES = 2 * 2**20
+_LONGEST_CLIP = to_samples(120)
+_CLIP_MARGIN = to_samples(0.15)
+_DISK_FAULT = (OSError, sqlite3.OperationalError)
+
+
+class Opening(msgspec.Struct, frozen=True, kw_only=True):
+    """Which dictation to open. What is None stays as it was stored."""
+
+    language: str
+    model: str
+    resume: str | None = None
+    name: str | None = None
+    heading: str | None = None
+    style: str | None = None
+
+
+def load_calibration() -> Calibration:
+    return Calibration.load(home_folder() / "calibration.json")
+
+
+class Keeper:
+    """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread.
+
+    A reserve file is given up when the disk fills, so that the words under way still find room.
+    """
+
+    def __init__(self, opening: Opening, brief: Brief) -> None:
+        self.arrived: deque[Audio] = deque()
+        self.paused = self._closed = False
+        self._held: list[Event] = []
+        self._calibration_file = home_folder() / "calibration.json"
+        self._calibration = load_calibration()
+        self._copied = -1
+        with ExitStack() as stack:
+            store = Store()
+            journal = Journal(store.folder(opening.resume)) if opening.resume is not None else None
+            if journal:
+                stack.callback(journal.close)
+            self._open_session(opening, brief, journal)
+            if not journal:  # Only now, so that a refused start leaves nothing behind.
+                journal = Journal(store.create(self.details))
+                stack.callback(journal.close)
+            self.journal = journal
+            self.text_file = journal.folder.path / TEXT
+            self._reserve = journal.folder.path / RESERVE
+            stack.callback(self._reserve.unlink, missing_ok=True)
+            with explained(journal.folder.path):
+                self._set_aside()
+                journal.set_details(self.details)
+                journal.save()
+                self._copy_out()
+            self._closing = stack.pop_all()
+
+    def handle(self, news: Heard | Order | Event) -> list[Event]:
+        if isinstance(news, Heard):
+            self._held += self.session.hear(news)
+            if news.span.end > self.journal.saved_to:
+                self._take_audio()
+        elif isinstance(news, Play):
+            return [*self.tick(), self._clip(news)]
+        elif isinstance(news, Order):
+            self._held += self.session.obey(news)
+        else:
+            self._held.append(news)
+        return self._save()
+
+    def tick(self) -> list[Event]:
+        """Store the audio that has arrived, bring the plain copy up to date, and try a full disk again."""
+        self._take_audio()
+        news = self._save()
+        with suppress(*_DISK_FAULT):
+            self._copy_out()
+            if self.paused:
+                self.journal.save()
+                self._set_aside()
+                self.paused = False
+                news += [*self._save(), Resumed()]
+        return news
+
+    def end_take(self) -> list[Event]:
+        self._take_audio()
+        self.journal.end_take()
+        return self._save()
+
+    def finish(self) -> list[Event]:
+        """All audio has been transcribed."""
+        news = self.end_take()
+        self.session.unsaved.append(Spoken((), self.journal.end))
+        self._held += self.session.finish()
+        news += self._save()
+        if self._held:
+            raise ScribeError(
+                "The disk is full, so the last words could not be stored. All that was shown is safe. "
+                f"Free some space, and resume dictation {self.journal.folder.id}."
+            )
+        return news
+
+    def close(self) -> None:
+        """Safe at any moment, and more than once."""
+        if self._closed:
+            return
+        self._closed = True
+        with self._closing, suppress(*_DISK_FAULT):
+            self._reserve.unlink(missing_ok=True)
+            self.end_take()
+            self._copy_out()
+
+    def _open_session(self, opening: Opening, brief: Brief, journal: Journal | None) -> None:
+        fresh = Details(created=time.time(), language=opening.language, model=opening.model)
+        details = journal.folder.details() if journal else fresh
+        if details.language != opening.language:
+            raise ScribeError(
+                f"That dictation is in {details.language!r}, not {opening.language!r}. Leave out --language."
+            )
+        given = {name: getattr(opening, name) for name in ("model", "name", "heading", "style")}
+        details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
+        conventions = conventions_for(details.language, details.style)
+        terms = with_terms((Term(*term) for term in details.terms.items()), brief.terms)
+        brief = msgspec.structs.replace(brief, terms=terms, calibration=self._calibration)
+        stored = [entry for _, entry in journal.folder.entries()] if journal else []
+        self.session = Session(conventions, brief, stored)
+        self.details = msgspec.structs.replace(
+            details, numbered_paragraphs=conventions.style.numbered_paragraphs
+        )
+        self._note_terms()
+
+    def _note_terms(self) -> None:
+        self.terms = self.session.brief.terms
+        self.details = msgspec.structs.replace(self.details, terms={t.written: t.spoken for t in self.terms})
+
+    def _take_audio(self) -> None:
+        if blocks := [self.arrived.popleft() for _ in range(len(self.arrived))]:
+            self.journal.add_audio(np.concatenate(blocks))
+
+    def _save(self) -> list[Event]:
+        """The events that may now be shown."""
+        for entry in self.session.unsaved:
+            self.journal.add(entry)
+        self.session.unsaved.clear()
+        if self.session.brief.terms is not self.terms:
+            self._note_terms()
+            self.journal.set_details(self.details)
+        try:
+            self.journal.save()
+        except _DISK_FAULT as error:
+            return [] if self.paused else [self._pause(error), *self._save()]
+        news, self._held = self._held, []
+        return news
+
+    def _pause(self, error: Exception) -> Paused:
+        self.paused = True
+        with suppress(OSError):
+            self._reserve.unlink()
+        return Paused(
+            f"Paused: the disk is full or cannot be written ({cause_of(error)}). The words so far are kept. "
+            "Free some space on it, and dictation can go on."
+        )
+
+    def _set_aside(self) -> None:
+        """It asks for twice the room, so that a disk with little to spare does not pause again at once."""
+        try:
+            self._reserve.touch(0o600)
+            with self._reserve.open("wb") as file:
+                file.write(bytes(2 * _RESERVE_BYTES))
+                file.truncate(_RESERVE_BYTES)
+        except OSError:
+            self._reserve.unlink(missing_ok=True)
+            raise
+
+    def _copy_out(self) -> None:
+        if self._copied != self.session.revisions.latest:
+            write_whole(self.text_file, f"{self.session.document.text}\n".encode())
+            self._copied = self.session.revisions.latest
+        if self._calibration != (calibration := self.session.brief.calibration):
+            write_whole(self._calibration_file, msgspec.json.encode(calibration))
+            self._calibration = calibration
+
+    def _clip(self, order: Play) -> Event:
+        try:
+            start, end = self.session.audio_span(order)
+            if end - start > _LONGEST_CLIP:
+                raise ScribeError("That is over two minutes of audio. Choose a shorter stretch.")
+            span = max(0, start - _CLIP_MARGIN), max(end, min(end + _CLIP_MARGIN, self.journal.saved_to))
+            if start >= end or not (audio := self.journal.audio(*span)).any():
+                raise ScribeError("That text has no audio: it was typed, or its audio was dropped.")
+        except ScribeError as refusal:
+            return Notice(str(refusal), order.ref)
+        return Clip(to_pcm(audio), SAMPLE_RATE, to_seconds(span[0]), to_seconds(span[1]), order.ref)

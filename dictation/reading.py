@@ -1,0 +1,54 @@
+"""The score against a script. It follows what the machine wrote, and never the operator's corrections."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+
+from dictation.events import Scored
+from dictation.writing import Change
+from scribe_live import CostModel, Domain, LiveScorer, Score, Timing
+
+
+class Reading:
+    def __init__(self, script: str, language: str, domain: Domain, costs: CostModel) -> None:
+        self._new_scorer = partial(LiveScorer, script, language, costs=costs)
+        self._scorer = self._new_scorer(domain)
+        self._written: list[str] = []
+        self._commits: list[tuple[int, str, Timing | None]] = []
+        self._told: set[tuple[int, int, str]] = set()
+
+    def follow(self, text: str, changes: Sequence[Change] = (), timing: Timing | None = None) -> Scored:
+        """Append `text`, and make the changes, whose offsets are negative: they count from the end."""
+        known = same = len(self._written)
+        self._written += text
+        for change in changes:
+            length = len(self._written)
+            same = min(same, start := max(length + change.start, 0))
+            self._written[start : length + change.end] = change.text
+        self._commits.append((known - same, "".join(self._written[same:]), timing))
+        return self._scored(self._commit(*self._commits[-1]))
+
+    def change_domain(self, domain: Domain) -> Scored:
+        """Score it all again, since a new term changes the tokens."""
+        self._scorer = self._new_scorer(domain)
+        for commit in self._commits:
+            self._commit(*commit)
+        return self._scored(self._scorer.score)
+
+    def finish(self) -> Scored:
+        return self._scored(self._scorer.finish())
+
+    def _commit(self, retracted: int, text: str, timing: Timing | None) -> Score:
+        if retracted:
+            self._scorer.retract(retracted)
+        return self._scorer.commit(text, timing)
+
+    def _scored(self, score: Score) -> Scored:
+        changes = self._scorer.changes()
+        fresh = [
+            error for error in changes.critical if (error.start, error.end, error.heard) not in self._told
+        ]
+        self._told.update((error.start, error.end, error.heard) for error in fresh)
+        changes = msgspec.structs.replace(changes, critical=fresh)
+        return Scored(**msgspec.structs.asdict(score) | msgspec.structs.asdict(changes))

@@ -1,0 +1,49 @@
+"""How long this operator takes over corrections, against what the cost model predicts."""
+
+import logging
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from scribe_live import CostModel
+
+log = logging.getLogger(__name__)
+
+_WEIGHTS = ("find", "move", "recall", "listen", "keys_per_change")
+_PRIOR_SECONDS = 30  # The model's own figures count for about five corrections.
+_MEMORY = 0.99  # An operator gets quicker, so the last hundred corrections matter most.
+_MOST_RATIO = 10  # Past this, the operator was called away.
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    version: Literal[1] = 1
+    corrections: int = 0
+    measured: float = 0
+    predicted: float = 0
+
+    def after(self, measured: float, predicted: float) -> "Calibration":
+        if not 0 < measured <= predicted * _MOST_RATIO:
+            return self
+        sums = self.measured * _MEMORY + measured, self.predicted * _MEMORY + predicted
+        return Calibration(1, self.corrections + 1, *sums)
+
+    def pace(self, costs: CostModel) -> float:
+        """What to multiply the model's times by. Weights that the user has set are left as they are."""
+        if any(getattr(costs, name) != getattr(CostModel(), name) for name in _WEIGHTS):
+            return 1.0
+        return (max(self.measured, 0) + _PRIOR_SECONDS) / (max(self.predicted, 0) + _PRIOR_SECONDS)
+
+    def applied_to(self, costs: CostModel) -> CostModel:
+        pace = self.pace(costs)
+        return msgspec.structs.replace(costs, **{name: getattr(costs, name) * pace for name in _WEIGHTS})
+
+    @classmethod
+    def load(cls, path: Path) -> "Calibration":
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=cls)
+        except FileNotFoundError:
+            return cls()
+        except (OSError, msgspec.DecodeError) as error:
+            log.warning("%s cannot be used (%s). The calibration starts afresh.", path, error)
+            return cls()

@@ -1,0 +1,79 @@
+"""A SQLite file that only its owner can read, and whose commits survive a power cut."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from scribe_live.errors import ScribeError
+
+FORMAT_VERSION = 1
+_DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")
+
+
+def create(path: Path, schema: str, *rows: tuple[str, tuple[object, ...]]) -> None:
+    """The file appears whole or not at all."""
+    draft = path.with_suffix(".new")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600)  # SQLite gives its log the same mode.
+    with closing(sqlite3.connect(draft)) as database, database:
+        database.executescript(
+            f"PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA user_version = {FORMAT_VERSION}; {schema}"
+        )
+        for statement, values in rows:
+            database.execute(statement, values)
+    draft.replace(path)
+    for folder in path.parents[:3]:
+        _sync(folder)
+
+
+def connect(path: Path, *, writing: bool = False) -> sqlite3.Connection:
+    database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, check_same_thread=False)
+    try:
+        if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+            raise ScribeError(f"{path} is in format {version}, from a later release. Upgrade scribe-live.")
+        if writing:
+            # With a write-ahead log a commit is one sync, and readers never hold it up.
+            database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+                "PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200;"
+            )
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def put_away(database: sqlite3.Connection) -> None:
+    """At rest it is one file with no log, which can be read even on a full disk."""
+    with closing(database), suppress(sqlite3.OperationalError):
+        database.execute("PRAGMA journal_mode = DELETE")
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error, ValueError) as error:
+        if isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(_DISK_FAULTS):
+            raise ScribeError(
+                f"{folder} cannot be used ({cause_of(error)}). Free some space on its disk, "
+                "and check that you may write there."
+            ) from error
+        raise ScribeError(
+            f"The dictation in {folder} is damaged ({error}). Restore it from a backup."
+        ) from error
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def _sync(folder: Path) -> None:
+    with suppress(PermissionError):  # Windows cannot open a folder, and has no need to.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,66 @@
+"""The document's unit: a word, with its place in the audio and what the machine wrote for it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+_WORD = regex.compile(r"\s*+\S+|\s+")
+
+
+@dataclass(eq=False, slots=True)
+class Run:
+    text: str
+    """With its leading space. Deleted text leaves an empty run, which holds its place for an undo."""
+    machine: str
+    """What stood here before the operator's corrections."""
+    start: int
+    end: int
+    probability: float = 1.0
+    corrected: bool = False
+    reviewed: bool = False
+
+
+def text_in(runs: Iterable[Run]) -> str:
+    return "".join([run.text for run in runs])
+
+
+def machine_text_in(runs: Iterable[Run]) -> str:
+    return "".join([run.machine for run in runs])
+
+
+def placed(runs: Iterable[Run], offset: int) -> Iterator[tuple[int, Run]]:
+    for run in runs:
+        yield offset, run
+        offset += len(run.text)
+
+
+def rewritten(old: list[Run], text: str, before: Run | None, *, by_operator: bool) -> list[Run]:
+    """Runs for `text`, which takes the place of `old`, after `before`. Unchanged words keep their runs."""
+    words = _WORD.findall(text)
+    runs: list[Run] = []
+    steps = Levenshtein.opcodes([run.text for run in old], words, score_hint=8)
+    for same, group in groupby(steps, key=lambda step: step.tag == "equal"):
+        joined = list(group)
+        was = old[joined[0].src_start : joined[-1].src_end]
+        now = words[joined[0].dest_start : joined[-1].dest_end]
+        runs += was if same else _replacing(was, now or [""], runs[-1] if runs else before, by_operator)
+    return runs
+
+
+def _replacing(old: list[Run], words: list[str], before: Run | None, by_operator: bool) -> list[Run]:
+    """The words share the time of what they replace. Added words have none."""
+    start, end = (old[0].start, old[-1].end) if old else (before.end, before.end) if before else (0, 0)
+    edges = [start + (end - start) * index // len(words) for index in range(len(words) + 1)]
+    runs = [Run(word, word, edges[index], edges[index + 1]) for index, word in enumerate(words)]
+    doubt = min((run.probability for run in old if run.text), default=1.0)
+    reviewed = any(run.reviewed for run in old) if old else bool(before and before.reviewed)
+    for run in runs:
+        if by_operator:
+            run.machine = machine_text_in(old) if run is runs[0] else ""
+            run.corrected, run.reviewed = True, reviewed
+        else:
+            run.probability = doubt
+    return runs
