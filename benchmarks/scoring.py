@@ -70,7 +70,8 @@ def peer():
     pair = make_pair(2000)
     theirs = seconds(lambda: scribe.text_error_rates(*pair, scribe.DomainConfig.legal()))
     ours, paper = (seconds(lambda paper=paper: score(*pair, paper=paper), 7) for paper in (False, True))
-    figures = f"{ours * 1000:.0f} ms ({paper * 1000:.0f} ms with --paper) against {theirs:.1f} s: {theirs / ours:.0f}x"
+    figures = f"{ours * 1000:.0f} ms (--paper {paper * 1000:.0f}) against {theirs:.1f} s"
+    figures += f": {theirs / ours:.0f}x"
     return verdict(f"{score(*pair).tokens:,} tokens, 100x scribe-eval", figures, theirs / ours >= 100)
 
 

@@ -22,7 +22,7 @@ _LONGEST_KEY = 64
 _CATEGORY_CODES = {category: code for code, category in enumerate(CATEGORIES)}
 
 
-class Piece(msgspec.Struct, frozen=True):
+class Piece(msgspec.Struct, frozen=True, gc=False):
     """An aligned stretch. Each step takes some reference tokens and some hypothesis tokens.
 
     `merges` and `splits` are the joins that were possible in the reference and in the hypothesis.

@@ -28,7 +28,7 @@ _CONTEXT_TOKENS = 4
 _DEFAULT_COSTS = CostModel()
 
 
-class Passage(msgspec.Struct, frozen=True):
+class Passage(msgspec.Struct, frozen=True, gc=False):
     """Tokens, and the text that holds them. `offset` is where that text begins in the whole."""
 
     text: str
@@ -50,13 +50,13 @@ class Passage(msgspec.Struct, frozen=True):
         return point, point
 
 
-class Method(msgspec.Struct, frozen=True):
+class Method(msgspec.Struct, frozen=True, gc=False):
     language: str
     costs: CostModel = _DEFAULT_COSTS
     paper: bool = False
 
 
-class Comparison(msgspec.Struct, frozen=True):
+class Comparison(msgspec.Struct, frozen=True, gc=False):
     reference: Passage
     hypothesis: Passage
     edits: list[Edit]

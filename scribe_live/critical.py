@@ -12,7 +12,7 @@ from scribe_live.forms import every_language, months
 from scribe_live.negation import negated_stems, negation_kind
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 from scribe_live.numbers.lexicon import lexicon
-from scribe_live.references import provision_words, reference_data
+from scribe_live.references import provision_words, reference_data, roman
 from scribe_live.spelling import word_key
 from scribe_live.tokens import Token
 
@@ -20,8 +20,9 @@ CriticalKind = Literal["number", "negation", "reference"]
 
 _VALUES = regex.compile(r"(?:^-)?\d+(?:\.\d+)?|[¼-¾²³]")
 _LABELS = regex.compile(r"(?<![\d\p{L}\p{M}])[\p{L}\p{M}]+")
+_ROMAN = {roman(number): number for number in range(2, 40) if len(roman(number)) > 1}
 _UNITS = regex.compile(r"[₹$£€%]")
-_JOINERS = regex.compile(r"(?<=\d)[-/:.]+(?=\d)")
+_JOINERS = regex.compile(r"(?<=\d)[-/:.]+(?=\d)|\(")
 # Words that come with a reference without saying which one it is.
 _FILLER = frozenset({"under", "number", "numbers", "versus"})
 
@@ -92,12 +93,18 @@ def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool)
             facts.values.append((f"{number.value:f}", True))
         elif token.category == "numeral" or token.role == "reference" or _VALUES.search(token.key):
             _add_written(facts, token)
-        elif value := _month(token, dated) or lexicon(spoken_in).quantities.get(token.key):
+        elif (
+            value := _month(token, dated)
+            or _ROMAN.get(token.cased)
+            or lexicon(spoken_in).quantities.get(token.key)
+        ):
             facts.values.append((str(value), False))
         elif token.category != "punctuation":
             facts.words += token.key.split()
             if facts.values and token.key in _units():
                 facts.units.append(_units()[token.key])
+        if token.text == "no.":  # before a figure, this may be an answer and not "number"
+            facts.negations.append("not")
         # A fused word can hold both a number and a negation, so the last word of a number is looked at too.
         if kinds := [negation_kind(word, language) for word in tokens[at + length - 1].key.split()]:
             facts.negations += filter(None, kinds)
@@ -178,7 +185,7 @@ def _units_conflict(left: _Facts, right: _Facts) -> bool:
 
 
 def _rejoined(said: Sequence[Token], heard: Sequence[Token]) -> bool:
-    """Whether the same digits are put together in another way, as in 1/2 and 1-2."""
+    """Whether the same digits are put together in another way, as in 1/2 and 1-2, or 13A and 13(a)."""
     left, right = (
         [_JOINERS.findall(t.key) for t in side if t.category == "numeral"] for side in (said, heard)
     )
@@ -191,6 +198,8 @@ def _may_matter(key: str, language: str) -> bool:
         " " in key
         or _counts(key, language)
         or key in months()
+        or key.upper() in _ROMAN
+        or key in _units()
         or negation_kind(key, language)
         or negated_stems(key, language)
     )
@@ -199,9 +208,10 @@ def _may_matter(key: str, language: str) -> bool:
 def critical_change(said: Sequence[Token], heard: Sequence[Token], language: str) -> CriticalKind | None:
     """What changes when `said` comes out as `heard`. A number in other words is the same number."""
     tokens = (*said, *heard)
-    if not any(
-        t.category == "numeral" or t.role == "reference" or _may_matter(t.key, language) for t in tokens
-    ):
+    for token in tokens:
+        if token.category == "numeral" or token.role == "reference" or _may_matter(token.key, language):
+            break
+    else:
         return None
     change = _change(said, heard, language, in_groups=False)
     zeros = lexicon(language).data.zeros.split() + lexicon("en").data.zeros.split() + ["double", "triple"]

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from scribe_live.align import Piece
-from scribe_live.joins import Join, same_words
+from scribe_live.joins import Join, joiner, same_words
 from scribe_live.tokens import Category, Token
 
 # "sandhi" and "style" are differences that are forgiven.
@@ -104,6 +104,8 @@ def mend_terms(
 ) -> list[Edit]:
     """Look inside the terms of several words, which the alignment takes as single tokens."""
     replaced: dict[Edit, list[Edit]] = {}
+    if all(edit.category in ("lexical", "punctuation") for edit in edits) and joiner(language) is None:
+        return edits
     for run in adjacent_runs(edits):
         first, last = run[0], run[-1]
         said, heard = reference[first.start : last.end], hypothesis[first.heard_start : last.heard_end]

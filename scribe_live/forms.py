@@ -49,7 +49,7 @@ def _precomposed(word: str) -> str:
 
 
 def spaced_key(text: str) -> str:
-    """ "498-A" and "498A" both give "498 a", which also lets them equal the two tokens of "498 A"."""
+    """498-A and 498A both give "498 a", which also lets them equal the two tokens of 498 A."""
     return _LETTER_DIGIT_EDGE.sub(" ", word_key(text))
 
 
@@ -69,7 +69,7 @@ def patterns() -> dict[str, str]:
     forms = every_language()
     ordinal = any_of(word for each in forms for word in each.ordinal_endings.split())
     rupee_words = [word for each in forms for word in each.rupees.split()]
-    rupees = any_of(rupee_words) + END
+    rupees = any_of(rupee_words) + r"(?![\p{L}\p{M}])"
     short_rupees = any_of(word for word in rupee_words if len(word) <= 3)
     percent = any_of(word for each in forms for word in each.percent) + END
     month = rf"(?P<month>{any_of(months())}){END}\.?"

@@ -10,6 +10,8 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from scribe_live.languages import Joins, load_language
+from scribe_live.negation import is_negation
+from scribe_live.spelling import normalise
 from scribe_live.tokens import Token
 
 LONGEST_CHAIN = 4
@@ -30,7 +32,8 @@ class Join(msgspec.Struct, frozen=True, gc=False):
 class Joiner:
     """A language's own joining rules."""
 
-    def __init__(self, joins: Joins) -> None:
+    def __init__(self, joins: Joins, language: str) -> None:
+        self._language = language
         self._rules = [(regex.compile(pattern), joined) for pattern, joined in joins.rules]
         self._compounds = set(joins.compounds)
         self._never = set(joins.never.split())
@@ -52,14 +55,17 @@ class Joiner:
                 head, tail = pair[: found.start()] + found.expand(joined), pair[found.end() :]
                 sign = self._signs.get(head[-1:] + tail[:1])
                 fused.add(head + tail if sign is None else head[:-1] + sign + tail[1:])
-        fused |= {word.replace("ൻറ", "ന്റ") for word in fused}
+        if is_negation(first, self._language):
+            # ಇಲ್ಲ ಇದೆ, "is not, is", would otherwise pass for ಇಲ್ಲಿದೆ, "is here".
+            fused = {word for word in fused if first + second == word or is_negation(word, self._language)}
+        fused = set(map(normalise, fused))
         return frozenset(fused - self._other_words - {first, second})
 
 
 @cache
 def joiner(language: str) -> Joiner | None:
     joins = load_language(language).joins
-    return Joiner(joins) if joins and (joins.rules or joins.compounds) else None
+    return Joiner(joins, language) if joins and (joins.rules or joins.compounds) else None
 
 
 def _is_word(token: Token) -> bool:
@@ -91,7 +97,7 @@ def _sandhi(tokens: Sequence[Token], targets: set[str], rules: Joiner) -> Iterat
 
 
 def _written_apart(tokens: Sequence[Token], targets: set[str]) -> Iterator[Join]:
-    """ "hawk eagle" for "hawk-eagle", and "498 A" for "498A"."""
+    """Compounds that this text writes with a space: hawk eagle for hawk-eagle, 498 A for 498A."""
     compounds: dict[str, list[tuple[list[str], str]]] = {}
     for key in sorted([key for key in targets if "-" in key or " " in key]):
         parts = _SEPARATOR.split(key)
@@ -109,7 +115,8 @@ def _written_apart(tokens: Sequence[Token], targets: set[str]) -> Iterator[Join]
 
 def find_joins(tokens: Sequence[Token], others: Sequence[Token], language: str) -> list[Join]:
     targets = {token.key for token in others}
-    found = list(_written_apart(tokens, targets))
+    together = "".join(targets)
+    found = list(_written_apart(tokens, targets)) if "-" in together or " " in together else []
     if rules := joiner(language):
         found += _sandhi(tokens, targets, rules)
     return found

@@ -1,5 +1,7 @@
 """Text typed in a font that draws Indic letters over Latin codes, and so holds no Indic text at all."""
 
+from collections.abc import Sequence
+
 import regex
 
 from scribe_live.errors import ScribeError
@@ -32,10 +34,12 @@ _KRUTI_DEV_WORDS = frozenset(
     | {"Fks", "ugha", "fd", ";g", "og", "eSa", "eSaus", "x;k", "fd;k", "gw¡", "gw¡A", "gwa", "gwaA", "Hkh"}
     | {"fy,", ",d", "/kkjk", "U;k;ky;", "vfHk;qDr", "xokg", "}kjk", "lk{kh", "dgk"}
 )
-_KRUTI_DEV_SHAPE = regex.compile(r"[a-z][A-Z;\]/{}~][a-zA-Z]|[a-z][A-Z]$|kk")
+# Other words have marks or capitals inside them, or much k and j and no vowel.
+_KRUTI_DEV_SHAPE = regex.compile(r"[a-z][;\]{}~][a-zA-Z]|[kjfs][A-Z]|^(?=[^aeiouy]{4,}$).*[a-z][kj]")
 # Malayalam and Kannada fonts (ML-TT, Nudi) put their letters on accented letters and signs.
 _LATIN_1 = regex.compile(r"[¡-ÿ]")
 _SIGNS = regex.compile(r"[¡-¿Æ×÷ÐÞðþÀÃÄÅ]|\p{Ll}[À-Þ]")
+_DIGIT = regex.compile(r"\d")
 _SAMPLE = 2000
 
 
@@ -49,11 +53,19 @@ def legacy_font_error(subject: str, font: str) -> ScribeError:
 def refuse_legacy_text(text: str, subject: str) -> None:
     sample = text[:_SAMPLE]
     words = sample.split()
-    if known := _KRUTI_DEV_WORDS.intersection(words) - {"us", "ls", "ds"}:
-        odd = sum(word in _KRUTI_DEV_WORDS or bool(_KRUTI_DEV_SHAPE.search(word)) for word in words)
-        if len(known) + odd >= 3 and odd >= 0.3 * len(words):
-            raise legacy_font_error(subject, "it looks like Kruti Dev")
-    if not sample.isascii() and len(_LATIN_1.findall(sample)) > 0.12 * len(sample):
-        odd = sum(len(word) > 3 and not word[1:2].isdigit() and bool(_SIGNS.search(word)) for word in words)
-        if odd >= max(2, 0.4 * len(words)):
-            raise legacy_font_error(subject, "it looks like ML-TT or Nudi")
+    # The commonest sign in Hindi, ा, is on the k.
+    if sample.count("k") > 0.05 * len(sample) and _is_mostly(
+        [word in _KRUTI_DEV_WORDS or _KRUTI_DEV_SHAPE.search(word) for word in words]
+    ):
+        raise legacy_font_error(subject, "it looks like Kruti Dev")
+    if (
+        not sample.isascii()
+        and len(_LATIN_1.findall(sample)) > max(3, 0.06 * len(sample))
+        and _is_mostly([len(word) > 2 and _SIGNS.search(word) and not _DIGIT.search(word) for word in words])
+    ):
+        raise legacy_font_error(subject, "it looks like ML-TT or Nudi")
+
+
+def _is_mostly(odd_words: Sequence[object]) -> bool:
+    count = sum(map(bool, odd_words))
+    return count >= max(2, 0.4 * len(odd_words))

@@ -1,7 +1,8 @@
 """Witnesses, exhibits, provisions and case numbers: one key for every house style of the same reference."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
+from string import ascii_lowercase, ascii_uppercase
 
 import msgspec
 import regex
@@ -12,12 +13,14 @@ from scribe_live.spelling import ascii_digits, word_key
 from scribe_live.tokens import Token
 
 _BETWEEN = rf"(?:\.?{GAP}(?:{DASH}{GAP})?)"
+_HIGHEST_ROMAN = 51
 _NUMBER_WORD = r"(?:nos?\.?|numbers?)"
 
 
 class References(msgspec.Struct, frozen=True):
     cases: str
     reporters: str
+    roman_numbered: str
     phrases: list[list[str]]
     statutes: dict[str, list[list[str]]]
 
@@ -58,7 +61,7 @@ def cue_pattern() -> str:
     """What a list of provisions follows, in any domain."""
     return (
         rf"(?P<under>u/|under\s+)?(?<!['’.])(?P<word>{any_of(provision_words())})"
-        r"(?<!(?<!/)(?-i:\bs)(?!\.))"  # a lower-case s needs its dot
+        r"(?<!(?<!/)\bs(?!\.))"  # a lone s needs its dot
         rf"(?:\.|:|{DASH})?(?={GAP}(?:{_NUMBER_WORD}{GAP})?\d)"
     )
 
@@ -79,10 +82,11 @@ def patterns() -> dict[str, str]:
     reporter = any_of(data.reporters.split())
     return {
         "exhibit": rf"{exhibit}{_BETWEEN}(?:{_NUMBER_WORD}{GAP})?"
-        rf"(?:(?:{witness}|{_initial('abcdprx')}){_BETWEEN})?{number}{sub_mark}",
+        rf"(?:(?:{witness}|{_initial(ascii_lowercase)}){_BETWEEN})?{number}{sub_mark}",
         "witness": rf"(?:{witness}|{_initial('m')}\.?{GAP}{_initial('o')})(?P<plural>\.?s)?{_BETWEEN}{number}"
         rf"|(?P<initial>(?-i:A))(?:\.|{DASH})?(?P<number>\d\d?){END}(?![.,:/-]\d)",
-        "case": rf"(?=(?-i:\p{{Lu}})|crime|case)(?P<kind>{kind}){GAP}(?:{_NUMBER_WORD}:?{GAP})?(?P<number>\d++)"
+        "case": rf"(?=(?-i:\p{{Lu}})|crime|case)(?P<kind>{kind}){GAP}"
+        rf"(?:{_NUMBER_WORD}:?{GAP})?(?P<number>\d++)"
         rf"{GAP}(?:/|of){GAP}(?P<year>\d{{4}}|\d\d)(?![./]?\d)",
         "citation": rf"(?:\(\d{{4}}\)|\d{{4}}){GAP}(?:\(\d\d?\){GAP}|\d\d?{GAP})?(?-i:{reporter}){GAP}\d++"
         rf"|(?-i:AIR|A\.I\.R\.){GAP}\d{{4}}{GAP}(?-i:\p{{Lu}})[a-z.]{{1,7}}{GAP}\d++",
@@ -113,6 +117,22 @@ KEYS: dict[str, Callable[[Match], str]] = {
 }
 
 
+def roman(number: int) -> str:
+    """Up to 89, which covers the orders, chapters and schedules of the codes."""
+    tens = ["", "X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX"]
+    return tens[number // 10] + ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][number % 10]
+
+
+def lettered_references() -> Iterator[tuple[str, str]]:
+    """The spellings and keys of references that may have no digit: Exhibit A, Order XXI."""
+    for letter in ascii_uppercase:
+        for word in ("Exhibit ", "exhibit ", "Exhibit-", "Ex.", "Ext.", "Exh."):
+            yield word + letter, f"exhibit {letter.lower()}"
+    for word in reference_data().roman_numbered.split():
+        for number in range(1, _HIGHEST_ROMAN + 1):
+            yield from ((f"{word} {form}", f"{word.lower()} {number}") for form in (roman(number), number))
+
+
 def cue_key(found: Match) -> str:
     key = provision_words()[word_key(found["word"])]
     # "u/s" does not say whether one section follows or several.
@@ -125,16 +145,18 @@ def _provision_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str], regex
     letter = (
         rf"(?:{DASH}?(?P<letter>[a-z]{{1,2}}(?<!st|nd|rd|th)|{local})"
         rf"| ?{DASH}? ?(?P<letter>(?-i:[A-HJ-Z])|{local})(?![.'’/]\p{{L}})){END}"
+        r"| ?\((?P<letter>(?-i:[A-Z]))\)"
     )
     item = (
         rf"{GAP}(?P<item>(?P<number>\d++(?:\.\d++)?)(?![.:]\d)(?!st|nd|rd|th)(?:{letter})?"
         rf"(?: ?\((?P<sub>\d\d?[a-z]?|[a-z]{{1,4}})\))*)"
     )
     words = any_of(word for forms in every_language() for word in forms.list_words)
-    separator = rf"{GAP}(?:,?{GAP}{words}|[,/]|{DASH})(?={GAP}\d)"
+    separator = rf"{GAP}(?:,?{GAP}{words}|[,/]|{DASH})(?={GAP}\d(?![\d,]*,0))"
     plural = [word for word in provision_words() if not word.isascii()]
     backwards = rf"\d{{1,3}}(?:,\d{{1,3}})++{GAP}(?:of{GAP}(?:the{GAP})?)?(?:I\.?P\.?C|BNS|{any_of(plural)})"
-    return tuple(regex.compile(each, regex.I) for each in (item, separator, START + backwards))  # type: ignore[return-value]
+    compile_pattern = partial(regex.compile, flags=regex.IGNORECASE)
+    return compile_pattern(item), compile_pattern(separator), compile_pattern(START + backwards)
 
 
 def starts_provisions(text: str, at: int) -> bool:

@@ -8,7 +8,7 @@ from scribe_live.languages import load_language
 from scribe_live.tokens import CATEGORIES, Category
 
 
-class CriticalError(msgspec.Struct, frozen=True):
+class CriticalError(msgspec.Struct, frozen=True, gc=False):
     """The reference at `start:end` came out as `heard`, which changes a number, negation or reference."""
 
     kind: CriticalKind
@@ -19,7 +19,7 @@ class CriticalError(msgspec.Struct, frozen=True):
     context: str = ""
 
 
-class Score(msgspec.Struct, frozen=True, kw_only=True):
+class Score(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     """docs/scoring.md describes each field."""
 
     tokens: int

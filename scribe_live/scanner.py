@@ -11,7 +11,7 @@ from scribe_live.spelling import normalise
 from scribe_live.tokens import Category, Token
 
 _LETTERS = r"[\p{L}\p{M}\p{No}\p{Nl}][\p{L}\p{M}\p{No}\u200c\u200d\u00ad\u2060]*+"
-_ACRONYM = r"\p{Lu}(?:\.\p{Lu})++(?![\p{L}\p{M}])\.?"
+_ACRONYM = r"\p{Lu}\.(?: ?\p{Lu}\.)++(?!\p{Lu}\b)|\p{Lu}(?:\.\p{Lu})++(?![\p{L}\p{M}])\.?"
 _PLAIN = regex.compile(
     rf"{_ACRONYM}|{_LETTERS}(?:[-'’\u2010\u2011]{_LETTERS})*+|\d++|\.{{3}}|-{{2,3}}|[।|]{{2}}|[^\s\p{{Cf}}\p{{Cc}}]"
 )
@@ -30,7 +30,7 @@ def _classify(text: str) -> tuple[str, Category, str, str]:
     cased = normalise(text)
     if not any(map(str.isalnum, cased)) and not regex.match(r"\p{M}", cased):
         return text, "punctuation", cased, cased
-    cased = cased.replace(".", "")
+    cased = cased.replace(".", "").replace(" ", "")
     return text, "numeral" if cased.isnumeric() else "lexical", cased.lower(), cased
 
 
@@ -49,7 +49,7 @@ def _add_plain(tokens: list[Token], text: str, start: int, end: int) -> None:
         written, category, key, cased = _classify(written)
         stop = start + len(written)
         token = Token(written, start, stop, category, key, cased)
-        if written[-1] == "." and category == "lexical":
+        if category == "lexical" and written[-1] == ".":
             tokens += with_last_dot(token, text)
         else:
             tokens.append(token)
@@ -65,8 +65,8 @@ def _forms(legal: bool) -> regex.Pattern[str]:
 
 
 def _form_tokens(found: forms.Match, text: str, legal: bool) -> list[Token]:
-    groups, (start, end) = found.groupdict(), found.span()
-    name = next(name for name in _FORM_NAMES if groups.get(name))
+    start, end = found.span()
+    name = next(name for name in _FORM_NAMES if (legal or name not in references.KEYS) and found[name])
     if name == "cue":
         key = references.cue_key(found)
         cue = Token(found[0], start, end, "entity" if legal else "lexical", key, "", "reference")
@@ -95,7 +95,8 @@ def scan(text: str, legal: bool) -> list[Token]:
     tokens: list[Token] = []
     at = 0
     for token in _all_forms(text, legal):
-        _add_plain(tokens, text, at, token.start)
+        if at < token.start:
+            _add_plain(tokens, text, at, token.start)
         if _BEFORE_CASE_ENDING.match(text, token.end):
             token = msgspec.structs.replace(token, text=text[token.start : token.end + 1], end=token.end + 1)
         tokens.append(token)

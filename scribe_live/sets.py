@@ -25,7 +25,7 @@ _SPREADSHEETS = {".xls", ".xlsx", ".ods"}
 Record = Mapping[str, object]
 
 
-class Row(msgspec.Struct, frozen=True):
+class Row(msgspec.Struct, frozen=True, gc=False):
     """`where` is how messages name the row."""
 
     reference: str

@@ -7,7 +7,7 @@ import msgspec
 import regex
 
 from scribe_live.errors import ScribeError
-from scribe_live.references import reference_data
+from scribe_live.references import lettered_references, reference_data
 from scribe_live.scanner import scan, with_last_dot
 from scribe_live.tokens import Token
 from scribe_live.vocabulary import Domain, Vocabulary, load_domain
@@ -53,6 +53,8 @@ class Tokenizer:
                 for spelling in spellings:
                     self._add(spelling, case_sensitive=spelling == "v.", alias=alias)
                     self._add(spelling.removesuffix(".") if len(spelling) > 2 else "", alias=alias)
+            for spelling, alias in lettered_references():
+                self._add(spelling, case_sensitive=True, alias=alias)
         for vocabulary in vocabularies:
             for term in vocabulary.terms:
                 self._add(term, vocabulary.case_sensitive)

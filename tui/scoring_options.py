@@ -1,11 +1,13 @@
 """The options that `score` and `evaluate` share."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
+from rich.console import Console
 
 from scribe_live import CostModel
 
@@ -42,3 +44,10 @@ def print_json(value: object) -> None:
     """As UTF-8, whatever the terminal's encoding."""
     sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
     sys.stdout.buffer.flush()
+
+
+def console() -> Console:
+    """A terminal that cannot show a letter gets a question mark for it."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    return Console(highlight=False)

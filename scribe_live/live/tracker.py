@@ -134,7 +134,9 @@ class Tracker:
         if 0 < read < heard:
             return worth * (0.6 if read == 1 else 0.35) - min(0.25 * (heard - read), 1.5)
         missed = 0.6 * (read - heard) if read > 0 else math.inf
-        return worth * 0.6 - (missed if missed < 2.5 else min(missed, self._jump_cost(parent, place)))
+        if missed < 2.5:
+            return worth * 0.6 - missed
+        return max(worth * 0.6 - missed, worth - self._jump_cost(parent, place))
 
     def _linked(self, parent: Anchor, word: int, place: int, likeness: float) -> Anchor:
         adjacent = word - parent.word == place - parent.place == 1

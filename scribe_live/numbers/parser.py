@@ -6,7 +6,7 @@ from decimal import Decimal
 import msgspec
 
 from scribe_live.languages import load_language
-from scribe_live.numbers.lexicon import HALF, Lexicon, Part, lexicon
+from scribe_live.numbers.lexicon import HALF, Lexicon, NumberWord, Part, lexicon
 
 _ZERO = Decimal()
 
@@ -69,18 +69,90 @@ def _tidy(value: Decimal) -> Decimal:
     return Decimal(int(value)) if value % 1 == 0 else value
 
 
-def _decimals(words: Sequence[str], at: int, known: Lexicon) -> tuple[str, int]:
-    """The digits after "point", and where they end."""
-    digits = ""
-    while at < len(words) and (word := known.read(words[at])) and not word.ordinal:
-        if any(part.is_scale or part.value % 1 for part in word.parts):
-            break
-        value = sum(part.value for part in word.parts)
-        after_tens = len(digits) == 2 and digits[0] > "1" and digits[1] == "0" and 0 < value < 10
-        was_one_word = after_tens and (before := known.read(words[at - 1])) and before.parts[0].value >= 20
-        digits = (digits[:-1] if was_one_word else digits) + str(value)
-        at += 1
-    return digits, at
+class _Reader:
+    """Reads one number, word by word. `best` is the longest reading so far that is complete."""
+
+    def __init__(self, words: Sequence[str], known: Lexicon, start: int) -> None:
+        self._words, self._known, self._start, self._at = words, known, start, start
+        self._total, self._adjustment = _Sum(), _ZERO
+        self._before_group: Number | None = None
+        self.best: Number | None = None
+
+    def advance(self) -> bool:
+        """Take the next word, and say whether the number may go on."""
+        if self._at >= len(self._words):
+            return False
+        key, word = self._known.key(self._words[self._at]), self._word(self._at)
+        self._at += 1
+        return self._take(word, in_digits=key[0].isdigit()) if word else self._take_link(key)
+
+    def _word(self, at: int) -> NumberWord | None:
+        return self._known.read(self._words[at]) if at < len(self._words) else None
+
+    def _complete(self, total: _Sum, ordinal: bool = False, ending: str = "") -> None:
+        self._total = total
+        self.best = Number(_tidy(total.value), self._at - self._start, ordinal, ending)
+
+    def _take(self, word: NumberWord, in_digits: bool) -> bool:
+        total, is_scale = self._total, word.parts[0].is_scale
+        if self.best and in_digits and total.group is not None and total.group % 100:
+            return False
+        if self.best and not is_scale and total.value % 100 == 0:
+            self._before_group = self.best
+        for part in word.parts:
+            grown = total.add(Part(part.value + self._adjustment, part.is_scale))
+            if grown is None:
+                # In "two thousand three thousand", the three belongs to the second number.
+                if is_scale and self._total.group and self._before_group:
+                    self.best = self._before_group
+                return False
+            total, self._adjustment = grown, _ZERO
+        self._complete(total, word.ordinal, word.ending)
+        return not (word.ordinal or word.ending)
+
+    def _take_link(self, key: str) -> bool:
+        """A word that is no number itself, but may stand inside one: "and", "a", "point", साढ़े."""
+        data, total, following = self._known.data, self._total, self._word(self._at)
+        whole = total.group if total.group is not None and total.group % 1 == 0 else None
+        if self.best and whole is not None and (fraction := self._fraction(key)) is not None:
+            self._complete(_Sum(total.terms, whole + fraction))
+            return True
+        if following is None:
+            return False
+        scale_follows = following.parts[0].is_scale
+        if key in self._known.adjusters and total.group is None:
+            if scale_follows:
+                self._total = _Sum(total.terms, 1 + self._known.adjusters[key])
+            else:
+                self._adjustment = self._known.adjusters[key]
+            return True
+        if key in data.articles.split() and scale_follows:
+            grown = total if total.group == HALF else total.add(Part(Decimal(1)))
+            self._total = grown or total
+            return grown is not None
+        round_sum = total.value >= 100 and total.value % 100 == 0
+        return key in data.conjunctions.split() and round_sum and not scale_follows
+
+    def _fraction(self, key: str) -> Decimal | None:
+        """Take "and a half" or "point two five", if that is what `key` begins."""
+        for first, *rest in map(str.split, self._known.data.half_more):
+            if (
+                key == first
+                and list(map(self._known.key, self._words[self._at : self._at + len(rest)])) == rest
+            ):
+                self._at += len(rest)
+                return HALF
+        digits, after_tens = "", False
+        while key in self._known.data.point.split() and (word := self._word(self._at)) and not word.ordinal:
+            if any(part.is_scale or part.value % 1 for part in word.parts):
+                break
+            value = sum(part.value for part in word.parts)
+            written = self._known.key(self._words[self._at])
+            digits = digits[:-1] if after_tens and 0 < value < 10 else digits
+            digits += written if written.isdigit() else str(value)
+            after_tens = 20 <= value <= 90 and value % 10 == 0
+            self._at += 1
+        return Decimal(f"0.{digits}") if digits else None
 
 
 def parse_number(words: Sequence[str], language: str, start: int = 0) -> Number | None:
@@ -88,61 +160,10 @@ def parse_number(words: Sequence[str], language: str, start: int = 0) -> Number 
 
     Words carry no punctuation. "four ninety eight" is 4: see `parse_digits` for that reading.
     """
-    known = lexicon(language)
-    data = known.data
-    total, at, adjustment = _Sum(), start, _ZERO
-    best: Number | None = None
-    before_group: Number | None = None
-    while at < len(words):
-        key = known.key(words[at])
-        following = known.read(words[at + 1]) if at + 1 < len(words) else None
-        scale_follows = following is not None and following.parts[0].is_scale
-        word = known.read(key)
-        at += 1
-        if word is None:
-            half = next((p.split() for p in data.half_more if p.split()[0] == key), [])
-            if best and half and [known.key(each) for each in words[at - 1 : at - 1 + len(half)]] == half:
-                if total.group is None or total.group % 1:
-                    break
-                total, at = _Sum(total.terms, total.group + HALF), at - 1 + len(half)
-                best = Number(total.value, at - start)
-            elif key in known.adjusters and following and total.group is None and not adjustment:
-                adjustment = known.adjusters[key]
-                if scale_follows:
-                    total, adjustment = _Sum(total.terms, 1 + adjustment), _ZERO
-            elif key in data.articles.split() and scale_follows and total.group in (None, HALF):
-                total = _Sum(total.terms, total.group or Decimal(1))
-            elif key in data.articles.split() and scale_follows and (more := total.add(Part(Decimal(1)))):
-                total = more
-            elif key in data.point.split() and best and total.group is not None and total.group % 1 == 0:
-                digits, at = _decimals(words, at, known)
-                if not digits:
-                    break
-                total = _Sum(total.terms, total.group + Decimal(f"0.{digits}"))
-                best = Number(total.value, at - start)
-            elif (
-                not (key in data.conjunctions.split() and best and following and not scale_follows)
-                or total.value < 100
-                or total.value % 100
-            ):
-                break
-            continue
-        if best and key[0].isdigit() and total.group is not None and total.group % 100:
-            break
-        if best and not word.parts[0].is_scale and total.value % 100 == 0:
-            before_group = best
-        grown: _Sum | None = total
-        for part in word.parts:
-            grown = grown and grown.add(Part(part.value + adjustment, part.is_scale))
-            adjustment = _ZERO
-        if grown is None:
-            # In "two thousand three thousand", the three belongs to the second number.
-            return before_group if word.parts[0].is_scale and total.group and before_group else best
-        total = grown
-        best = Number(_tidy(total.value), at - start, word.ordinal, word.ending)
-        if word.ordinal or word.ending:
-            break
-    return best
+    reader = _Reader(words, lexicon(language), start)
+    while reader.advance():
+        pass
+    return reader.best
 
 
 def is_number_word(word: str, language: str) -> bool:

@@ -163,6 +163,8 @@ He paid Rs. 1,50,000/-. | He paid 150000 rupees.
 Rs. 1,50,000/- | INR 1.5 lakh
 Rs. 2,05,00,000/- | Rs 2 crore 5 lakh
 Rs. 500.00 | ₹ 500
+Rs500 | Rs. 500
+under Section 138, 5,000 rupees | under Section 138, Rs. 5,000/-
 Rs. 500.50 | ₹500.5
 1,50,000 रुपये दिए | ₹1,50,000 दिए
 रु. 500/- दिए | 500 रुपए दिए
@@ -183,6 +185,10 @@ under Sections 147,148 and 302,307 | u/s 147, 148 and 302, 307
 വകുപ്പ് 302,307 | വകുപ്പ് 302, 307
 ಕಲಂ 302,307 | ಕಲಂ 302, 307
 Art. 21 | Article 21
+Section 498(A) | Section 498A
+Order XXI Rule 5 | Order 21 Rule 5
+Exhibit A shows | Ex.A shows
+Mr. K.R. Nair | Mr. K. R. Nair
 under 161 Cr.P.C. he | under 161 CrPC he
 under 161 Cr.P.C. | under 161 CrPC.
 DW2 and CW3 | D.W. 2 and C.W.-3
@@ -260,6 +266,7 @@ CRITICAL = {
         12% a year | 12 a year
         he took 500 mg | he took 500 mcg
         for 5 years | for 5 months
+        Class XI | Class XII
         fifteen days | fifty days
         twenty five men | twenty men
         five hundred | five thousand
@@ -287,6 +294,9 @@ CRITICAL = {
         PW1 and PW2 | PW2 and PW1
         PW1 | PW11
         MO1 | MO2
+        Exhibit A | Exhibit B
+        Order XXI | Order XXII
+        Section 13A | Section 13(a)
         Ex.P1 | Ex.D1
         Ex.P1(a) | Ex.P1(b)
         Ex.PW1/A | Ex.PW1/B
@@ -301,6 +311,7 @@ CRITICAL = {
         I can say | I can't say
         I never went | I ever went
         he had no knife | he had a knife
+        he said no. 5 men came | he said 5 men came
         nobody came | somebody came
         with consent | without consent
         it is now known | it is not known
@@ -331,6 +342,7 @@ CRITICAL = {
         ಅವನು ಬರಲಿಲ್ಲ | ಅವನು ಬಂದನು
         ಹಣ ಇಲ್ಲ | ಹಣ ಇದೆ
         ಅವನು ಇಲ್ಲ | ಅವನು ಇಲ್ಲಿ
+        ಇಲ್ಲ ಇದೆ | ಇಲ್ಲಿದೆ
         ಅದು ಸರಿಯಲ್ಲ | ಅದು ಸರಿ
         ಹೋಗಬಾರದು | ಹೋಗಬಹುದು
         ನನಗೆ ಬೇಡ | ನನಗೆ ಬೇಕು

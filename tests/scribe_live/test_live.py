@@ -32,7 +32,8 @@ def deposition(paragraphs, rng):
     """The same few phrases over and over."""
     return [
         f"PW{number} stated that he saw {rng.choice(NAMES)} near the {rng.choice(PLACES)} on that day. "
-        f"It is not correct to say that I am deposing falsely. I know {rng.choice(NAMES)} for {number + 2} years."
+        "It is not correct to say that I am deposing falsely. "
+        f"I know {rng.choice(NAMES)} for {number + 2} years."
         for number in range(1, paragraphs + 1)
     ]
 
@@ -314,3 +315,29 @@ def test_marks_point_into_the_script():
 def test_an_empty_script_is_refused():
     with pytest.raises(ScribeError, match="script is empty"):
         LiveScorer(" \n")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_jumble_of_commits_keeps_the_books_balanced(seed):
+    rng = random.Random(seed)
+    whole = rng.choice(list(SCRIPTS.values()))
+    script = rng.choice([whole, f'"{whole[:40]}"', "(Yes)"])
+    words, live, shown = whole.split(), LiveScorer(script), []
+    for _ in range(30):
+        start, draw = rng.randrange(len(words)), rng.random()
+        text = " ".join(
+            garble(words[start : start + rng.choice([1, 5, 20, 60])], rng, rng.choice([0.01, 0.9]))
+        )
+        timing = rng.choice([None, Timing(0, rng.random() * 20)])
+        if draw < 0.2:
+            result = live.retract(rng.choice([1, 7, 100, 2000]))
+        elif draw < 0.3:
+            result = live.finish()
+        else:
+            result = live.commit(rng.choice([text, text, text, "", ". ", " (", "uh " * 50]), timing)
+        assert min(result.skipped, result.unread) >= 0
+        assert result.tokens + result.skipped + result.unread == tokens(script)
+        changes = live.changes()
+        shown[changes.drop_from :] = changes.marks
+        assert shown == live.marks
+        assert all(0 <= mark.start <= mark.end <= len(script) for mark in shown)

@@ -10,11 +10,13 @@ from scribe_live.numbers.lexicon import lexicon
 WHOLE = {
     "en": """zero=0; forty-five=45; one hundred and five=105; a hundred=100; nineteen hundred=1900;
         two thousand ten=2010; one lakh fifty thousand=150000; two crore five lakh=20500000; 1.5 lakh=150000;
-        five thousand crore=50000000000; 2 lakh 50 thousand=250000; one and a half lakh=150000; 1,50,000=150000;
-        two point five=2.5; three point twenty five=3.25; one point five lakh=150000; half a lakh=50000;
-        twelve hundred fifty=1250; one thousand and one=1001; two lakh twenty five thousand three hundred=225300""",
+        five thousand crore=50000000000; 2 lakh 50 thousand=250000; one and a half lakh=150000;
+        1,50,000=150000; two point five=2.5; three point twenty five=3.25; one point five lakh=150000;
+        half a lakh=50000; twelve hundred fifty=1250; one thousand and one=1001;
+        two lakh twenty five thousand three hundred=225300""",
     "hi": """पाँच सौ=500; तीन सौ दो=302; दो हज़ार दस=2010; डेढ़ लाख=150000; ढाई सौ=250; साढ़े तीन हजार=3500;
-        सवा लाख=125000; सवा दो लाख=225000; पौने दो सौ=175; उन्नीस सौ निन्यानवे=1999; ५०० =500; एक करोड़ बीस लाख=12000000;
+        सवा लाख=125000; सवा दो लाख=225000; पौने दो सौ=175; उन्नीस सौ निन्यानवे=1999; ५०० =500;
+        एक करोड़ बीस लाख=12000000;
         अड़तालीस=48; दो दशमलव पांच=2.5""",
     "ml": """അഞ്ഞൂറ്=500; മുന്നൂറ്റി രണ്ട്=302; മുന്നൂറ്റിരണ്ട്=302; ഇരുപത്തിയഞ്ച്=25; ഇരുപത്തഞ്ച്=25; രണ്ടായിരത്തി പത്ത്=2010;
         രണ്ടായിരത്തിപ്പത്ത്=2010; ആയിരത്തി തൊള്ളായിരത്തി അറുപത്തിനാല്=1964; അയ്യായിരം=5000; ഇരുപത്തയ്യായിരം=25000;

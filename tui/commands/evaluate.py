@@ -42,6 +42,6 @@ def evaluate(
         for row, score in zip(rows, evaluation.rows, strict=True)
         for error in score.critical
     )
-    console = Console(highlight=False)
+    console = options.console()
     console.print(score_report.sources_table(summary))
     console.print(score_report.report(summary, critical, summary.advice))

@@ -34,12 +34,10 @@ def score(
         options.print_json(msgspec.structs.asdict(comparison.score) | {"advice": advice})
         return
 
-    from rich.console import Console
-
     from tui import score_report
     from tui.comparison import aligned
 
-    console = Console(highlight=False)
+    console = options.console()
     text = comparison.reference.text
     critical = (("line " + str(text.count("\n", 0, error.start) + 1), error) for error in comparison.critical)
     for line in aligned(comparison, console.width):
