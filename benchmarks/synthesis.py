@@ -1,9 +1,10 @@
 """Synthetic speech from Piper, which the `bench` extra installs.
 
-`python -m benchmarks.synthesis` makes the demo's recording again. Piper adds noise of its own, so no two
-runs give the same samples.
+`python -m benchmarks.synthesis demo` makes the demo's recording again, and `test` that of the test from
+sound to paper. Piper adds noise of its own, so no two runs give the same samples.
 """
 
+import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from models.recogniser import SAMPLE_RATE, Audio, to_samples
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 PAUSE_SECONDS = 0.6
 
-DEMO = Path(__file__).parent.parent / "dictation" / "demo" / "deposition.opus"
+ROOT = Path(__file__).parent.parent
 DEMO_SPOKEN = (
     "P W one is a teacher at the village school.",
     "The witness has known the accused for many years.",
@@ -28,6 +29,17 @@ DEMO_SPOKEN = (
     "The accused then took a gold chain from the table and ran away.",
     "The police registered a case under section three hundred and eighty of the Indian Penal Code.",
 )
+TEST_SPOKEN = (
+    "P W two paid five lakh rupees on third March twenty eighteen.",
+    "The receipt is exhibit B two, full stop.",
+    "New paragraph.",
+    "The suit was filed late. Scratch that.",
+    "Section one twenty B does not apply.",
+)
+CLIPS = {
+    "demo": (ROOT / "dictation/demo/deposition.opus", VOICES[0], DEMO_SPOKEN),
+    "test": (ROOT / "tests/dictation/writing/deposition.opus", VOICES[2], TEST_SPOKEN),
+}
 
 
 def load_voice(name: str) -> PiperVoice:
@@ -57,4 +69,7 @@ def save_opus(audio: Audio, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    save_opus(speak(load_voice(VOICES[0]), DEMO_SPOKEN), DEMO)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clip", choices=CLIPS)
+    target, voice_name, spoken = CLIPS[parser.parse_args().clip]
+    save_opus(speak(load_voice(voice_name), spoken), target)

@@ -8,8 +8,7 @@ from tui.cli import app
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.setenv("SCRIBE_LIVE_HOME", str(tmp_path))
+def run():
     return lambda text, *options: (
         CliRunner().invoke(app, ["format", *options], text, catch_exceptions=False).stdout
     )
