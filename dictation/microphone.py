@@ -2,16 +2,21 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
+import regex
+import soxr
 
+from dictation.portaudio import find_devices_again, in_turn, sounddevice
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
 _BLOCK_SECONDS = 0.032
-_STALL_SECONDS = 3
+_STALL_SECONDS = 2
 _MOST_BLOCKS = round(3600 / _BLOCK_SECONDS)
+_CARD_NUMBER = regex.compile(r" \(hw:\d+,\d+\)$")
 
 
 class Device(msgspec.Struct, frozen=True):
@@ -22,14 +27,7 @@ class Device(msgspec.Struct, frozen=True):
 
 
 def _sounddevice() -> Any:
-    try:
-        import sounddevice
-    except OSError:
-        raise ScribeError(
-            "The microphone needs the PortAudio library. Install it (sudo apt install libportaudio2), "
-            "or dictate from a recording with --input."
-        ) from None
-    return sounddevice
+    return sounddevice("The microphone", ", or dictate from a recording with --input")
 
 
 def input_devices() -> list[Device]:
@@ -47,11 +45,13 @@ def input_devices() -> list[Device]:
 
 
 class Microphone:
+    """After a fault, calling `blocks` again looks for the device anew."""
+
     def __init__(self, device: str | None = None) -> None:
         """`device` is a number from `scribe-live devices`, or part of a name."""
         self._sound = _sounddevice()
         try:
-            found = self._sound.query_devices(
+            self._device = self._sound.query_devices(
                 int(device) if device and device.isdecimal() else device, "input"
             )
         except (ValueError, self._sound.PortAudioError):
@@ -59,40 +59,59 @@ class Microphone:
             raise ScribeError(
                 f"{cause}. Plug one in, and choose it with --device; `scribe-live devices` lists them."
             ) from None
-        self.name: str = found["name"]
-        self.sample_rate = round(found["default_samplerate"])
-        self._number = found["index"]
-        # Both channels, since an interface may have the microphone on either.
-        self._channels = min(found["max_input_channels"], 2)
+        self.name: str = self._device["name"]
+        self.sample_rate = round(self._device["default_samplerate"])
+        # Plugged in again, a device may have other numbers.
+        self._wanted = _CARD_NUMBER.sub("", self.name) if device else None
+        self._lost = False
 
     async def blocks(self) -> AsyncIterator[Audio]:
         loop = asyncio.get_running_loop()
         queue: asyncio.Queue[Audio] = asyncio.Queue(_MOST_BLOCKS)
+        opened: list[Any] = []
 
         def captured(samples: Audio, *_: object) -> None:
-            loop.call_soon_threadsafe(queue.put_nowait, samples.mean(axis=1))
+            with suppress(RuntimeError):  # The loop may end before the stream does.
+                loop.call_soon_threadsafe(queue.put_nowait, samples.mean(axis=1))
+
+        def start() -> None:
+            if self._lost:
+                find_devices_again(self._sound)
+                self._device = self._sound.query_devices(self._wanted, "input")
+            opened.append(self._stream(captured))
+            opened[0].start()
 
         try:
-            stream = self._sound.InputStream(
-                device=self._number,
-                samplerate=self.sample_rate,
-                channels=self._channels,
-                blocksize=round(self.sample_rate * _BLOCK_SECONDS),
-                latency=0.1,  # Room for a late callback while the recogniser fills the cores.
-                callback=captured,
-            )
-            stream.start()
-        except self._sound.PortAudioError as error:
+            await asyncio.wrap_future(in_turn(start))
+            self._lost = False
+            rate = round(self._device["default_samplerate"])
+            resampler = soxr.ResampleStream(rate, self.sample_rate, 1) if rate != self.sample_rate else None
+            while True:
+                async with asyncio.timeout(_STALL_SECONDS):
+                    block = await queue.get()
+                yield resampler.resample_chunk(block) if resampler else block
+        except (ValueError, self._sound.PortAudioError) as error:
+            self._lost = True
             raise ScribeError(
                 f"The microphone {self.name!r} will not open ({error.args[0]}). "
-                "Plug it in, close any program that holds it, and try again."
+                "Plug it in, and close any program that holds it."
             ) from error
-        try:
-            while True:
-                yield await asyncio.wait_for(queue.get(), _STALL_SECONDS)
         except TimeoutError:
+            self._lost = True
             raise ScribeError(
                 f"The microphone {self.name!r} has stopped. Plug it in again. The words so far are kept."
             ) from None
         finally:
-            stream.close()
+            in_turn(lambda: [stream.close() for stream in opened])
+
+    def _stream(self, callback: object) -> Any:
+        rate = self._device["default_samplerate"]
+        return self._sound.InputStream(
+            device=self._device["index"],
+            samplerate=rate,
+            # Both channels, since an interface may have the microphone on either.
+            channels=min(self._device["max_input_channels"], 2),
+            blocksize=round(rate * _BLOCK_SECONDS),
+            latency=0.1,  # Room for a late callback while the recogniser fills the cores.
+            callback=callback,
+        )

@@ -1,0 +1,214 @@
+"""The screen: it lays out the panes, hands them the server's events, and takes the keys."""
+
+import asyncio
+import socket
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.timer import Timer
+
+from dictation import events as wire
+from dictation.sources import Source
+from scribe_live.errors import ScribeError
+from server.client import Client
+from server.messages import Stop
+from tui.screen import palette
+from tui.screen.bars import Gauges, KeyBar, MessageBar, StateBar
+from tui.screen.cells import count_vowel_signs, shown
+from tui.screen.clerk import Clerk
+from tui.screen.dialogs import Help
+from tui.screen.editing import Editor
+from tui.screen.errands import Errands
+from tui.screen.feed import Feed
+from tui.screen.keys import Keymap, Pedal
+from tui.screen.page import Page
+from tui.screen.remote import REQUEST
+from tui.screen.scoreboard import Scoreboard
+from tui.screen.situation import Situation
+from tui.screen.teleprompter import Teleprompter
+from tui.screen.transcript import Transcript
+
+_NOTICE_SECONDS = 8
+_LAST_SAVE_SECONDS = 0.3
+_OVER_DIALOGS = {"pause", "quit", "interrupt"}
+_WITHOUT_SERVER = {"next", "previous", "export", "help", "quit", "interrupt"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    source: Source
+    script: str | None = None
+    keys: Keymap = field(default_factory=Keymap)
+    paused: bool = False
+    note: str = ""
+    remote: socket.socket | None = None
+
+
+class DictationApp(App[None]):
+    CSS_PATH = "screen.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+
+    def __init__(self, client: Client, setup: Setup) -> None:
+        count_vowel_signs()
+        super().__init__()
+        self._bindings.key_to_bindings.clear()  # Textual's own Ctrl+Q would not wait for the last words.
+        self.register_theme(palette.THEME)
+        self.theme = palette.THEME.name
+        self.client, self._setup = client, setup
+        self.page = Page()
+        self.clerk = Clerk(client, self.page)
+        self.feed = Feed(setup.source, client, self.show_situation, setup.paused)
+        self.situation = Situation(self.feed, setup.keys, setup.note)
+        self.transcript = Transcript(self.page, client.ready.language)
+        self.teleprompter = Teleprompter(setup.script) if setup.script else None
+        self.scoreboard = Scoreboard(bool(setup.script), setup.keys["reviewed"])
+        self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
+        self._editor = Editor(self.page, self.transcript)
+        self._errands = Errands(self)
+        self._pedal = Pedal()
+        self._disk = ExitStack()
+        self._notice_timer: Timer | None = None
+        self._alarmed = self.interrupted = False
+
+    def compose(self) -> ComposeResult:
+        ready = self.client.ready
+        self.transcript.border_title = Content(shown(f"Transcript · {ready.name or ready.id}"))
+        yield self._state_bar
+        with Horizontal(id="panes"):
+            yield Vertical(self.transcript, *filter(None, [self.teleprompter]), id="texts")
+            yield self.scoreboard
+        yield self._message_bar
+        yield KeyBar(self._setup.keys)
+
+    def on_mount(self) -> None:
+        self.show_situation()
+        self._feeding = self.run_worker(self.feed.run())
+        self.run_worker(self._listen())
+        self.run_worker(self.clerk.run(self.show_situation))
+        if self._setup.remote:
+            self.run_worker(self._serve_remote(self._setup.remote))
+
+    async def _listen(self) -> None:
+        try:
+            async for event in self.client.events():
+                self.take(event)
+        except ScribeError as error:
+            self.situation.failure, self.situation.notice = str(error), None
+            self.feed.end()
+        if self.situation.finishing:
+            self.exit()
+
+    def take(self, event: wire.Event) -> None:
+        self.clerk.take(event)
+        situation = self.situation
+        match event:
+            case wire.Partial() | wire.Final() | wire.Edit() | wire.Reviewed():
+                self.transcript.redraw()
+            case wire.Scored() if self.teleprompter:
+                self.teleprompter.follow(event)
+                self.scoreboard.show(event, self.teleprompter.critical)
+            case wire.Corrections() if not self.teleprompter:
+                self.scoreboard.show(event, event.critical)
+            case wire.Corrections():
+                rates = ", ".join(f"{category} {rate:.1%}" for category, rate in event.rates.items())
+                self.tell(f"{event.label}: {rates}.")
+            case wire.Status():
+                situation.status = event
+            case wire.Suggestion():
+                situation.suggestions.append(event)
+            case wire.Notice(message, None):
+                self.tell(message, palette.WARNING)
+            case wire.Paused(message):
+                situation.disk_full = message
+                self._disk.enter_context(self.feed.held())
+            case wire.Resumed():
+                situation.disk_full = ""
+                self._disk.close()
+                self.run_worker(self.clerk.save())
+        self.show_situation()
+
+    def show_situation(self) -> None:
+        situation = self.situation
+        state = situation.state()
+        self._state_bar.show(Gauges(state, self.feed.level, situation.status))
+        self._message_bar.show(situation.message(self.clerk.refusal))
+        alarmed, self._alarmed = self._alarmed, state[1] == palette.BAD
+        if self._alarmed and not alarmed:
+            self.bell()  # The operator may be looking at the witness, or at another window.
+
+    def tell(self, message: str, style: str = "") -> None:
+        """Show a message for a while. An empty one clears it."""
+        if self._notice_timer:
+            self._notice_timer.stop()
+        self.situation.notice = (message, style) if message else None
+        self._notice_timer = self.set_timer(_NOTICE_SECONDS, lambda: self.tell("")) if message else None
+        self.show_situation()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are taken here, in order. Through bindings, an undo could overtake the typing before it."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            action = self._setup.keys.actions.get(event.key) if isinstance(event, events.Key) else None
+            if len(self.screen_stack) == 1 or action in _OVER_DIALOGS:
+                if action:
+                    await self._act(action, event.time)
+                else:
+                    self._edit(event)
+                return
+        await super().on_event(event)
+
+    def _edit(self, event: events.Key | events.Paste) -> None:
+        writable = not (self.situation.failure or self.situation.finishing)
+        moved = isinstance(event, events.Key) and self._editor.move(event.key)
+        self.clerk.note_key(typed=not moved and writable and self._editor.write(event))
+        self.transcript.show_cursor()
+
+    async def _act(self, action: str, now: float) -> None:
+        if self.situation.failure and action not in _WITHOUT_SERVER:
+            return
+        match action:
+            case "pause":
+                if self._pedal.toggles(now):
+                    self.toggle()
+            case "help":
+                await self.push_screen(Help(self._setup.keys))
+            case "quit" if self.situation.failure:
+                self.exit()
+            case "quit":
+                self.run_worker(self._finish())
+            case "interrupt":
+                self.feed.end()
+                if not self.situation.failure:
+                    # Not cancelled at the limit, or the same typing would be sent a second time.
+                    await asyncio.wait([asyncio.create_task(self.clerk.save())], timeout=_LAST_SAVE_SECONDS)
+                self.interrupted = True
+                self.exit()
+            case _ if not self.situation.finishing:
+                await self._errands.run(action)
+
+    def toggle(self) -> None:
+        self.feed.set_paused(not self.feed.paused)
+        self.tell("")
+
+    async def _finish(self) -> None:
+        if not self.situation.finishing:
+            self.situation.finishing = True
+            self.feed.end()
+            self.tell("")
+            await self._feeding.wait()
+            await self.clerk.save()
+            await self.client.send(Stop())
+
+    async def _serve_remote(self, listener: socket.socket) -> None:
+        async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            with closing(writer), suppress(ConnectionError):
+                if await reader.read(len(REQUEST)) == REQUEST:
+                    self.toggle()
+                    writer.write(self.situation.state()[0][2:].capitalize().encode())
+
+        with closing(await asyncio.start_unix_server(answer, sock=listener)):
+            await asyncio.Future()

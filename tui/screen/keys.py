@@ -1,0 +1,85 @@
+"""The screen's actions and their keys, which the settings can change."""
+
+from typing import NamedTuple
+
+import regex
+from textual.binding import Binding
+from textual.keys import Keys, key_to_character
+
+from scribe_live.errors import ScribeError
+
+
+class Action(NamedTuple):
+    key: str
+    label: str
+    meaning: str
+
+
+ACTIONS = {
+    "pause": Action("f8", "Pause", "Pause or go on. While paused, no audio is sent or kept"),
+    "next": Action("tab", "Next", "Select the next doubtful word, number or negation"),
+    "previous": Action("shift+tab", "", "Select the one before"),
+    "play": Action("f4", "Play", "Hear the sentence at the cursor, with the microphone off"),
+    "undo": Action("ctrl+z", "Undo", "Undo the last correction or voice command"),
+    "redo": Action("ctrl+y", "", "Redo it"),
+    "term": Action("f2", "Name", "Add a name or term, or accept the one that is offered"),
+    "reviewed": Action("f7", "Checked", "The text up to the cursor is checked: score my corrections"),
+    "export": Action("ctrl+s", "Export", "Export to DOCX, ODT, TXT, JSON, SRT or VTT"),
+    "help": Action("f1", "Help", "This page"),
+    "quit": Action("ctrl+q", "Quit", "Wait for the last words, and quit. Ctrl+C does not wait"),
+}
+INTERRUPT = "ctrl+c"
+
+_SPELLING = regex.compile(r"(?:(ctrl|control|alt|shift)\s*[-+ ]\s*)*(.+)")
+_NAMES = {"esc": "escape", "return": "enter", "ins": "insert", "pgup": "pageup", "pgdn": "pagedown"}
+# Terminals send these as Backspace, Tab and Enter.
+_UNTELLABLE = {"ctrl+h", "ctrl+i", "ctrl+m"}
+_REPEAT_SECONDS, _FIRST_REPEAT_SECONDS = 0.07, 1.0
+
+
+class Keymap:
+    def __init__(self, changes: dict[str, str] | None = None) -> None:
+        self._keys = {name: action.key for name, action in ACTIONS.items()}
+        for name, key in (changes or {}).items():
+            if name.lower() not in ACTIONS:
+                raise _mistake(f"there is no action {name!r}. Use one of: {', '.join(ACTIONS)}")
+            self._keys[name.lower()] = _key_named(key)
+        self.actions = {INTERRUPT: "interrupt"}
+        for name, key in self._keys.items():
+            if self.actions.setdefault(key, name) != name:
+                raise _mistake(f"{key} is both {self.actions[key]} and {name}. Give one of them another key")
+
+    def __getitem__(self, action: str) -> str:
+        """The key as it is shown: Ctrl+Q."""
+        *modifiers, key = self._keys[action].split("+")
+        return "+".join([*modifiers, (key_to_character(key) or "").strip() or key]).title()
+
+
+def _key_named(spelling: str) -> str:
+    if found := _SPELLING.fullmatch(spelling.strip().lower()):
+        modifiers = sorted({each.replace("control", "ctrl") for each in found.captures(1)})
+        name = found[2].replace(" ", "")
+        if len(name) == 1:
+            name = next(iter(Binding.make_bindings([(name, "")]))).key if name != "," else "comma"
+        name = _NAMES.get(name, name)
+        key = "+".join([*modifiers, name])
+        if (name in list(Keys) or key_to_character(name)) and key not in _UNTELLABLE:
+            return key
+    raise _mistake(f'{spelling!r} is no key that a terminal sends. Write it like "f9" or "ctrl+p"')
+
+
+def _mistake(cause: str) -> ScribeError:
+    return ScribeError(f"Under [keys] in settings.toml, {cause}.")
+
+
+class Pedal:
+    """A pedal that is held down repeats its key. However long it is held, that counts as one press."""
+
+    def __init__(self) -> None:
+        self._before = self._last = -_FIRST_REPEAT_SECONDS
+
+    def toggles(self, now: float) -> bool:
+        gap, earlier_gap = now - self._last, self._last - self._before
+        self._before, self._last = self._last, now
+        # The first repeat comes late, and passes for a press. The second shows what it was, and undoes it.
+        return gap > _REPEAT_SECONDS or _REPEAT_SECONDS < earlier_gap < _FIRST_REPEAT_SECONDS

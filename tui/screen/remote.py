@@ -1,0 +1,52 @@
+"""How `scribe-live toggle` reaches a running screen: a Unix socket that only its owner can open."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+from dictation.settings import home_folder
+from scribe_live.errors import ScribeError
+
+REQUEST = b"toggle\n"
+_ANSWER_SECONDS = 10
+
+
+def _folder() -> Path:
+    folder = home_folder().resolve() / "screens"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def remote_socket() -> Iterator[socket.socket]:
+    """Bound, and not yet listening. Call it before any thread starts, since it changes folder briefly."""
+    path = _folder() / f"{os.getpid()}.sock"
+    with socket.socket(socket.AF_UNIX) as listener:
+        path.unlink(missing_ok=True)
+        with chdir(path.parent):  # A socket's address holds only about 100 bytes.
+            listener.bind(path.name)
+        path.chmod(0o600)
+        try:
+            yield listener
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def toggle_screen() -> str:
+    """Pause or resume the screen that was opened last, and return what it says."""
+    folder = _folder()
+    for path in sorted(folder.glob("*.sock"), key=lambda each: -each.stat().st_mtime_ns):
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(_ANSWER_SECONDS)
+            try:
+                with chdir(folder):
+                    connection.connect(path.name)
+                connection.sendall(REQUEST)
+                return connection.recv(4096).decode()
+            except (ConnectionError, FileNotFoundError):
+                continue  # That screen is still starting, or it was killed.
+            except TimeoutError:
+                raise ScribeError("The screen does not answer. Pause it in its own window.") from None
+    raise ScribeError("No dictation screen is open. Start one with `scribe-live dictate`.")
