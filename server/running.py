@@ -55,8 +55,13 @@ def in_background(app: Starlette) -> Iterator[str]:
     with bind("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=True)
         thread.start()
+        waits = True
         try:
             yield url_of(listener)
+        except KeyboardInterrupt:
+            waits = False  # Ctrl-C does not wait for the recogniser. The journal has the audio.
+            raise
         finally:
-            server.should_exit = True
-            thread.join()
+            if waits:
+                server.should_exit = True
+                thread.join()
