@@ -11,6 +11,7 @@ import msgspec
 from dictation.events import Done, Event, Notice, Paused, Ready, Resumed, Scored, Status
 from dictation.sources import Source
 from models.recogniser import Audio
+from scribe_live import Score
 from scribe_live.errors import ScribeError
 from server.client import Client, open_dictation
 from server.messages import Pause, Start, Stop
@@ -85,7 +86,7 @@ class PlainPrinter:
                     print(f"\n{summary(self._score)}")
 
 
-def summary(score: Scored) -> str:
+def summary(score: Score) -> str:
     rates = ", ".join(f"{category} {rate:.1%}" for category, rate in score.rates.items())
     return (
         f"Errors in {score.tokens} tokens: {rates} (WER_S {score.wer_s:.1%}).\n"
