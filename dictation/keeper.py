@@ -15,7 +15,8 @@ from dictation.orders import Order, Play
 from dictation.record.calibration import Calibration
 from dictation.record.database import cause_of, explained
 from dictation.record.entries import Details, Spoken
-from dictation.record.journal import RESERVE, TEXT, Journal, write_whole
+from dictation.record.journal import TEXT, Journal, write_whole
+from dictation.record.reserve import Reserve
 from dictation.record.store import Store
 from dictation.session import Brief, Session
 from dictation.settings import home_folder
@@ -25,7 +26,6 @@ from dictation.writing import Term
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
 from scribe_live.errors import ScribeError
 
-_RESERVE_BYTES = 2 * 2**20
 _LONGEST_CLIP = to_samples(120)
 _CLIP_MARGIN = to_samples(0.15)
 _DISK_FAULT = (OSError, sqlite3.OperationalError)
@@ -47,10 +47,7 @@ def load_calibration() -> Calibration:
 
 
 class Keeper:
-    """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread.
-
-    A reserve file is given up when the disk fills, so that the words under way still find room.
-    """
+    """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread."""
 
     def __init__(self, opening: Opening, brief: Brief) -> None:
         self.arrived: deque[Audio] = deque()
@@ -70,10 +67,10 @@ class Keeper:
                 stack.callback(journal.close)
             self.journal = journal
             self.text_file = journal.folder.path / TEXT
-            self._reserve = journal.folder.path / RESERVE
-            stack.callback(self._reserve.unlink, missing_ok=True)
+            self._reserve = Reserve(journal.folder.path)
+            stack.callback(self._reserve.give_up)
             with explained(journal.folder.path):
-                self._set_aside()
+                self._reserve.set_aside()
                 journal.set_details(self.details)
                 journal.save()
                 self._copy_out()
@@ -93,14 +90,13 @@ class Keeper:
         return self._save()
 
     def tick(self) -> list[Event]:
-        """Store the audio that has arrived, bring the plain copy up to date, and try a full disk again."""
+        """Store the audio that has arrived, and try a full disk again."""
         self._take_audio()
         news = self._save()
         with suppress(*_DISK_FAULT):
-            self._copy_out()
             if self.paused:
                 self.journal.save()
-                self._set_aside()
+                self._reserve.set_aside()
                 self.paused = False
                 news += [*self._save(), Resumed()]
         return news
@@ -128,10 +124,9 @@ class Keeper:
         if self._closed:
             return
         self._closed = True
-        with self._closing, suppress(*_DISK_FAULT):
-            self._reserve.unlink(missing_ok=True)
+        with self._closing:
+            self._reserve.give_up()
             self.end_take()
-            self._copy_out()
 
     def _open_session(self, opening: Opening, brief: Brief, journal: Journal | None) -> None:
         fresh = Details(created=time.time(), language=opening.language, model=opening.model)
@@ -172,28 +167,18 @@ class Keeper:
             self.journal.save()
         except _DISK_FAULT as error:
             return [] if self.paused else [self._pause(error), *self._save()]
+        with suppress(OSError):  # The journal has it all, and the next save tries again.
+            self._copy_out()
         news, self._held = self._held, []
         return news
 
     def _pause(self, error: Exception) -> Paused:
         self.paused = True
-        with suppress(OSError):
-            self._reserve.unlink()
+        self._reserve.give_up()
         return Paused(
             f"Paused: the disk is full or cannot be written ({cause_of(error)}). The words so far are kept. "
             "Free some space on it, and dictation can go on."
         )
-
-    def _set_aside(self) -> None:
-        """It asks for twice the room, so that a disk with little to spare does not pause again at once."""
-        try:
-            self._reserve.touch(0o600)
-            with self._reserve.open("wb") as file:
-                file.write(bytes(2 * _RESERVE_BYTES))
-                file.truncate(_RESERVE_BYTES)
-        except OSError:
-            self._reserve.unlink(missing_ok=True)
-            raise
 
     def _copy_out(self) -> None:
         if self._copied != self.session.revisions.latest:

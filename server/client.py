@@ -9,13 +9,14 @@ from urllib.parse import urlsplit
 import msgspec
 from websockets import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
+from websockets.frames import CloseCode
 
 from dictation.events import Done, Error, Event, Ready
 from dictation.sources import to_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from server.access import local_token
-from server.messages import PATH, Message, Start
+from server.messages import MOST_MESSAGE_BYTES, PATH, Message, Start
 
 _decoder = msgspec.json.Decoder(Event)
 
@@ -45,7 +46,12 @@ class Client:
     async def receive(self) -> Event:
         try:
             event: Event = _decoder.decode(await self._socket.recv())
-        except ConnectionClosed:
+        except ConnectionClosed as closed:
+            if closed.rcvd and closed.rcvd.code == CloseCode.MESSAGE_TOO_BIG:
+                raise ScribeError(
+                    f"A message was over {MOST_MESSAGE_BYTES // 2**20} MiB. Use a shorter script, "
+                    "or smaller pieces of audio. The words so far are kept."
+                ) from None
             raise ScribeError(
                 "The connection to the server was lost. The words so far are kept there. Check that it runs."
             ) from None

@@ -10,7 +10,7 @@ from scribe_live import CostModel
 
 log = logging.getLogger(__name__)
 
-_WEIGHTS = ("find", "move", "recall", "listen", "keys_per_change")
+_WEIGHTS = [name for name in CostModel.__struct_fields__ if not name.endswith(("speed", "spread"))]
 _PRIOR_SECONDS = 30  # The model's own figures count for about five corrections.
 _MEMORY = 0.99  # An operator gets quicker, so the last hundred corrections matter most.
 _MOST_RATIO = 10  # Past this, the operator was called away.

@@ -33,6 +33,7 @@ class Document:
         self._ends = np.zeros(1, np.int64)
         self._homes: dict[Run, Block] = {}
         self._changed: dict[Block, None] = {}
+        self.append([Run("", "", 0, 0)])  # So that there is always a run to insert beside.
 
     def __len__(self) -> int:
         return int(self._ends[-1])
@@ -73,6 +74,11 @@ class Document:
         now = was[: start - offset] + text + was[end - offset :]
         after = rewritten(before, now, runs[low - 1] if low else None, by_operator=by_operator)
         self._refill(first, stop, runs[:low] + after + runs[high:])
+        if not before:  # A neighbour holds the place of an insertion that is undone.
+            near = runs[max(low - 1, 0)]
+            return (
+                Splice(edges[low - 1], [near], [near, *after]) if low else Splice(0, [near], [*after, near])
+            )
         return Splice(offset, before, after)
 
     def find(self, wanted: list[Run]) -> int | None:

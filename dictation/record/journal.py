@@ -15,7 +15,7 @@ from dictation.record.entries import Details, Entry, Spoken
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
-JOURNAL, SOUND, TEXT, RESERVE = "journal.sqlite", "audio.sqlite", "text.txt", "reserve"
+JOURNAL, SOUND, TEXT = "journal.sqlite", "audio.sqlite", "text.txt"
 
 _SCHEMA = """
     CREATE TABLE details (json TEXT);

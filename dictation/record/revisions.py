@@ -123,8 +123,8 @@ class Revisions:
         if old is None or self.document.find(old.after) != change.start:
             return None
         gone, back = old.after, old.before
-        if not back or text_in(back) != change.text:
-            back = [*back, Run(" " if change.text else "", "", gone[-1].end, gone[-1].end, corrected=True)]
+        if text_in(back) + " " == change.text:
+            back = [*back, Run(" ", "", gone[-1].end, gone[-1].end, corrected=True)]
         if (text_in(back), len(text_in(gone))) != (change.text, change.end - change.start):
             return None
         machine, reviewed = machine_text_in(gone), any(run.reviewed for run in gone)

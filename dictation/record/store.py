@@ -10,7 +10,7 @@ import regex
 
 from dictation.record.database import explained
 from dictation.record.entries import Details
-from dictation.record.journal import JOURNAL, RESERVE, SOUND, TEXT, Folder
+from dictation.record.journal import JOURNAL, SOUND, TEXT, Folder
 from dictation.settings import home_folder
 from models.recogniser import to_seconds
 from scribe_live.errors import ScribeError
@@ -90,7 +90,7 @@ class Store:
         with folder.locked():
             if folder.audio_length() > folder.heard_to():
                 raise ScribeError(f"Some audio of {folder.id} is not transcribed yet. Export it first.")
-            _remove(folder, f"{SOUND}-*", SOUND, RESERVE)
+            _remove(folder, f"{SOUND}-*", SOUND)
 
     def delete(self, wanted: str) -> None:
         folder = self.folder(wanted)

@@ -1,0 +1,32 @@
+"""Room on the disk that is given up when it fills, so that the words under way can still be stored."""
+
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+_BYTES = 2 * 2**20
+
+
+class Reserve:
+    """Its file has no name, so a crash leaves none behind."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._file: IO[bytes] | None = None
+
+    def set_aside(self) -> None:
+        """It asks for twice the room, so that a disk with little to spare does not fill again at once."""
+        self.give_up()
+        self._file = TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115 (held until it is given up)
+        try:
+            while self._file.tell() < 2 * _BYTES:
+                self._file.write(bytes(_BYTES))
+            self._file.truncate(_BYTES)
+        except OSError:
+            self.give_up()
+            raise
+
+    def give_up(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None

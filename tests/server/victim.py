@@ -1,0 +1,22 @@
+"""Servers to kill. Each line of input forks one, so that the imports are paid for once."""
+
+import os
+import sys
+
+from scribe_live import warm_up
+from server.app import create_app
+from server.running import bind, server_for, url_of
+from tests.stand_in import StandInEngines
+from tests.support import TOKEN
+
+if __name__ == "__main__":
+    warm_up()
+    engines = StandInEngines()
+    for _ in sys.stdin:
+        if child := os.fork():
+            os.waitpid(child, 0)
+            continue
+        listener = bind("127.0.0.1", 0)
+        print(os.getpid(), url_of(listener), flush=True)
+        server_for(create_app(engines, TOKEN)).run([listener])
+        os._exit(0)

@@ -1,0 +1,75 @@
+"""The commands for stored dictations, and `transcribe`, which makes them."""
+
+import json
+import signal
+import subprocess
+import wave
+from pathlib import Path
+
+import pytest
+
+from dictation.demo import RECORDING
+from dictation.sources import to_pcm
+from models.recogniser import SAMPLE_RATE, to_samples
+from tests.dictation.record.operator import Operator
+from tests.stand_in import recording
+from tests.support import COMMAND, failure, run
+
+
+@pytest.fixture
+def clip(tmp_path):
+    """The sentence with the sum of money."""
+    with wave.open(str(path := tmp_path / "clip.wav"), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes(to_pcm(recording()[to_samples(14.8) : to_samples(19.6)]))
+    return path
+
+
+def _json(*arguments):
+    result = run(*arguments, "--json")
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_a_recording_is_formatted_in_the_given_style_and_not_stored(clip, tmp_path, home):
+    (style := tmp_path / "style.toml").write_text('money = "₹{amount}"', "utf-8")
+    assert "₹50,000" in _json("transcribe", clip, "--model", "base", "--style", style)[-1]["text"]
+    assert not (home / "dictations").exists()
+
+
+def test_a_dictation_is_stored_listed_renamed_exported_and_deleted(clip, server_url, tmp_path, home):
+    older = Operator().store(created=1e9)
+    ready, *_, done = _json("transcribe", clip, "--realtime", "--server", server_url, "--name", "[red]Rao")
+    assert "Rs. 50,000/-" in done["text"]
+    assert "[red]Rao" in run("list").stdout
+    assert run("rename", ready["id"], "State v. Rao", "--heading", "S.C. 12").returncode == 0
+    assert [(each["id"], each["name"]) for each in _json("list")[0]] == [
+        (ready["id"], "State v. Rao"),
+        (older.id, ""),
+    ]
+    history = _json("history", ready["id"])[0]
+    assert "rupees" in "".join(each["text"] for each in history if each["kind"] == "heard").lower()
+
+    folder = Path(ready["text_file"]).parent
+    assert "--yes" in failure(run("delete", ready["id"], stdin=subprocess.DEVNULL))
+    assert run("delete", ready["id"], "--audio", "--yes").returncode == 0
+    assert not list(folder.glob("audio*"))
+    assert run("export", ready["id"], path := tmp_path / "record.txt").returncode == 0
+    assert path.read_text("utf-8") == f"S.C. 12\n\n{done['text']}\n"
+
+    assert run("delete", ready["id"], "--yes").returncode == 0
+    assert not folder.exists()
+    assert not any(b"father" in each.read_bytes() for each in home.rglob("*") if each.is_file())
+    assert "scribe-live list" in failure(run("export", ready["id"], tmp_path / "gone.txt"))
+
+
+def test_after_ctrl_c_the_text_is_on_disk():
+    command = [COMMAND, "transcribe", RECORDING, "--realtime", "--json", "--model", "base"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        news = map(json.loads, process.stdout)
+        ready = next(news)
+        next(event for event in news if event["type"] == "final" and "teacher" in event["text"])
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 130
+    assert "teacher" in Path(ready["text_file"]).read_text("utf-8")
