@@ -14,7 +14,7 @@ from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
 _BLOCK_SECONDS = 0.032
-_STALL_SECONDS = 2
+_STALL_SECONDS = 3
 _MOST_BLOCKS = round(3600 / _BLOCK_SECONDS)
 _CARD_NUMBER = regex.compile(r" \(hw:\d+,\d+\)$")
 
@@ -44,6 +44,15 @@ def input_devices() -> list[Device]:
     ]
 
 
+async def _next_block(queue: asyncio.Queue[Audio]) -> Audio:
+    """It waits a second at a time, so that one long hitch of this process is not taken for an unplug."""
+    for _ in range(_STALL_SECONDS):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                return await queue.get()
+    raise TimeoutError
+
+
 class Microphone:
     """After a fault, calling `blocks` again looks for the device anew."""
 
@@ -64,13 +73,16 @@ class Microphone:
         # Plugged in again, a device may have other numbers.
         self._wanted = _CARD_NUMBER.sub("", self.name) if device else None
         self._lost = False
+        self.overruns = 0
+        """How often audio was lost because the machine was too busy to fetch it."""
 
     async def blocks(self) -> AsyncIterator[Audio]:
         loop = asyncio.get_running_loop()
         queue: asyncio.Queue[Audio] = asyncio.Queue(_MOST_BLOCKS)
         opened: list[Any] = []
 
-        def captured(samples: Audio, *_: object) -> None:
+        def captured(samples: Audio, _count: int, _time: object, status: Any) -> None:
+            self.overruns += status.input_overflow
             with suppress(RuntimeError):  # The loop may end before the stream does.
                 loop.call_soon_threadsafe(queue.put_nowait, samples.mean(axis=1))
 
@@ -87,8 +99,7 @@ class Microphone:
             rate = round(self._device["default_samplerate"])
             resampler = soxr.ResampleStream(rate, self.sample_rate, 1) if rate != self.sample_rate else None
             while True:
-                async with asyncio.timeout(_STALL_SECONDS):
-                    block = await queue.get()
+                block = await _next_block(queue)
                 yield resampler.resample_chunk(block) if resampler else block
         except (ValueError, self._sound.PortAudioError) as error:
             self._lost = True

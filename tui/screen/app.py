@@ -34,6 +34,7 @@ from tui.screen.transcript import Transcript
 
 _NOTICE_SECONDS = 8
 _LAST_SAVE_SECONDS = 0.3
+_OVERRUN = "The computer was too busy, and a moment of audio was lost. Check the last sentence."
 _OVER_DIALOGS = {"pause", "quit", "interrupt"}
 _WITHOUT_SERVER = {"next", "previous", "export", "help", "quit", "interrupt"}
 
@@ -73,6 +74,7 @@ class DictationApp(App[None]):
         self._pedal = Pedal()
         self._disk = ExitStack()
         self._notice_timer: Timer | None = None
+        self._overruns = 0
         self._alarmed = self.interrupted = False
 
     def compose(self) -> ComposeResult:
@@ -134,6 +136,9 @@ class DictationApp(App[None]):
 
     def show_situation(self) -> None:
         situation = self.situation
+        if self._overruns != self.feed.overruns:
+            self._overruns = self.feed.overruns
+            self.tell(_OVERRUN, palette.WARNING)
         state = situation.state()
         self._state_bar.show(Gauges(state, self.feed.level, situation.status))
         self._message_bar.show(situation.message(self.clerk.refusal))

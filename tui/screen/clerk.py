@@ -65,7 +65,8 @@ class Clerk:
             while (wait := min(latest, self._last_typed + _BURST_GAP_SECONDS) - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
             self._typed.clear()
-            await self.save()
+            async with self._turn:
+                await self._save(until=self._typed.is_set)
             changed()
 
     async def save(self) -> None:
@@ -78,10 +79,10 @@ class Clerk:
             await self._save()
             return Notice(self.refusal) if self.refusal else await self._exchange(make(next(self._refs)))
 
-    async def _save(self) -> None:
+    async def _save(self, until: Callable[[], bool] = lambda: False) -> None:
         replica = self._page.replica
         self.refusal = ""
-        while not self.refusal and (owed := replica.owed()):
+        while not (self.refusal or until()) and (owed := replica.owed()):
             revision, seconds = replica.revision, self._last_typed - self._began
             timed, self._began = self._began and seconds > 0, 0
             answer = await self._exchange(

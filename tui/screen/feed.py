@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import aclosing, contextmanager
 from typing import cast
 
+from dictation.microphone import Microphone
 from dictation.sources import Playback, Source
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
@@ -37,6 +38,10 @@ class Feed:
     @property
     def _on(self) -> bool:
         return not (self.paused or self._holds or self.ended)
+
+    @property
+    def overruns(self) -> int:
+        return self._source.overruns if isinstance(self._source, Microphone) else 0
 
     def set_paused(self, paused: bool) -> None:
         self.paused = paused
@@ -89,9 +94,10 @@ class Feed:
             await asyncio.sleep(0 if self.ended else _RETRY_SECONDS)
 
     async def _send_blocks(self) -> None:
+        overruns = self.overruns
         async with aclosing(cast(AsyncGenerator[Audio], self._source.blocks())) as blocks:
             async for block in blocks:
                 await self._client.send_audio(block)
-                if self._meter.add(block) or self.fault:
-                    self.fault = ""
+                if self._meter.add(block) or self.fault or overruns != self.overruns:
+                    self.fault, overruns = "", self.overruns
                     self._changed()

@@ -47,7 +47,8 @@ class Teleprompter(Rows):
     def _sift(self, new: list[CriticalError]) -> None:
         """The server never takes back a critical error, so the latest few are checked against the marks."""
         del self.critical[self._standing :]
-        self._latest += new
+        again = {(error.kind, error.start) for error in new}
+        self._latest = deque([*(old for old in self._latest if (old.kind, old.start) not in again), *new])
         while len(self._latest) > _OPEN_TO_DOUBT:
             self.critical += filter(self._bears_out, [self._latest.popleft()])
         self._standing = len(self.critical)

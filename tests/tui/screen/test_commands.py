@@ -1,0 +1,111 @@
+"""The installed commands, with no terminal and in a real one."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+import regex
+
+from dictation.demo import RECORDING
+from server.app import create_app
+from server.running import in_background
+from tests.support import COMMAND, SPEECH, TOKEN, failure, needs_recordings, run
+
+
+class Terminal:
+    def __init__(self, folder):
+        self._tmux = ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/tmux"]
+
+    def tmux(self, *arguments):
+        return subprocess.run([*self._tmux, *arguments], capture_output=True, encoding="utf-8").stdout
+
+    def start(self, *arguments):
+        command = shlex.join([COMMAND, *map(str, arguments)])
+        self.tmux("new", "-d", "-x", "80", "-y", "24", f"{command}; echo Exit $?; sleep 600")
+
+    def sees(self, text):
+        deadline = time.monotonic() + 120
+        while text not in (screen := self.tmux("capture-pane", "-p", "-J")):
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.1)
+        return screen
+
+    def kept_text(self):
+        return Path(regex.search(r"The text is in (\S+)", self.sees("Exit"))[1]).read_text("utf-8")
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    if not shutil.which("tmux"):
+        pytest.skip("tmux is not installed")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    with tempfile.TemporaryDirectory() as folder:
+        yield (terminal := Terminal(folder))
+        terminal.tmux("kill-server")
+
+
+@pytest.fixture
+def no_portaudio(tmp_path, monkeypatch):
+    (tmp_path / "sounddevice.py").write_text("raise OSError('PortAudio library not found')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+
+def test_the_demo_prints_the_text_and_the_score_with_no_terminal_and_no_portaudio(no_portaudio):
+    result = run("demo", "--model", "base")
+    assert result.returncode == 0, result.stderr
+    for expected in ("synthetic", "did not give him the money", "lexical", "Correcting takes"):
+        assert expected in result.stdout
+
+
+def test_dictating_without_portaudio_gives_the_remedy(no_portaudio):
+    assert "apt install libportaudio2" in failure(run("dictate"))
+
+
+def test_ctrl_c_ends_it_cleanly_and_keeps_the_typing_once(terminal):
+    terminal.start("dictate", "--input", RECORDING, "--model", "base")
+    terminal.sees("RECORDING")
+    terminal.tmux("send-keys", "Xyz", "C-c")
+    screen = terminal.sees("Exit")
+    assert "Exit 130" in screen and "Traceback" not in screen
+    assert terminal.kept_text().count("Xyz") == 1
+
+
+def test_a_lost_server_is_told_and_the_text_is_kept(terminal, quick_engines):
+    with in_background(create_app(quick_engines, TOKEN)) as url:
+        terminal.start("dictate", "--input", RECORDING, "--paused", "--server", url)
+        terminal.sees("PAUSED")
+        terminal.tmux("send-keys", "Kept.")
+        terminal.sees("Kept.")
+    assert "connection to the server was lost" in terminal.sees("STOPPED")
+    terminal.tmux("send-keys", "C-q")
+    screen = terminal.sees("Exit")
+    assert "Exit 1" in screen and "--resume" in screen and "Traceback" not in screen
+    assert terminal.kept_text() == "Kept.\n"
+
+
+@needs_recordings
+def test_indic_text_stays_in_its_pane_and_under_the_cursor(terminal, server_url):
+    terminal.start("dictate", "--input", RECORDING, "--paused", "--server", server_url)
+    terminal.sees("PAUSED")
+    texts = [
+        json.loads(row)["text"]
+        for folder in ("ml-read", "hi-commonvoice", "kn-read")
+        for row in (SPEECH / folder / "manifest.jsonl").read_text("utf-8").splitlines()[:2]
+    ]
+    terminal.tmux("set-buffer", " ".join(texts) + " END")
+    terminal.tmux("paste-buffer", "-p")
+    rows = terminal.sees("END").splitlines()
+    assert len(rows) == 24
+    assert all(row.rstrip().endswith("│") and row.count("│") == 4 for row in rows[2:21])
+    # tmux counts the cells by itself: what lies left of its cursor must be what was typed last.
+    column = terminal.tmux("display", "-p", "#{cursor_x}").strip()
+    terminal.tmux("copy-mode", ";", "send", "-X", "copy-end-of-line")
+    assert int(column) > 3 and regex.match(r" +││", terminal.tmux("show-buffer"))
+    terminal.tmux("send", "-X", "cancel")
+    terminal.tmux("copy-mode", ";", "send", "-X", "cursor-left", ";", "send", "-X", "copy-end-of-line")
+    assert terminal.tmux("show-buffer").startswith("D ")
