@@ -143,7 +143,7 @@ def live():
 def cache():
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"NUMBA_CACHE_DIR": folder, "NUMBA_DEBUG_CACHE": "1"}
-        first, second = (run_command(folder, make_pair(20), environment) for _ in range(2))
+        first, second = (run_command(folder, ("I did not go.", "I did go."), environment) for _ in range(2))
     compiled = ["data saved" in run[2] for run in (first, second)]
     return verdict(
         "the second score compiles nothing",
