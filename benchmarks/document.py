@@ -21,6 +21,7 @@ from dictation.orders import Correct, Review, Undo
 from dictation.session import Brief
 from dictation.writing import Term
 from models.recogniser import Word, to_samples
+from scribe_live import warm_up
 
 SIZES = (300, 30_000)
 ROUNDS = 150
@@ -71,6 +72,7 @@ class Dictation:
 
 
 def main() -> int:
+    warm_up()
     times: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     with TemporaryDirectory() as home:
         os.environ["SCRIBE_LIVE_HOME"] = home

@@ -13,7 +13,7 @@ from dictation.orders import Order
 from dictation.session import Brief
 from dictation.transcriber import Transcriber
 from models.recogniser import Audio, to_samples, to_seconds
-from scribe_live import warm_up
+from scribe_live import ScribeError, warm_up
 
 T = TypeVar("T")
 
@@ -86,6 +86,8 @@ class LiveDictation:
             await self._at_desk(self._keeper.close)  # Whoever hears `done` finds the dictation free.
             for event in last:
                 self._emit(event)
+        except* ScribeError as errors:
+            raise errors.exceptions[0] from None
         finally:
             self.close()
 

@@ -36,7 +36,4 @@ def _still_here(model: str) -> Prepared | None:
 async def transcribe_rest(engine: Engine, folder: Folder) -> None:
     opening = Opening(language=engine.language, model=engine.model, resume=folder.id)
     dictation = LiveDictation(engine, opening, Brief(), lambda _: None)
-    try:
-        await asyncio.gather(dictation.run(), dictation.stop())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    await asyncio.gather(dictation.run(), dictation.stop())
