@@ -1,6 +1,7 @@
 """Read a Whisper checkpoint folder, in any of the layouts that publishers use."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ def is_converted(folder: Path) -> bool:
 
 def read_weights(folder: Path) -> Weights:
     """Every tensor, by its name within the encoder-decoder. Half floats stay half, to save memory."""
+    read: Callable[[Path], Weights]
     if shards := sorted(folder.glob("model*.safetensors")):
         read = load_file
     elif shards := sorted(folder.glob("pytorch_model*.bin")):
@@ -47,7 +49,7 @@ def read_weights(folder: Path) -> Weights:
     }
 
 
-def _read_pytorch(filename: Any) -> Weights:
+def _read_pytorch(filename: Path) -> Weights:
     try:
         import torch
     except ImportError:

@@ -1,50 +1,80 @@
 """Turn a Whisper checkpoint into a CTranslate2 int8 model, with NumPy alone."""
 
+import json
 import shutil
+from collections import Counter
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ctranslate2.specs import WhisperSpec
+import regex
+from tokenizers import Tokenizer
 
 from models.checkpoint import Weights, is_converted, read_json, read_weights
+from models.machine import runtime
 from models.vocabulary import read_tokenizer, token_list
 from scribe_live.errors import ScribeError
+
+_HEADS_BY_ENCODER_LAYERS = {4: 6, 6: 8, 12: 12, 24: 16, 32: 20}
 
 
 def convert(source: Path, target: Path) -> None:
     """Fill the empty folder `target` with a model that `models.whisper` and faster-whisper can load."""
     if is_converted(source):
-        for path in (source / "model.bin", source / "config.json", *source.glob("vocabulary.*")):
-            shutil.copyfile(path, target / path.name)
-        tokenizer = read_tokenizer(source)
+        _copy(source, target)
     else:
-        config = read_json(source, "config.json")
-        if config.get("model_type") != "whisper":
-            raise ScribeError(f"{source} is not a Whisper checkpoint: it has no config.json that says so.")
-        spec = _describe(config, read_weights(source))
-        tokenizer = read_tokenizer(source)
-        spec.register_vocabulary(token_list(tokenizer, config["vocab_size"]))
-        generation = read_json(source, "generation_config.json")
-        spec.config.alignment_heads = generation.get("alignment_heads") or _later_heads(config)
-        spec.config.suppress_ids = generation.get("suppress_tokens") or []
-        spec.config.suppress_ids_begin = generation.get("begin_suppress_tokens") or []
-        spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
-        spec.validate()
-        spec.optimize(quantization="int8_float32")
-        spec.save(str(target))
+        _quantize(source, target)
+
+
+def _copy(source: Path, target: Path) -> None:
+    for path in (source / "model.bin", *source.glob("vocabulary.*")):
+        shutil.copyfile(path, target / path.name)
+    tokenizer = read_tokenizer(source)
     tokenizer.save(str(target / "tokenizer.json"))
+    settings = read_json(source, "config.json") | {"suppress_ids_begin": _blank_tokens(tokenizer)}
+    if not settings.get("alignment_heads"):
+        # A converted model keeps no description of its shape, bar the names of its tensors.
+        names = set(regex.findall(rb"(en|de)coder/layer_(\d+)/", (source / "model.bin").read_bytes()))
+        layers = Counter(stack for stack, _ in names)
+        settings["alignment_heads"] = _later_heads(layers[b"de"], _HEADS_BY_ENCODER_LAYERS[layers[b"en"]])
+    (target / "config.json").write_text(json.dumps(settings))
+    runtime().models.Whisper(str(target))  # A cut-off copy fails here, and is never cached.
 
 
-def _later_heads(config: dict[str, Any]) -> list[tuple[int, int]]:
+def _quantize(source: Path, target: Path) -> None:
+    config = read_json(source, "config.json")
+    if config.get("model_type") != "whisper":
+        raise ScribeError(f"{source} is not a Whisper checkpoint: it has no config.json that says so.")
+    spec = _describe(config, read_weights(source))
+    tokenizer = read_tokenizer(source)
+    tokenizer.save(str(target / "tokenizer.json"))
+    spec.register_vocabulary(token_list(tokenizer, config["vocab_size"]))
+    generation = read_json(source, "generation_config.json")
+    spec.config.alignment_heads = generation.get("alignment_heads") or _later_heads(
+        config["decoder_layers"], config["decoder_attention_heads"]
+    )
+    spec.config.suppress_ids = generation.get("suppress_tokens") or []
+    spec.config.suppress_ids_begin = _blank_tokens(tokenizer)
+    spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
+    spec.validate()
+    spec.optimize(quantization="int8_float32")
+    spec.save(str(target))
+
+
+def _blank_tokens(tokenizer: Tokenizer) -> list[int]:
+    """A transcript may not start with these. Fine-tuning often clears the checkpoint's own list."""
+    ids = tokenizer.get_vocab()
+    return [ids["Ġ"], ids["<|endoftext|>"]]
+
+
+def _later_heads(layers: int, heads: int) -> list[tuple[int, int]]:
     """Where a checkpoint does not say which heads follow the audio, the decoder's later half serves."""
-    layers = config["decoder_layers"]
-    return list(product(range(layers // 2, layers), range(config["decoder_attention_heads"])))
+    return list(product(range(layers // 2, layers), range(heads)))
 
 
 def _describe(config: dict[str, Any], weights: Weights) -> Any:
-    spec = WhisperSpec(
+    spec = runtime().specs.WhisperSpec(
         config["encoder_layers"],
         config["encoder_attention_heads"],
         config["decoder_layers"],

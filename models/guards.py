@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import regex
 
 from models.languages import language_of
+from models.recogniser import Word, to_samples
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _STUTTER = regex.compile(r"(\D{1,12}?)\1{5}")
 _SHORTEST_ECHO = 3
 _LONGEST_TERM = 3
+_LONGEST_INVENTION = 8
+_SHORTEST_WORD = to_samples(0.06)
 
 
 def repeats(text: str) -> bool:
@@ -32,6 +35,25 @@ def first_repeat(items: Sequence[object]) -> int | None:
 def _ends_in_echo(words: Sequence[str]) -> bool:
     tail = words[-_SHORTEST_ECHO:]
     return any(words[at : at + _SHORTEST_ECHO] == tail for at in range(len(words) - 2 * _SHORTEST_ECHO + 1))
+
+
+def echoes_primer(text: str, language: str) -> bool:
+    opening = _WORD.findall(language_of(language).primer.lower())[:_SHORTEST_ECHO]
+    return bool(opening) and " ".join(opening) in " ".join(_WORD.findall(text.lower()))
+
+
+def is_noise(words: list[Word], no_speech: float) -> bool:
+    """Whether a sound that passed for a voice made Whisper write something.
+
+    On the noises tried, it gave no speech 0.2 or more, and its first word under 0.1. On speech, even noisy,
+    it gave no speech under 0.05. All signs must agree, since a dropped word is as bad as an invented one.
+    """
+    return 0 < len(words) <= _LONGEST_INVENTION and no_speech > 0.15 and words[0].probability < 0.1
+
+
+def within(words: list[Word], samples: int) -> list[Word]:
+    """Without the words that Whisper went on to invent: they are timed at the very end of the audio."""
+    return [word for word in words if word.start < samples - _SHORTEST_WORD]
 
 
 def is_romanised(text: str, language: str) -> bool:

@@ -15,6 +15,7 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     fallback: str | None = None
     drafts: tuple[str, ...] = ()
     script: str | None = None
+    primer: str = ""
     token_rate: int
     others: tuple[str, ...] = ()
 

@@ -27,6 +27,10 @@ class Word(msgspec.Struct, frozen=True):
     end: int = 0
     probability: float = 1.0
 
+    @property
+    def spaced(self) -> bool:
+        return self.text.startswith(" ")
+
     def shifted(self, samples: int) -> "Word":
         return Word(self.text, self.start + samples, self.end + samples, self.probability)
 
@@ -49,6 +53,8 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     horizon: int | None = None
     """For speech that is still going on: words that end after this sample are not needed."""
     beam: int = 1
+    prompted: bool = True
+    """False leaves out `context` and `terms`, and whatever else might lead the recogniser."""
 
 
 class Recogniser(Protocol):

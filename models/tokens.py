@@ -8,12 +8,14 @@ import regex
 from tokenizers import Tokenizer
 
 from models.languages import language_of
+from models.recogniser import Request
 from scribe_live.errors import ScribeError
 
 # Marks that only subtitles use. Whisper's own list also bans ( ) / : ; and ", which legal text needs.
 _SUBTITLE_MARKS = regex.compile(r"[#*<>=\[\]\\^_`{|}~♩-♯]|--|\(\(|\)\)|\.\.|…|^ \($")
-_CONTEXT_TOKENS = 24
+_CONTEXT_TOKENS = 14
 _TERM_TOKENS = 96
+_ENGLISH_ONLY_END = 50256
 
 
 def _byte_of_letter() -> dict[str, int]:
@@ -27,11 +29,11 @@ class Tokens:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # A user's term that looks like a token stays text.
-        self.end: int = self._tokenizer.token_to_id("<|endoftext|>")
+        self._ids = self._tokenizer.get_vocab()
+        self.end = self._special("endoftext")
         byte_of = _byte_of_letter()
-        self._bytes = [
-            bytes(map(byte_of.__getitem__, self._tokenizer.id_to_token(i))) for i in range(self.end)
-        ]
+        spellings = sorted(self._ids, key=self._ids.__getitem__)[: self.end]
+        self._bytes = [bytes(map(byte_of.__getitem__, spelling)) for spelling in spellings]
         self.no_timestamps = self._special("notimestamps")
         self.banned = cache(self._banned)
 
@@ -58,24 +60,23 @@ class Tokens:
     def task(self, language: str) -> list[int]:
         """The tokens that ask for a transcript in `language`."""
         start = self._special("startoftranscript")
-        if self.end == 50256 and language == "en":  # The English-only models take no language or task.
-            return [start]
-        if self.end == 50256 or self._tokenizer.token_to_id(f"<|{language}|>") is None:
+        if self.end == _ENGLISH_ONLY_END and language == "en":
+            return [start]  # Such a model takes no language or task.
+        if self.end == _ENGLISH_ONLY_END or f"<|{language}|>" not in self._ids:
             raise ScribeError(f"This model does not know the language {language!r}. Use en, hi, ml or kn.")
         return [start, self._special(language), self._special("transcribe")]
 
-    def preface(self, context: str, terms: Sequence[str]) -> list[int]:
-        """Earlier text and expected terms, cut so that they can never crowd out the transcript."""
-        expected = self.encode(f" {', '.join(terms)}.")[-_TERM_TOKENS:] if terms else []
-        earlier = self.encode(context)
+    def preface(self, request: Request) -> list[int]:
+        """Expected terms and earlier text, cut so that they can never crowd out the transcript."""
+        expected = self.encode(f" {', '.join(request.terms)}.")[-_TERM_TOKENS:] if request.terms else []
+        earlier = self.encode(request.context)
         whole_words = [span.start for span in self.word_spans(earlier)]
         start = next((at for at in whole_words if len(earlier) - at <= _CONTEXT_TOKENS), len(earlier))
-        ids = expected + earlier[start:]
+        ids = expected + self.encode(language_of(request.language).primer) + earlier[start:]
         return [self._special("startofprev"), *ids] if ids else []
 
     def _special(self, name: str) -> int:
-        token: int = self._tokenizer.token_to_id(f"<|{name}|>")
-        return token
+        return self._ids[f"<|{name}|>"]
 
     def _banned(self, language: str, latin: bool = True) -> list[int]:
         """Tokens that must not be written: control tokens, subtitle marks and other scripts."""

@@ -4,9 +4,8 @@ The encoder's cost follows the window, and Whisper's own 30 s would be nearly al
 can make it loop, so a suspect answer is asked for again on a wider one.
 """
 
-import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
@@ -26,9 +25,14 @@ _SPARE_TOKENS = 8
 _FULL_WINDOW = to_samples(30)
 
 # The least length of a window, and the least padding in it, in seconds.
-_QUICK = (float(os.environ.get("Q", 6)), 1.5)
-_CAREFUL = (float(os.environ.get("C", 10)), 3.0)
-_WIDE = (20.0, 10.0)
+_QUICK = (6.0, 1.5)
+_CAREFUL = (10.0, 3.0)
+_WIDE = (16.0, 7.0)
+
+
+class _Answer(NamedTuple):
+    ids: list[int]
+    no_speech: float
 
 
 class Whisper:
@@ -41,18 +45,19 @@ class Whisper:
         self.hardware = cpu if self._model.device == "cpu" else "the GPU"
 
     def sketch(self, request: Request) -> list[Word]:
-        (ids,) = self._generate(self._encode(request, _QUICK), [request])
-        words = [Word(self._tokens.decode(ids[s.start : s.stop])) for s in self._tokens.word_spans(ids)]
-        if guards.is_romanised(text_of(words), request.language):
+        (answer,) = self._generate(self._encode(request, _QUICK), [request])
+        ids, text = answer.ids, self._tokens.decode(answer.ids)
+        if guards.is_romanised(text, request.language) or guards.echoes_primer(text, request.language):
             return []
+        words = [Word(self._tokens.decode(ids[s.start : s.stop])) for s in self._tokens.word_spans(ids)]
         return words[: guards.first_repeat([word.text.lower().strip(" .,?!") for word in words])]
 
     def hear(self, request: Request) -> list[Word]:
         encoded = self._encode(request, _CAREFUL if request.horizon is None else _QUICK)
         if checked := self._check_guess(encoded, request):
             return checked
-        (ids,) = self._generate(encoded, [request])
-        return self._finish(encoded, request, ids)
+        (answer,) = self._generate(encoded, [request])
+        return self._finish(encoded, request, answer)
 
     def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
         # A batch needs prompts of one length. The gain is in the decoder, which waits on memory.
@@ -75,22 +80,37 @@ class Whisper:
         # which shows that it ends there.
         agreed = next((at for at, probability in enumerate(probabilities) if probability <= 0.5), len(ids))
         whole = sum(span.stop < agreed for span in self._tokens.word_spans(ids))
-        return words[:whole] if agreed == len(ids) or words[whole].end > request.horizon else []
+        if agreed and self._tokens.is_mark(ids[0]) and not words[0].spaced:
+            whole = max(whole, 1)
+        reached = agreed == len(ids) or words[min(whole, len(words) - 1)].end > request.horizon
+        return words[:whole] if reached else []
 
-    def _finish(self, encoded: Any, request: Request, ids: list[int]) -> list[Word]:
+    def _finish(self, encoded: Any, request: Request, answer: _Answer) -> list[Word]:
         """Time an answer, once it is past the guards."""
-        if self._runs_on(request, ids) or guards.repeats(request.known + self._tokens.decode(ids)):
-            request = replace(request, context="", terms=())
+        words = self._align(encoded, request, answer.ids)[0]
+        if not request.known and guards.is_noise(words, answer.no_speech):
+            return []
+        text, runs_on = text_of(words), self._runs_on(request, answer.ids)
+        retry = (
+            runs_on or guards.repeats(request.known + text) or guards.echoes_primer(text, request.language)
+        )
+        if retry:
+            request = replace(request, prompted=False)
             encoded = self._encode(request, _WIDE)
-            (ids,) = self._generate(encoded, [request])
-        if guards.is_romanised(self._tokens.decode(ids), request.language):
-            (ids,) = self._generate(encoded, [request], latin=False)
-        if not self._runs_on(request, ids):
-            return self._align(encoded, request, ids)[0] if ids else []
-        # Out of tokens: keep what is sound, and go on from there.
+            (answer,) = self._generate(encoded, [request])
+        if romanised := guards.is_romanised(self._tokens.decode(answer.ids), request.language):
+            (answer,) = self._generate(encoded, [request], latin=False)
+        if self._runs_on(request, answer.ids):
+            return self._go_on(encoded, request, answer.ids)
+        if retry or romanised:
+            words = self._align(encoded, request, answer.ids)[0]
+        return guards.within(words, len(request.audio))
+
+    def _go_on(self, encoded: Any, request: Request, ids: list[int]) -> list[Word]:
+        """Out of tokens: keep the words that are sound, and hear the rest of the audio apart."""
         spans = self._tokens.word_spans(ids)
         sound = guards.first_repeat([ids[span.start : span.stop] for span in spans]) or len(spans) - 1
-        words = self._align(encoded, request, ids[: spans[sound].start])[0] if sound else []
+        words = self._align(encoded, request, ids[: spans[sound].start])[0]
         cut = words[-1].end if words else 0
         if not SAMPLE_RATE // 2 < cut < len(request.audio) - SAMPLE_RATE // 2:
             return words
@@ -108,7 +128,8 @@ class Whisper:
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
 
     def _start(self, request: Request) -> list[int]:
-        return self._tokens.preface(request.context, request.terms) + self._tokens.task(request.language)
+        preface = self._tokens.preface(request) if request.prompted else []
+        return preface + self._tokens.task(request.language)
 
     def _window(self, request: Request, shape: tuple[float, float]) -> int:
         least, padding = map(to_samples, shape)
@@ -121,8 +142,8 @@ class Whisper:
         features = np.ascontiguousarray(self._features(window)[None, :, : len(window) // _FRAME])
         return self._model.encode(runtime().StorageView.from_array(features))
 
-    def _generate(self, encoded: Any, requests: Sequence[Request], latin: bool = True) -> list[list[int]]:
-        """The new tokens for each request. A batch shares its prompt."""
+    def _generate(self, encoded: Any, requests: Sequence[Request], latin: bool = True) -> list[_Answer]:
+        """A batch shares its prompt."""
         start = [*self._start(requests[0]), self._tokens.no_timestamps]
         known = self._tokens.encode(requests[0].known)
         wanted = len(known) + max(map(self._budget, requests))
@@ -133,14 +154,20 @@ class Whisper:
             length_penalty=0,
             # CTranslate2 stops at half of this length, or at this length less the prompt.
             max_length=max(2 * wanted, wanted + len(start)),
+            return_no_speech_prob=True,
             suppress_blank=not known,
             suppress_tokens=self._tokens.banned(requests[0].language, latin),
         )
-        answers = [result.sequences_ids[0][len(known) :] for result in results]
-        return answers if known else [self._tokens.spaced(ids) for ids in answers]
+        written = [result.sequences_ids[0][len(known) :] for result in results]
+        return [
+            _Answer(ids if known else self._tokens.spaced(ids), result.no_speech_prob)
+            for ids, result in zip(written, results, strict=True)
+        ]
 
     def _align(self, encoded: Any, request: Request, ids: list[int]) -> tuple[list[Word], list[float]]:
         """The timed words of `ids`, and the probability of each token."""
+        if not ids:
+            return [], []
         known = self._tokens.encode(request.known)
         frames = max(len(request.audio) // _FRAME, 16)
         (result,) = self._model.align(encoded, self._start(request), [known + ids], frames)

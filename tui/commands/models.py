@@ -38,7 +38,7 @@ def models(
         return
     uses: dict[str, list[str]] = {name: [] for name in prepared}
     for facts in all_languages().values():
-        roles = {facts.model: "default", facts.fallback: "fallback"}
+        roles: dict[str | None, str] = {facts.model: "default", facts.fallback: "fallback"}
         roles |= dict.fromkeys(facts.drafts, "drafts") | dict.fromkeys(facts.others, "alternative")
         for candidate, role in roles.items():
             if candidate and facts.name:
