@@ -1,7 +1,7 @@
 """Synthetic speech from Piper, which the `bench` extra installs.
 
-`python -m benchmarks.synthesis demo` makes the demo's recording again, and `test` that of the test from
-sound to paper. Piper adds noise of its own, so no two runs give the same samples.
+`python -m benchmarks.synthesis demo` makes the demo's recording again; `test` and `short` make those of
+the tests. Piper adds noise of its own, so no two runs give the same samples.
 """
 
 import argparse
@@ -36,7 +36,9 @@ TEST_SPOKEN = (
     "The suit was filed late. Scratch that.",
     "Section one twenty B does not apply.",
 )
+SHORT_SPOKEN = ("Thank you.", "No.", "I did not see him, I did not see him, I did not see him.")
 CLIPS = {
+    "short": (ROOT / "tests/dictation/short-answers.opus", VOICES[1], SHORT_SPOKEN),
     "demo": (ROOT / "dictation/demo/deposition.opus", VOICES[0], DEMO_SPOKEN),
     "test": (ROOT / "tests/dictation/writing/deposition.opus", VOICES[2], TEST_SPOKEN),
 }

@@ -1,46 +1,46 @@
 """When to listen again, and which words are final. It has no clock: time is the audio that has arrived.
 
-A quick model drafts. The final model checks the draft, or writes its own words where it differs, with the
-last final words kept in its window so that no cut falls where it has to decide. A word is final once
-enough speech has followed it, and the less sure the model is, the more that takes.
+A quick model drafts. The final model checks the draft, or writes its own words where it differs. A word is
+final once enough speech has followed it, and the less sure the model is, the more that takes.
 """
 
-import os
+from typing import Any
 
 import msgspec
 import regex
 from rapidfuzz.distance import Levenshtein
 
 from dictation.backlog import LEAD, TRAIL, UNEXPLAINED, Backlog, Span, Utterance
+from dictation.seam import Seam, opening, split_mark
+from dictation.windows import LONGEST_WINDOW, Tail, Window
+from models.languages import language_of
 from models.recogniser import Audio, Request, Word, text_of, to_samples
 
 _SHORT_PAUSE = to_samples(0.25)
+_THINKING_PAUSE = to_samples(4)  # After this long, a held mark stands as it is.
 _FINAL_STEP = to_samples(0.5)
 _DRAFT_STEP = to_samples(0.09)
-_FINAL_OVERLAP = to_samples(float(os.environ.get("OV", 2.5)))
+_FINAL_OVERLAP = to_samples(2.5)
 _DRAFT_OVERLAP = to_samples(0.8)
-_LONGEST_PASS = to_samples(12)
 _LONGEST_DRAFT = to_samples(7)
-_CONTEXT_WORDS = 24
 
 # A word at least this probable is final once this much audio has followed it.
-_WAITS = eval(os.environ.get("WAITS", "((0.85, 0.5), (0.6, 1.0), (0.0, 2.0))"))
-_WAITS = tuple((p, to_samples(s)) for p, s in _WAITS)
+_WAITS = ((0.9, to_samples(0.5)), (0.75, to_samples(1.2)), (0.0, to_samples(3)))
 _LEAST_WAIT = _WAITS[0][1]
 
-_LAST_MARKS = regex.compile(r"[.,;:?!।॥\-–—]+$")
+_ACROSS_SEAM = to_samples(0.8)
+_BEAM = 5  # For an utterance's last pass, which decides its doubtful words.
 
 
 class Pass(msgspec.Struct, frozen=True):
-    """One question for a recogniser, and where it was asked."""
+    """One question for a recogniser, and how things stood when it was asked."""
 
     request: Request
-    span: Span
+    window: Window
     utterance: Utterance
-    after: list[Word] | None
-    """For a draft that goes on from the final model: the words between the last final one and the answer."""
-    committed: int
-    at: int
+    asked_at: int
+    final_words: int
+    pending: list[Word]
 
 
 class Heard(msgspec.Struct, frozen=True):
@@ -56,14 +56,15 @@ class CommitPolicy:
         self.terms: tuple[str, ...] = ()
         self._language = language
         self._backlog = Backlog(start)
-        self._settled = self._floor = start
-        self._recent = [Word(f" {word}", -1, -1) for word in context.split()[-_CONTEXT_WORDS:]]
-        self._in_utterance = 0  # How many of the recent words belong to the utterance at hand.
-        self._committed = 0
+        self._utterances = self._backlog.utterances
+        self._tail = Tail(self._backlog, context)
         self._pending: list[Word] = []  # The final model's words that are not final yet.
         self._drafts: dict[Utterance, list[Word]] = {}  # The quick model's words after those.
+        self._seam: Seam | None = None
+        self._judged: str | None = None
+        self._opening = ""
         self._latest: Pass | None = None
-        self._drafted_to = start
+        self._settled = self._drafted_to = self._flushed_at = start
         self._step = _FINAL_STEP
 
     @property
@@ -73,7 +74,7 @@ class CommitPolicy:
     @property
     def lag(self) -> int:
         """The speech that has arrived and is not final."""
-        return sum(max(0, each.end - max(each.start, self._settled)) for each in self._backlog.utterances)
+        return sum(max(0, each.end - max(each.start, self._settled)) for each in self._utterances)
 
     @property
     def buffered(self) -> int:
@@ -81,172 +82,175 @@ class CommitPolicy:
 
     @property
     def idle(self) -> bool:
-        return not self._backlog.utterances
+        return not self._utterances
 
     @property
     def partial(self) -> str:
-        return text_of(self._pending) + "".join(
-            text_of(self._drafts.get(each, [])) for each in self._backlog.utterances
-        )
+        drafts = [word for each in self._utterances for word in self._drafts.get(each, [])]
+        return (self._seam.mark if self._seam else "") + text_of(self._pending + drafts)
 
     def add(self, audio: Audio) -> None:
         self._backlog.add(audio)
         if self.idle:
-            self._floor = max(self._floor, self.now - 2 * LEAD)
-            self._backlog.forget_before(self._floor)
+            self._tail.cut(self.now - 2 * LEAD)
 
     def flush(self) -> None:
         """End the utterance here, without waiting for a pause."""
         self._backlog.close_utterance()
+        self._flushed_at = self.now
 
     def next_draft(self) -> Pass | None:
-        if self.idle or self._reached(utterance := self._backlog.utterances[-1]):
+        if self.idle or self._reached(utterance := self._utterances[-1]):
             return None
         end = self._heard_to(utterance)
-        after = self._pending if utterance is self._backlog.utterances[0] else None
-        if after is None:  # The final model is still on an earlier utterance.
-            start, known = max(utterance.start - LEAD, self._backlog.utterances[-2].end), ""
-            before = text_of(self._recent + self._pending + self._drafts.get(self._backlog.utterances[0], []))
-        else:
-            start, before, known = self._overlap(utterance, after, _DRAFT_OVERLAP)
-        if end - self._drafted_to < _DRAFT_STEP or end - start > _LONGEST_DRAFT:
+        if end - self._drafted_to < _DRAFT_STEP:
             return None
+        if utterance is self._utterances[0]:
+            window = self._tail.window(utterance, self._pending, _DRAFT_OVERLAP, end)
+        else:  # The final model is still on an earlier utterance.
+            span = Span(max(utterance.start - LEAD, self._utterances[-2].end), end)
+            window = Window(span, self._backlog.audio(span), "", "")
         self._drafted_to = end
-        return self._pass(utterance, Span(start, end), before, known, after)
+        return self._pass(utterance, window) if len(window.span) <= _LONGEST_DRAFT else None
 
     def take_draft(self, asked: Pass, words: list[Word]) -> None:
-        if asked.utterance not in self._backlog.utterances or self._reached(asked.utterance):
+        if asked.utterance not in self._utterances or self._reached(asked.utterance):
             return
-        if asked.utterance is self._backlog.utterances[0]:
-            since = self._in_utterance if asked.after is None else self._committed - asked.committed
-            passed = self._recent[len(self._recent) - since :] + self._pending
-            words = _beyond([*(asked.after or []), *words], passed)
+        if asked.utterance is self._utterances[0]:
+            final = self._tail.since(max(asked.final_words, self._tail.count_at_cut))
+            words = _beyond(asked.pending + words, final + self._pending)
         self._drafts[asked.utterance] = words
 
     def next_final(self) -> Pass | None:
-        if self.idle or self._reached(utterance := self._backlog.utterances[0]):
+        if self.idle or self._reached(utterance := self._utterances[0]):
             return None
-        start, before, known = self._overlap(utterance, [], _FINAL_OVERLAP)
-        end = min(self._heard_to(utterance), start + _LONGEST_PASS)
-        paused = end >= utterance.end + _SHORT_PAUSE or (
-            utterance.closed_at is not None and end >= utterance.end
-        )
-        if paused:
-            return self._pass(utterance, Span(start, end), before, known)
-        asked_to = self._latest.span.end if self._latest else utterance.start + _LEAST_WAIT
-        if end - asked_to < self._step and end - start < _LONGEST_PASS:
+        end = self._heard_to(utterance)
+        paused = utterance.closed_at is not None or end >= utterance.end + _SHORT_PAUSE
+        if self._seam:
+            if utterance.closed_at is None and end < utterance.start + _ACROSS_SEAM:
+                return None
+            window = self._tail.window(utterance, [], 0, min(end, utterance.start + 2 * _ACROSS_SEAM))
+            guess = self._seam.mark + text_of(self._drafts.get(utterance, [])[:2])
+            return self._pass(utterance, window.after(self._seam.window), guess=guess, horizon=0)
+        asked_to = self._latest.window.span.end if self._latest else utterance.start + _LEAST_WAIT
+        # A pause that may be starting is worth waiting for.
+        if not paused and (end - asked_to < self._step or utterance.end < self.now - _DRAFT_STEP):
             return None
-        if utterance.end < self.now - _DRAFT_STEP and end == self.now:
-            return None  # A pause may be starting, and is worth the wait.
+        window = self._tail.window(utterance, [], _FINAL_OVERLAP, end)
+        if paused and window.span.end == end:
+            return self._pass(utterance, window, beam=_BEAM)
         draft = self._drafts.get(utterance) if self._drafted_to > end - 2 * _FINAL_STEP else None
-        guess = _LAST_MARKS.sub("", text_of(self._pending + draft)) if draft else ""
-        asked = self._pass(utterance, Span(start, end), before, known)
-        request = msgspec.structs.replace(asked.request, guess=guess, horizon=end - start - _LEAST_WAIT)
-        return msgspec.structs.replace(asked, request=request)
+        guess = split_mark(text_of(self._pending + draft))[0] if draft else ""
+        return self._pass(utterance, window, guess=guess, horizon=len(window.audio) - _LEAST_WAIT)
 
     def take_final(self, asked: Pass, words: list[Word]) -> None:
-        words = [word.shifted(asked.span.start) for word in words if word.text.strip()]
+        words = [word.shifted(asked.window.origin) for word in words if word.text.strip()]
+        if self._seam:
+            self._judged, self._opening = self._seam.judge(words, language_of(self._language).primer[-1:])
+            return
+        if words and self._tail.count == self._tail.count_at_cut:
+            words[0] = opening(words[0], text_of(self._tail.words[-1:]), self._opening)
         shown = self._pending + self._drafts.get(asked.utterance, [])
         self._latest = asked
         # A slow model, or a busy machine, is asked less often.
-        self._step = min(max(self.now - asked.at, _FINAL_STEP), _LONGEST_PASS // 2)
-        if asked.request.horizon is None:
-            self._pending = words
-        else:
-            self._pending = [word for word in words if word.end <= asked.span.end - _LEAST_WAIT // 2]
+        self._step = min(max(self.now - asked.asked_at, _FINAL_STEP), LONGEST_WINDOW // 2)
+        heard_whole = asked.window.span.end - (0 if asked.request.horizon is None else _LEAST_WAIT // 2)
+        self._pending = [word for word in words if word.end <= heard_whole]
         rest = [] if self._reached(asked.utterance) else _beyond(shown, self._pending)
         self._drafts[asked.utterance] = rest or words[len(self._pending) :]
 
     def settle(self) -> Heard | None:
-        """The words that have become final, by a pass or by the passing of silence."""
-        if self._latest is None:
+        """Words that have become final, by a pass or by the passing of silence. Call until it gives none."""
+        if self._seam:
+            if self._judged is None and not self._nothing_follows(self._seam.window.span.end):
+                return None
+            mark = self._seam.mark if self._judged is None else self._judged
+            self._seam = self._judged = None
+            words = [Word(mark, self._settled, self._settled)] if mark else []
+            self._tail.extend(words, self._settled)
+            return self._cut(Heard(tuple(words), Span(self._settled, self._settled), 0))
+        if (asked := self._latest) is None:
             return None
-        asked, utterance = self._latest, self._latest.utterance
-        if utterance.closed_at is not None and self._reached(utterance):
-            return self._close(utterance)
+        if asked.utterance.closed_at is not None and self._reached(asked.utterance):
+            return self._close(asked)
         count = next((at for at, word in enumerate(self._pending) if not _is_ripe(word, asked)), None)
-        words = self._pending[:count]
-        if words and asked.request.horizon is None and count is None:
-            # What follows a short pause tells a comma from a full stop, so the last word waits for it.
-            words = words[:-1]
-        if len(asked.span) >= _LONGEST_PASS and not words:
-            self._latest = None
-            return self._give_up(asked)
-        return self._commit(words, words[-1].end) if words else None
+        # What follows a short pause tells a comma from a full stop, so the last word waits for it.
+        words = self._pending[: -1 if count is None and asked.request.horizon is None else count]
+        if words and words[-1].end > self._settled:
+            return self._commit(words, words[-1].end)
+        if len(asked.window.span) >= LONGEST_WINDOW and asked.final_words == self._tail.count:
+            # A whole window of voice gave no word that could be placed. Ask again without the known words;
+            # failing that, take what there is and move on.
+            if asked.window.known:
+                return self._cut(self._commit([], self._settled))
+            return self._cut(self._commit(self._pending, asked.window.span.end - _LEAST_WAIT))
+        return None
 
-    def _close(self, utterance: Utterance) -> Heard:
-        words = self._pending
+    def _close(self, asked: Pass) -> Heard:
+        utterance, words = asked.utterance, self._pending
         reached = words[-1].end if words else self._settled
-        self._latest = None
-        if reached > self._settled and utterance.speech_in(reached, utterance.end) > UNEXPLAINED:
-            heard = self._commit(words, reached)
-        else:
-            heard = self._commit(words, utterance.end)
-            del self._drafts[self._backlog.utterances.popleft()]
-        self._in_utterance, self._floor = 0, self._settled
-        return heard
+        can_differ = reached > self._settled or asked.window.known
+        if can_differ and utterance.speech_in(reached, utterance.end) > UNEXPLAINED:
+            return self._cut(self._commit(words, reached))  # The model stopped early. The rest is asked anew.
+        stem, mark = split_mark(words[-1].text) if words else ("", "")
+        if stem.strip():
+            words = [*words[:-1], msgspec.structs.replace(words[-1], text=stem)]
+        heard = self._commit(words, utterance.end)
+        if stem.strip():
+            self._seam = Seam(
+                self._tail.window(utterance, [], _DRAFT_OVERLAP, self._heard_to(utterance)), mark
+            )
+        self._opening = ""
+        self._drafts.pop(self._utterances.popleft(), None)
+        return self._cut(heard)
 
-    def _give_up(self, asked: Pass) -> Heard:
-        """A whole window of voice gave no word that could be placed: take what there is, and move on."""
-        heard = self._commit(self._pending, asked.span.end - _LEAST_WAIT)
-        self._in_utterance, self._floor = 0, self._settled
+    def _nothing_follows(self, since: int) -> bool:
+        resumed = self._utterances[0].start if self._utterances else self.now
+        return resumed - since > _THINKING_PAUSE or since <= self._flushed_at <= resumed + _SHORT_PAUSE
+
+    def _cut(self, heard: Heard) -> Heard:
+        self._latest = None
+        self._tail.cut(self._settled)
         return heard
 
     def _commit(self, words: list[Word], end: int) -> Heard:
-        utterance, span = self._backlog.utterances[0], Span(self._settled, max(end, self._settled))
-        timed = []
+        utterance, span = self._utterances[0], Span(self._settled, max(end, self._settled))
+        timed, at = [], span.start
         for word in words:
-            start = min(max(utterance.trim(word).start, self._settled), span.end)
-            self._settled = min(max(word.end, start), span.end)
-            timed.append(Word(word.text, start, self._settled, word.probability))
-        self._settled = span.end
-        self._pending = self._pending[len(words) :]
-        self._recent = (self._recent + timed)[-4 * _CONTEXT_WORDS :]
-        self._committed += len(words)
-        self._in_utterance = min(self._in_utterance + len(words), len(self._recent))
-        self._floor = max(self._floor, self._settled - 2 * _FINAL_OVERLAP - LEAD)
-        self._backlog.forget_before(self._floor)
+            start = min(max(utterance.trim(word).start, at), span.end) if word.spaced else at
+            at = min(max(word.end, start), span.end) if word.spaced else at
+            timed.append(Word(word.text, start, at, word.probability))
+        self._pending, self._settled = self._pending[len(words) :], span.end
+        self._tail.extend(timed, span.end)
         return Heard(tuple(timed), span, utterance.speech_in(span.start, span.end))
 
     def _reached(self, utterance: Utterance) -> bool:
         """Whether the final model has heard all of the utterance so far, up to a pause."""
         latest = self._latest
-        return (
-            latest is not None
-            and latest.utterance is utterance
-            and latest.request.horizon is None
-            and latest.span.end >= utterance.end
-        )
+        if latest is None or latest.utterance is not utterance:
+            return False
+        return latest.request.horizon is None and latest.window.span.end >= utterance.end
 
     def _heard_to(self, utterance: Utterance) -> int:
         return min(utterance.closed_at or self.now, utterance.end + TRAIL)
 
-    def _overlap(self, utterance: Utterance, after: list[Word], length: int) -> tuple[int, str, str]:
-        """Where a window starts, the text before it, and the known words inside it."""
-        words = self._recent + after
-        first = len(self._recent) - self._in_utterance
-        start, cut = max(utterance.start - LEAD, self._floor), first
-        for at in range(first + 1, len(words)):
-            if words[at].start <= words[-1].end - length or words[at - 1].start < self._floor:
-                start, cut = max(words[at - 1].end, self._floor), at
-        return start, text_of(words[:cut][-_CONTEXT_WORDS:]), text_of(words[cut:])
-
-    def _pass(
-        self, utterance: Utterance, span: Span, before: str, known: str, after: list[Word] | None = None
-    ) -> Pass:
+    def _pass(self, utterance: Utterance, window: Window, **asking: Any) -> Pass:
         request = Request(
-            audio=self._backlog.audio(span),
+            audio=window.audio,
             language=self._language,
-            context=before,
+            context=window.context,
             terms=self.terms,
-            known=known,
+            known=window.known,
+            **asking,
         )
-        return Pass(request, span, utterance, after, self._committed, self.now)
+        at_head = utterance is self._utterances[0]
+        final_words, pending = (self._tail.count, self._pending) if at_head else (0, [])
+        return Pass(request, window, utterance, self.now, final_words, pending)
 
 
 def _is_ripe(word: Word, asked: Pass) -> bool:
     wait = next(wait for probability, wait in _WAITS if word.probability >= probability)
-    return word.end + wait <= asked.span.end + (_SHORT_PAUSE if asked.request.horizon is None else 0)
+    return word.end + wait <= asked.window.span.end + (_SHORT_PAUSE if asked.request.horizon is None else 0)
 
 
 def _beyond(words: list[Word], passed: list[Word]) -> list[Word]:
@@ -257,4 +261,4 @@ def _beyond(words: list[Word], passed: list[Word]) -> list[Word]:
 
     target = letters(passed)
     count = min(range(len(words), -1, -1), key=lambda n: Levenshtein.distance(letters(words[:n]), target))
-    return [word for word in words[count:] if word.text.startswith(" ")]
+    return [word for word in words[count:] if word.spaced]

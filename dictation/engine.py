@@ -57,7 +57,7 @@ class Engines:
         """A client never makes the server fetch a model."""
         facts = language_of(language)
         for name in (self._others.get(language), facts.model, facts.fallback):
-            if name and all(map(find, (name, *facts.drafts[:1]))):
+            if name and all(map(find, (name, *facts.drafts))):
                 return name
         raise ScribeError(
             f"This server has no model for {language!r}. "

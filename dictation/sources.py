@@ -34,7 +34,7 @@ def to_pcm(audio: Audio) -> bytes:
 
 
 def from_pcm(pcm: bytes) -> Audio:
-    return (np.frombuffer(pcm, "<i2") / 32768).astype(np.float32)
+    return np.asarray(np.frombuffer(pcm, "<i2") / 32768, np.float32)
 
 
 @contextmanager

@@ -68,7 +68,7 @@ class Transcriber:
                 await self._changed.wait()
 
     def _update(self) -> None:
-        if not self._hearing and (heard := self.policy.settle()):
+        while not self._hearing and (heard := self.policy.settle()):
             self._report(heard)
             if heard.words:
                 self._partial = ""

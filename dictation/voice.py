@@ -37,6 +37,7 @@ class VoiceDetector:
         self._hold = 0
         self._unheard: deque[Audio] = deque(maxlen=_LEAD_IN)
         self._streak = 0
+        self._tail: Audio
         self._forget()
 
     def is_speech(self, frame: Audio) -> bool:
@@ -66,4 +67,4 @@ class VoiceDetector:
 
     def _forget(self) -> None:
         self._memory = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
-        self._tail: Audio = np.zeros(_OVERLAP, np.float32)
+        self._tail = np.zeros(_OVERLAP, np.float32)

@@ -1,0 +1,66 @@
+"""Audio through the real live path, with no waiting: one round of passes to each `step` of audio."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from dictation.commit import CommitPolicy
+from dictation.demo import RECORDING
+from dictation.sources import read_audio
+from models.machine import Share, usable_cores
+from models.recogniser import text_of, to_samples
+from models.store import prepare
+from models.whisper import Whisper
+
+SHORT_ANSWERS = Path(__file__).with_name("short-answers.opus")  # Synthetic: see benchmarks/synthesis.py.
+
+
+@cache
+def whisper(size="small"):
+    return Whisper(prepare(size), Share(1, usable_cores()))
+
+
+def silence(seconds):
+    return np.zeros(to_samples(seconds), np.float32)
+
+
+def between(audio, start, end):
+    return audio[to_samples(start) : to_samples(end)]
+
+
+def dictate(audio, final=None, draft=None, step=None, language="en", terms=()):
+    """Each batch of final words, with the sample at which it came. With no `step`, audio comes at once."""
+    final = final or whisper()
+    policy, heard = CommitPolicy(language), []
+    policy.terms = terms
+
+    def work():
+        if draft and (asked := policy.next_draft()):
+            policy.take_draft(asked, draft.sketch(asked.request))
+        if asked := policy.next_final():
+            policy.take_final(asked, final.hear(asked.request))
+        heard.extend((policy.now, each) for each in iter(policy.settle, None))
+
+    size = to_samples(step) if step else len(audio)
+    for start in range(0, len(audio), size):
+        policy.add(audio[start : start + size])
+        work()
+    policy.flush()
+    heard.extend((policy.now, each) for each in iter(policy.settle, None))
+    while not policy.idle:
+        work()
+    assert policy.partial == ""
+    return heard
+
+
+def words_of(heard):
+    return [word for _, each in heard for word in each.words]
+
+
+def transcript(audio, **how):
+    return text_of(words_of(dictate(audio, **how))).strip()
+
+
+def demo_audio():
+    return read_audio(RECORDING)
