@@ -1,0 +1,40 @@
+"""Whether listing a case's names brings them out right, and whether it puts them where they were not said."""
+
+import numpy as np
+
+from benchmarks.measures import clips, plain_words, wer
+from dictation.recording import transcribe
+from models.recogniser import Request, text_of
+from models.selection import for_recordings
+from models.store import prepare
+
+# The less common names in the two folders, as their own texts spell them; and names that nobody says.
+SAID = (
+    "Horace Enea", "Nasr", "Eagle Crag", "Ruthwaite", "Emacs", "Josh Waitzkin", "Missouri", "Verus",
+    "Ogilvy", "Henderson", "Nebuchadnezzar", "Tarpey", "Newport", "Hoover",
+)  # fmt: skip
+UNSAID = ("Thrissur", "Raghavan", "Lakshmi", "Belagavi", "Maurice", "Bowman")
+
+
+def count(name, text):
+    return f" {' '.join(plain_words(text.replace(chr(39) + 's', '')))} ".count(f" {name.lower()} ")
+
+
+def main():
+    lineup = for_recordings(prepare("small"))
+    audios, texts = zip(*clips("en-commonvoice"), *clips("en-read"), strict=True)
+    reference = " ".join(texts)
+    gap = np.zeros(16_000, np.float32)
+    for terms in ((), SAID + UNSAID):
+        blocks = (part for audio in audios for part in (audio, gap))
+        heard = transcribe(blocks, lineup, Request(audio=gap, language="en", terms=terms))
+        text = "".join(text_of(each.words) for each in heard)
+        counts = [(count(name, reference), count(name, text)) for name in SAID + UNSAID]
+        right, said = sum(map(min, counts)), sum(expected for expected, _ in counts)
+        invented = sum(max(0, found - expected) for expected, found in counts)
+        print(f"{len(terms)} listed: {right} of {said} right, {invented} not said,", end=" ")
+        print(f"{wer(reference, text):.1%} WER")
+
+
+if __name__ == "__main__":
+    main()
