@@ -4,7 +4,7 @@ import asyncio
 
 import soxr
 
-from dictation.portaudio import in_turn, sounddevice
+from dictation.portaudio import find_devices_again, in_turn, sounddevice
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
@@ -17,6 +17,7 @@ async def play(audio: Audio, sample_rate: int) -> None:
     sound = sounddevice("Playing audio")
 
     def start() -> None:
+        find_devices_again(sound)  # Headphones may have been plugged in since.
         rate = sound.query_devices(kind="output")["default_samplerate"]
         sound.play(soxr.resample(audio, sample_rate, rate), rate, latency=0.1)
 

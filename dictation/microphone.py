@@ -1,21 +1,24 @@
 """Capture from a sound device, at the device's own rate."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import suppress
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import msgspec
+import numpy as np
 import regex
 import soxr
 
-from dictation.portaudio import find_devices_again, in_turn, sounddevice
+from dictation import capture
+from dictation.portaudio import sounddevice
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
-_BLOCK_SECONDS = 0.032
+_OPENING_SECONDS = 15
 _STALL_SECONDS = 3
-_MOST_BLOCKS = round(3600 / _BLOCK_SECONDS)
 _CARD_NUMBER = regex.compile(r" \(hw:\d+,\d+\)$")
 
 
@@ -44,85 +47,79 @@ def input_devices() -> list[Device]:
     ]
 
 
-async def _next_block(queue: asyncio.Queue[Audio]) -> Audio:
+async def _patiently(read: Callable[[], Awaitable[bytes]], seconds: int) -> bytes:
     """It waits a second at a time, so that one long hitch of this process is not taken for an unplug."""
-    for _ in range(_STALL_SECONDS):
+    for _ in range(seconds):
         with suppress(TimeoutError):
             async with asyncio.timeout(1):
-                return await queue.get()
+                return await read()
     raise TimeoutError
 
 
+def _standby() -> "subprocess.Popen[bytes]":
+    """Started ahead of need, with the device still closed, so that no word is lost after a pause."""
+    return subprocess.Popen(
+        [sys.executable, "-P", capture.__file__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
+        start_new_session=True,
+    )
+
+
 class Microphone:
-    """After a fault, calling `blocks` again looks for the device anew."""
+    """Each call of `blocks` has a new capture process, which looks for the device anew."""
 
     def __init__(self, device: str | None = None) -> None:
         """`device` is a number from `scribe-live devices`, or part of a name."""
-        self._sound = _sounddevice()
+        sound = _sounddevice()
         try:
-            self._device = self._sound.query_devices(
-                int(device) if device and device.isdecimal() else device, "input"
-            )
-        except (ValueError, self._sound.PortAudioError):
+            found = sound.query_devices(int(device) if device and device.isdecimal() else device, "input")
+        except (ValueError, sound.PortAudioError):
             cause = f"No single microphone matches {device!r}" if device else "No microphone was found"
             raise ScribeError(
                 f"{cause}. Plug one in, and choose it with --device; `scribe-live devices` lists them."
             ) from None
-        self.name: str = self._device["name"]
-        self.sample_rate = round(self._device["default_samplerate"])
-        # Plugged in again, a device may have other numbers.
-        self._wanted = _CARD_NUMBER.sub("", self.name) if device else None
-        self._lost = False
+        self.name: str = found["name"]
+        self.sample_rate = round(found["default_samplerate"])
         self.overruns = 0
         """How often audio was lost because the machine was too busy to fetch it."""
+        self._wanted = self.name if device else None
+        self._process = _standby()
 
     async def blocks(self) -> AsyncIterator[Audio]:
-        loop = asyncio.get_running_loop()
-        queue: asyncio.Queue[Audio] = asyncio.Queue(_MOST_BLOCKS)
-        opened: list[Any] = []
+        process, reader = self._process, asyncio.StreamReader()
+        assert process.stdin
+        with ExitStack() as cleanup:
+            cleanup.callback(self._replace_process)
+            pipe, _ = await asyncio.get_running_loop().connect_read_pipe(
+                lambda: asyncio.StreamReaderProtocol(reader), process.stdout
+            )
+            cleanup.callback(pipe.close)
+            try:
+                process.stdin.write(msgspec.json.encode(self._wanted) + b"\n")
+                form = msgspec.json.decode(await _patiently(reader.readuntil, _OPENING_SECONDS))
+                if "error" in form:
+                    raise self._fault(
+                        f"will not open ({form['error']}). Plug it in, and close any program that holds it."
+                    )
+                resampler = soxr.ResampleStream(form["rate"], self.sample_rate, 1)
+                size = 1 + 4 * form["blocksize"] * form["channels"]
+                while True:
+                    block = await _patiently(lambda: reader.readexactly(size), _STALL_SECONDS)
+                    self.overruns += block[0]
+                    audio = np.frombuffer(block[1:], np.float32).reshape(-1, form["channels"]).mean(axis=1)
+                    yield audio if form["rate"] == self.sample_rate else resampler.resample_chunk(audio)
+            except (TimeoutError, EOFError, BrokenPipeError):
+                raise self._fault("has stopped. Plug it in again. The words so far are kept.") from None
 
-        def captured(samples: Audio, _count: int, _time: object, status: Any) -> None:
-            self.overruns += status.input_overflow
-            with suppress(RuntimeError):  # The loop may end before the stream does.
-                loop.call_soon_threadsafe(queue.put_nowait, samples.mean(axis=1))
+    def _fault(self, what: str) -> ScribeError:
+        # Plugged in again, a device may have other numbers.
+        self._wanted = self._wanted and _CARD_NUMBER.sub("", self._wanted)
+        return ScribeError(f"The microphone {self.name!r} {what}")
 
-        def start() -> None:
-            if self._lost:
-                find_devices_again(self._sound)
-                self._device = self._sound.query_devices(self._wanted, "input")
-            opened.append(self._stream(captured))
-            opened[0].start()
-
-        try:
-            await asyncio.wrap_future(in_turn(start))
-            self._lost = False
-            rate = round(self._device["default_samplerate"])
-            resampler = soxr.ResampleStream(rate, self.sample_rate, 1) if rate != self.sample_rate else None
-            while True:
-                block = await _next_block(queue)
-                yield resampler.resample_chunk(block) if resampler else block
-        except (ValueError, self._sound.PortAudioError) as error:
-            self._lost = True
-            raise ScribeError(
-                f"The microphone {self.name!r} will not open ({error.args[0]}). "
-                "Plug it in, and close any program that holds it."
-            ) from error
-        except TimeoutError:
-            self._lost = True
-            raise ScribeError(
-                f"The microphone {self.name!r} has stopped. Plug it in again. The words so far are kept."
-            ) from None
-        finally:
-            in_turn(lambda: [stream.close() for stream in opened])
-
-    def _stream(self, callback: object) -> Any:
-        rate = self._device["default_samplerate"]
-        return self._sound.InputStream(
-            device=self._device["index"],
-            samplerate=rate,
-            # Both channels, since an interface may have the microphone on either.
-            channels=min(self._device["max_input_channels"], 2),
-            blocksize=round(rate * _BLOCK_SECONDS),
-            latency=0.1,  # Room for a late callback while the recogniser fills the cores.
-            callback=callback,
-        )
+    def _replace_process(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._process = _standby()
