@@ -20,13 +20,15 @@ _SHORT_PAUSE = to_samples(0.25)
 _THINKING_PAUSE = to_samples(4)  # After this long, a held mark stands as it is.
 _FINAL_STEP = to_samples(0.5)
 _DRAFT_STEP = to_samples(0.09)
-_FINAL_OVERLAP = to_samples(2.5)
+_FINAL_OVERLAP = to_samples(2)
 _DRAFT_OVERLAP = to_samples(0.8)
 _LONGEST_DRAFT = to_samples(7)
 
 # A word at least this probable is final once this much audio has followed it.
-_WAITS = ((0.9, to_samples(0.5)), (0.75, to_samples(1.2)), (0.0, to_samples(3)))
+_WAITS = ((0.85, to_samples(0.5)), (0.55, to_samples(1.2)), (0.0, to_samples(2.8)))
 _LEAST_WAIT = _WAITS[0][1]
+_JITTER = to_samples(0.05)  # A word's end differs this much from pass to pass.
+_HOPELESS = 0.4  # A guess with a word this doubtful would fail its check.
 
 _ACROSS_SEAM = to_samples(0.8)
 _BEAM = 5  # For an utterance's last pass, which decides its doubtful words.
@@ -132,16 +134,24 @@ class CommitPolicy:
             window = self._tail.window(utterance, [], 0, min(end, utterance.start + 2 * _ACROSS_SEAM))
             guess = self._seam.mark + text_of(self._drafts.get(utterance, [])[:2])
             return self._pass(utterance, window.after(self._seam.window), guess=guess, horizon=0)
-        asked_to = self._latest.window.span.end if self._latest else utterance.start + _LEAST_WAIT
-        # A pause that may be starting is worth waiting for.
-        if not paused and (end - asked_to < self._step or utterance.end < self.now - _DRAFT_STEP):
+        if not paused and not self._is_due(utterance, end):
             return None
         window = self._tail.window(utterance, [], _FINAL_OVERLAP, end)
         if paused and window.span.end == end:
             return self._pass(utterance, window, beam=_BEAM)
         draft = self._drafts.get(utterance) if self._drafted_to > end - 2 * _FINAL_STEP else None
-        guess = split_mark(text_of(self._pending + draft))[0] if draft else ""
+        would_fail = any(word.probability < _HOPELESS for word in self._pending[:-1])
+        guess = split_mark(text_of(self._pending + draft))[0] if draft and not would_fail else ""
         return self._pass(utterance, window, guess=guess, horizon=len(window.audio) - _LEAST_WAIT)
+
+    def _is_due(self, utterance: Utterance, end: int) -> bool:
+        """Whether a pass in the middle of speech should start now."""
+        if utterance.end < self.now - _DRAFT_STEP:
+            return False  # A pause may be starting.
+        if self._pending and end < _ripe_at(self._pending[0]) < end + self._step // 2:
+            return False  # It would just miss the next word, which would then wait for a whole pass more.
+        asked_to = self._latest.window.span.end if self._latest else utterance.start + _LEAST_WAIT
+        return end - asked_to >= self._step
 
     def take_final(self, asked: Pass, words: list[Word]) -> None:
         words = [word.shifted(asked.window.origin) for word in words if word.text.strip()]
@@ -173,7 +183,8 @@ class CommitPolicy:
             return None
         if asked.utterance.closed_at is not None and self._reached(asked.utterance):
             return self._close(asked)
-        count = next((at for at, word in enumerate(self._pending) if not _is_ripe(word, asked)), None)
+        heard_to = asked.window.span.end + (_SHORT_PAUSE if asked.request.horizon is None else 0)
+        count = next((at for at, word in enumerate(self._pending) if _ripe_at(word) > heard_to + _JITTER), None)
         # What follows a short pause tells a comma from a full stop, so the last word waits for it.
         words = self._pending[: -1 if count is None and asked.request.horizon is None else count]
         if words and words[-1].end > self._settled:
@@ -248,9 +259,8 @@ class CommitPolicy:
         return Pass(request, window, utterance, self.now, final_words, pending)
 
 
-def _is_ripe(word: Word, asked: Pass) -> bool:
-    wait = next(wait for probability, wait in _WAITS if word.probability >= probability)
-    return word.end + wait <= asked.window.span.end + (_SHORT_PAUSE if asked.request.horizon is None else 0)
+def _ripe_at(word: Word) -> int:
+    return word.end + next(wait for probability, wait in _WAITS if word.probability >= probability)
 
 
 def _beyond(words: list[Word], passed: list[Word]) -> list[Word]:

@@ -13,7 +13,7 @@ from models.recogniser import Word
 
 _LAST_MARKS = regex.compile(r"[.,;:?!।॥]*$")
 _SENTENCE_END = regex.compile(r"[.?!।॥]$")
-_SURE = 0.5
+_SURE = 0.6
 
 
 def split_mark(text: str) -> tuple[str, str]:

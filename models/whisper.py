@@ -22,9 +22,11 @@ _FRAME = 160
 _POSITION = 2 * _FRAME  # The encoder's step.
 _MAX_TOKENS = 448
 _SPARE_TOKENS = 8
+_GLANCE = 3  # Words of context for a sketch: each one costs time.
 _FULL_WINDOW = to_samples(30)
 
 # The least length of a window, and the least padding in it, in seconds.
+_SKETCH = (4.5, 1.2)
 _QUICK = (6.0, 1.5)
 _CAREFUL = (10.0, 3.0)
 _WIDE = (16.0, 7.0)
@@ -45,7 +47,8 @@ class Whisper:
         self.hardware = cpu if self._model.device == "cpu" else "the GPU"
 
     def sketch(self, request: Request) -> list[Word]:
-        (answer,) = self._generate(self._encode(request, _QUICK), [request])
+        request = replace(request, context="".join(f" {word}" for word in request.context.split()[-_GLANCE:]))
+        (answer,) = self._generate(self._encode(request, _SKETCH), [request])
         ids, text = answer.ids, self._tokens.decode(answer.ids)
         if guards.is_romanised(text, request.language) or guards.echoes_primer(text, request.language):
             return []

@@ -121,10 +121,11 @@ def test_a_checked_guess_gives_the_models_own_words():
     assert hear(own.removesuffix(".")) + " hospital." == own  # The last word might yet go on.
 
 
+@needs_recordings
 def test_a_sentence_longer_than_the_token_limit_is_finished(monkeypatch):
-    request = Request(audio=between(demo_audio(), 0, 8.8), language="en")
+    request = Request(audio=between(passage("en-court")[0], 67.4, 72.6), language="en")
     whole = plain_words(text_of(whisper().hear(request)))
-    monkeypatch.setattr(whisper_module, "_MAX_TOKENS", 28)
+    monkeypatch.setattr(whisper_module, "_MAX_TOKENS", 20)
     assert plain_words(text_of(whisper().hear(request))) == whole
 
 

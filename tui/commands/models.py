@@ -39,7 +39,8 @@ def models(
     uses: dict[str, list[str]] = {name: [] for name in prepared}
     for facts in all_languages().values():
         roles: dict[str | None, str] = {facts.model: "default", facts.fallback: "fallback"}
-        roles |= dict.fromkeys(facts.drafts, "drafts") | dict.fromkeys(facts.others, "alternative")
+        roles.update(dict.fromkeys(facts.drafts, "drafts"))
+        roles.update(dict.fromkeys(facts.others, "alternative"))
         for candidate, role in roles.items():
             if candidate and facts.name:
                 uses.setdefault(candidate, []).append(f"{facts.name} {role}")
