@@ -76,6 +76,16 @@ class Backlog:
         if self.utterances and self.utterances[-1].closed_at is None:
             self.utterances[-1].closed_at = self.now
 
+    def join_next(self, limit: int) -> Utterance | None:
+        """Make the second utterance part of the first, if it is over by `limit`. Gives the one that goes."""
+        if len(self.utterances) < 2 or self.utterances[1].closed_at is None or self.utterances[1].end > limit:
+            return None
+        first, second = self.utterances[0], self.utterances[1]
+        first.spans += second.spans
+        first.closed_at = second.closed_at
+        del self.utterances[1]
+        return second
+
     def audio(self, span: Span) -> Audio:
         first, stop = (span.start - self._first) // FRAME, -((self._first - span.end) // FRAME)
         joined = np.concatenate([self._frames[index] for index in range(first, stop)])

@@ -23,6 +23,7 @@ _DRAFT_STEP = to_samples(0.09)
 _FINAL_OVERLAP = to_samples(2)
 _DRAFT_OVERLAP = to_samples(0.8)
 _LONGEST_DRAFT = to_samples(7)
+_LONGEST_JOINED = to_samples(9)
 
 # A word at least this probable is final once this much audio has followed it.
 _WAITS = ((0.85, to_samples(0.5)), (0.55, to_samples(1.2)), (0.0, to_samples(2.8)))
@@ -126,6 +127,9 @@ class CommitPolicy:
     def next_final(self) -> Pass | None:
         if self.idle or self._reached(utterance := self._utterances[0]):
             return None
+        # When utterances queue up, one pass takes several: its cost is mostly the window's.
+        while joined := self._backlog.join_next(max(utterance.start, self._settled) + _LONGEST_JOINED):
+            self._drafts[utterance] = self._drafts.get(utterance, []) + self._drafts.pop(joined, [])
         end = self._heard_to(utterance)
         paused = utterance.closed_at is not None or end >= utterance.end + _SHORT_PAUSE
         if self._seam:
@@ -184,7 +188,9 @@ class CommitPolicy:
         if asked.utterance.closed_at is not None and self._reached(asked.utterance):
             return self._close(asked)
         heard_to = asked.window.span.end + (_SHORT_PAUSE if asked.request.horizon is None else 0)
-        count = next((at for at, word in enumerate(self._pending) if _ripe_at(word) > heard_to + _JITTER), None)
+        count = next(
+            (at for at, word in enumerate(self._pending) if _ripe_at(word) > heard_to + _JITTER), None
+        )
         # What follows a short pause tells a comma from a full stop, so the last word waits for it.
         words = self._pending[: -1 if count is None and asked.request.horizon is None else count]
         if words and words[-1].end > self._settled:

@@ -11,6 +11,7 @@ from dictation.backlog import LEAD, Backlog, Span, Utterance
 from models.recogniser import Audio, Word, text_of, to_samples
 
 LONGEST_WINDOW = to_samples(12)
+_MOST_KNOWN = 9  # Words. Badly timed ones must not fill the decoder.
 _CONTEXT_WORDS = 24
 _REMEMBERED_WORDS = 100
 _KEPT_AUDIO = to_samples(6)
@@ -63,7 +64,8 @@ class Tail:
         cut = len(self.words) - len(self.since(self.count_at_cut))
         start = utterance.start - LEAD
         for at in range(cut + 1, len(words)):
-            if words[at].spaced and words[at].start <= words[-1].end - overlap:
+            far_enough = words[at].start <= words[-1].end - overlap or at <= len(words) - _MOST_KNOWN
+            if words[at].spaced and far_enough:
                 start, cut = words[at - 1].end, at
         start = min(max(start, self._floor), end - 1)
         span = Span(start, min(end, start + LONGEST_WINDOW))
