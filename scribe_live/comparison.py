@@ -17,6 +17,7 @@ from scribe_live.joins import find_joins
 from scribe_live.languages import choose_language
 from scribe_live.legacy import refuse_legacy_text
 from scribe_live.result import CriticalError, Score, Tally, make_score
+from scribe_live.spelled import forgive_spelled_values
 from scribe_live.tokenizer import tokenizer_for
 from scribe_live.tokens import Token
 from scribe_live.vocabulary import Domain, load_domain
@@ -125,7 +126,8 @@ def _critical(
     )
     if kind is None:
         return None
-    if kind == "number" and start and said[start - 1].role == "reference":
+    leading = (*said[max(0, start - 1) : start], *heard[max(0, heard_start - 1) : heard_start])
+    if kind == "number" and any(token.role == "reference" for token in leading):
         kind = "reference"
     context = reference.quote(max(0, start - _CONTEXT_TOKENS), min(len(said), end + _CONTEXT_TOKENS))
     quotes = reference.quote(start, end), hypothesis.quote(heard_start, heard_end)
@@ -147,6 +149,7 @@ def compare_passages(reference: Passage, hypothesis: Passage, method: Method) ->
     if method.paper:
         edits = scribe_eval_rules.forgive_styles(edits, said, heard)
     elif edits:
+        edits = forgive_spelled_values(edits, said, heard, language, finder)
         edits = mend_terms(edits, said, heard, language)
 
     errors = {"lexical": 0, "punctuation": 0, "numeral": 0, "entity": 0}

@@ -8,7 +8,8 @@ from typing import Literal
 import msgspec
 import regex
 
-from scribe_live.forms import every_language, months
+from scribe_live.forms import months, units
+from scribe_live.languages import word_language
 from scribe_live.negation import negated_stems, negation_kind
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 from scribe_live.numbers.lexicon import lexicon
@@ -46,23 +47,9 @@ def _statutes() -> dict[str, str]:
     }
 
 
-@cache
-def _units() -> dict[str, str]:
-    return {
-        word: unit
-        for forms in every_language()
-        for unit, words in forms.units.items()
-        for word in words.split()
-    }
-
-
-def _language_of(key: str, language: str) -> str:
-    return "en" if key.isascii() else language
-
-
 @lru_cache(maxsize=1 << 15)
 def _counts(key: str, language: str) -> bool:
-    language = _language_of(key, language)
+    language = word_language(key, language)
     return is_number_word(key, language) or key in lexicon(language).quantities
 
 
@@ -84,7 +71,7 @@ def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool)
     at = 0
     while at < len(tokens):
         token, length = tokens[at], 1
-        spoken_in = _language_of(token.key, language)
+        spoken_in = word_language(token.key, language)
         if in_groups and (digits := parse_digits(words, spoken_in, at)):
             length = digits.length - bool(digits.letter)
             facts.values.append((digits.digits, not token.key.isdigit()))
@@ -101,8 +88,8 @@ def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool)
             facts.values.append((str(value), False))
         elif token.category != "punctuation":
             facts.words += token.key.split()
-            if facts.values and token.key in _units():
-                facts.units.append(_units()[token.key])
+            if facts.values and token.key in units():
+                facts.units.append(units()[token.key])
         if token.text == "no.":  # before a figure, this may be an answer and not "number"
             facts.negations.append("not")
         # A fused word can hold both a number and a negation, so the last word of a number is looked at too.
@@ -199,7 +186,7 @@ def _may_matter(key: str, language: str) -> bool:
         or _counts(key, language)
         or key in months()
         or key.upper() in _ROMAN
-        or key in _units()
+        or key in units()
         or negation_kind(key, language)
         or negated_stems(key, language)
     )

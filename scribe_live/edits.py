@@ -7,6 +7,7 @@ import msgspec
 
 from scribe_live.align import Piece
 from scribe_live.joins import Join, joiner, same_words
+from scribe_live.spelling import word_key
 from scribe_live.tokens import Category, Token
 
 # "sandhi" and "style" are differences that are forgiven.
@@ -30,6 +31,10 @@ class Edit(msgspec.Struct, frozen=True, gc=False):
     @property
     def is_error(self) -> bool:
         return self.kind != "sandhi" and self.kind != "style"
+
+    def moved(self, by: int, heard_by: int) -> "Edit":
+        span = (self.start + by, self.end + by, self.heard_start + heard_by, self.heard_end + heard_by)
+        return Edit(self.kind, self.category, *span)
 
 
 def _join_kind(joins: Sequence[Join], end: int, length: int, key: str) -> EditKind:
@@ -99,6 +104,20 @@ def _absorb(run: list[Edit], reference: Sequence[Token]) -> list[Edit]:
     return kept
 
 
+def _joined(left: list[str], right: list[str], language: str) -> bool:
+    return left != right and len(left) <= _LONGEST_TERM_CHECK and same_words(left, right, language)
+
+
+def _joined_as_written(said: Sequence[Token], heard: Sequence[Token], language: str) -> bool:
+    """The last word of a sum may join the next: 500 രൂപ ആണ്, 500 രൂപയാണ്. The sum's key lacks that word."""
+    if joiner(language) is None or not any(token.category == "numeral" for token in said):
+        return False
+    left, right = (
+        [word_key(word) for token in side for word in token.text.split()] for side in (said, heard)
+    )
+    return _joined(left, right, language)
+
+
 def mend_terms(
     edits: list[Edit], reference: Sequence[Token], hypothesis: Sequence[Token], language: str
 ) -> list[Edit]:
@@ -114,7 +133,7 @@ def mend_terms(
         left, right = ([word for token in side for word in token.key.split()] for side in (said, heard))
         replaced |= {edit: [] for edit in run}
         span = (first.start, last.end, first.heard_start, last.heard_end)
-        if left != right and len(left) <= _LONGEST_TERM_CHECK and same_words(left, right, language):
+        if _joined(left, right, language) or _joined_as_written(said, heard, language):
             replaced[first] = [Edit("sandhi", first.category, *span)]
         elif left == right and all(edit.kind not in ("case", "hyphen") for edit in run):
             replaced[first] = [Edit("style", first.category, *span)]

@@ -64,6 +64,22 @@ def months() -> dict[str, int]:
 
 
 @cache
+def units() -> dict[str, str]:
+    return {
+        word: unit
+        for forms in every_language()
+        for unit, words in forms.units.items()
+        for word in words.split()
+    }
+
+
+@cache
+def clock_words() -> tuple[str, ...]:
+    """Words for "o'clock", which may take endings."""
+    return tuple(word for forms in every_language() for word in forms.clock.split())
+
+
+@cache
 def patterns() -> dict[str, str]:
     """By name, in the order in which they are tried. They are matched without regard to case."""
     forms = every_language()
@@ -72,28 +88,37 @@ def patterns() -> dict[str, str]:
     rupees = any_of(rupee_words) + r"(?![\p{L}\p{M}])"
     short_rupees = any_of(word for word in rupee_words if len(word) <= 3)
     percent = any_of(word for each in forms for word in each.percent) + END
+    clock = any_of(clock_words())
+    year_word = rf"(?:{any_of(word for each in forms for word in each.year_words.split())}{GAP})?"
+    paisa = any_of(word for word, unit in units().items() if unit == "paisa")
+    paise = rf"(?:,?{GAP}(?:and{GAP})?(?P<paise>\d\d?){GAP}{paisa}{END})?"
     month = rf"(?P<month>{any_of(months())}){END}\.?"
     day = rf"(?P<day>\d\d?)(?!\d){ordinal}?"
     year = rf"(?P<year>\d{{4}}){NO_MORE_DIGITS}"
     scale = any_of(scale_words()) + END
     scaled = rf"(?:(?P<part>{_DECIMAL}){GAP}(?P<scale>{scale})(?:{GAP}(?=\d[\d.]*{GAP}{scale}))?)+"
+    # The rest of "1 lakh 50,000". A short or ungrouped number after a sum may begin something else.
+    scaled += rf"(?:{GAP}(?=\d\d?,\d{{3}}(?!,)|\d+{GAP}{rupees})(?P<part>{_DECIMAL}){NO_MORE_DIGITS})?"
     amount = rf"(?:{scaled}|(?P<part>{_DECIMAL})(?![.:/]\d))"
     only = r"(?: ?/[-\u2013=](?!\d))"
     suffix = rf"(?:{ordinal}{END}|{DASH}?[a-z]{END}(?!['’.]\p{{L}}))?"
     bare_month = rf"(?!(?-i:ma[ry]))(?P<month>{any_of(months())}){END}"
+    the = r"(?:the\s{1,4}+)?+"
     return {
-        "date": rf"(?P<day>\d\d?)(?P<mark>[./]|{DASH})(?P<month>\d\d?)(?P=mark)"
+        "date": rf"{the}(?:(?P<day>\d\d?)(?P<mark>[./]|{DASH})(?P<month>\d\d?)(?P=mark)"
         r"(?P<year>\d{4}|\d\d)(?![./]?\d)"
-        rf"|(?P<year>\d{{4}})-(?P<month>\d\d)-(?P<day>\d\d){NO_MORE_DIGITS}"
-        rf"|{day}(?:{GAP}(?:day{GAP})?of)?(?:{DASH}|{GAP}){month}(?:{DASH}|,?{GAP}){year}"
-        rf"|{month}{GAP}{day},?{GAP}{year}"
-        rf"|(?P<year>\d{{4}}){GAP}(?=\P{{Latin}}){month}{GAP}(?P<day>\d\d?){NO_MORE_DIGITS}",
-        "day_of_month": rf"{day}(?:{GAP}of)?{GAP}{bare_month}|{bare_month}{GAP}{day}{END}{NO_MORE_DIGITS}",
-        "time": rf"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?{GAP}(?P<half>[ap])(?:\. ?m(?P<dot>\.)?|m){END}"
-        r"|(?P<hour>\d\d?):(?P<minute>\d\d)(?![:.]?\d)",
-        "money": rf"(?:(?P<sign>[$£€])|[₹₨]|{rupees}\.?){GAP}{amount}{only}?(?:{GAP}{rupees}(?!\.?{GAP}\d))?"
+        rf"|(?P<year>\d{{4}})(?P<mark>[-/])(?P<month>\d\d)(?P=mark)(?P<day>\d\d){NO_MORE_DIGITS}"
+        rf"|{day}(?:{GAP}(?:day{GAP})?of)?(?:{DASH}|/|{GAP}){month}(?:{DASH}|/|,?{GAP}){year_word}{year}"
+        rf"|{month}{GAP}{the}{day},?{GAP}{year}"
+        rf"|(?P<year>\d{{4}}){GAP}{year_word}(?=\P{{Latin}}){month}{GAP}(?P<day>\d\d?){NO_MORE_DIGITS})",
+        "day_of_month": rf"{the}(?:{day}(?:{GAP}(?:day{GAP})?of)?{GAP}{bare_month}"
+        rf"|{bare_month}{GAP}{day}{END}{NO_MORE_DIGITS})",
+        "time": rf"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?{GAP}(?P<half>[ap])(?:\. ?m(?P<dot>\.)?| ?m){END}"
+        rf"|(?P<hour>\d\d?)(?::|\.(?=[0-5]\d{GAP}{clock}))(?P<minute>\d\d)(?![:.]?\d)",
+        "money": rf"(?:(?:(?P<sign>[$£€])|[₹₨]|{rupees}\.?|(?-i:Re)\.(?= ?1\b)){GAP}{amount}{only}?"
+        rf"(?:{GAP}{rupees}(?!\.?{GAP}\d))?"
         rf"|{amount}(?:{only}?{GAP}(?:[₹₨](?! ?\d)|(?!{short_rupees}\.?{GAP}\d){rupees}"
-        rf"(?:(?<={START}..)(?P<dot>\.))?)|{only})",
+        rf"(?:(?<={START}..)(?P<dot>\.))?)|{only})){paise}",
         "percent": rf"(?P<part>{_DECIMAL}){GAP}(?:%|{percent})",
         "scaled": scaled,
         "numeral": rf"(?:(?<![^\s(])[-\u2212](?=\d)|(?<!\S)\.(?=\d))?{GROUPED}(?:(?:[./:]|{DASH})\d++)*"
@@ -127,14 +152,22 @@ def _amount(found: Match) -> str:
     scales = [scale_words()[word_key(scale)] for scale in found.captures("scale")]
     if not scales:
         return parts[0].rstrip("0").rstrip(".") if "." in parts[0] else parts[0]
-    if scales != sorted(set(scales), reverse=True):
+    scales += [1] * (len(parts) - len(scales))
+    if scales != sorted(set(scales), reverse=True) or (scales[-1] == 1 and Decimal(parts[-1]) >= scales[-2]):
         return " ".join(word_key(found[0]).split())
     total = sum((Decimal(part) * scale for part, scale in zip(parts, scales, strict=True)), Decimal())
     return f"{total.normalize():f}"
 
 
+def _money(found: Match) -> str:
+    amount = (found["sign"] or "₹") + _amount(found)
+    return f"{amount}.{int(found['paise']):02}".rstrip("0").rstrip(".") if found["paise"] else amount
+
+
 def _numeral(found: Match) -> str:
     text = found[0].replace(",", "").replace(" ", "")
+    if text.endswith(".00") and text[:-3].isdigit():
+        text = text[:-3]
     key = spaced_key(text) if not text.endswith(("st", "nd", "rd", "th")) else word_key(text)
     return "0" + key if key.startswith(".") else key
 
@@ -144,7 +177,7 @@ KEYS: dict[str, Callable[[Match], str]] = {
     # Two slashes, so that the third of April is not three quarters.
     "day_of_month": lambda found: f"{int(found['day'])}//{_month(found)}",
     "time": _time,
-    "money": lambda found: (found["sign"] or "₹") + _amount(found),
+    "money": _money,
     "percent": lambda found: _amount(found) + "%",
     "scaled": _amount,
     "numeral": _numeral,

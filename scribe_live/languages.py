@@ -19,13 +19,17 @@ class Forms(msgspec.Struct, frozen=True):
     months: list[str] = []
     rupees: str = ""
     percent: list[str] = []
+    clock: str = ""
     ordinal_endings: str = ""
     list_words: list[str] = []
+    year_words: str = ""
+    divisions: list[str] = []
     exhibit: str = ""
     units: dict[str, str] = {}
     provisions: dict[str, str] = {}
     section_letters: dict[str, str] = {}
     initials: dict[str, str] = {}
+    abbreviations: dict[str, str] = {}
 
 
 class Negation(msgspec.Struct, frozen=True):
@@ -107,6 +111,11 @@ def detect_language(text: str) -> str:
         code = run.lastgroup or "en"
         letters[code] = letters.get(code, 0) + run.end() - run.start()
     return max(letters, key=letters.__getitem__)
+
+
+def word_language(word: str, language: str) -> str:
+    """A word in Latin letters is English, whatever the language around it."""
+    return "en" if word.isascii() else language
 
 
 def choose_language(name: str | None, text: str) -> str:

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from scribe_live.languages import load_language
+from scribe_live.languages import load_language, word_language
 from scribe_live.spelling import word_key
 
 _SHORTEST_STEM = 3
@@ -21,7 +21,7 @@ def _pattern(language: str) -> regex.Pattern[str]:
 def negation_kind(word: str, language: str) -> str | None:
     """Which negation the word is or holds: "didn't" and "not" are the same one. English is always known."""
     key = word_key(word)
-    found = _pattern("en" if key.isascii() else language).fullmatch(key[:100])
+    found = _pattern(word_language(key, language)).fullmatch(key[:100])
     return found.lastgroup if found else None
 
 
@@ -32,7 +32,7 @@ def is_negation(word: str, language: str) -> bool:
 @lru_cache(maxsize=1 << 15)
 def negated_stems(key: str, language: str) -> frozenset[str]:
     """The words of which this one would be the opposite: "legal" for "illegal"."""
-    language = "en" if key.isascii() else language
+    language = word_language(key, language)
     negation = load_language(language).negation
     if key in negation.unrelated.split():
         return frozenset()

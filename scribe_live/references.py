@@ -36,6 +36,11 @@ def _initials() -> dict[str, str]:
 
 
 @cache
+def _abbreviations() -> dict[str, str]:
+    return {short: key for forms in every_language() for short, key in forms.abbreviations.items()}
+
+
+@cache
 def _section_letters() -> dict[str, str]:
     return {name: letter for forms in every_language() for name, letter in forms.section_letters.items()}
 
@@ -85,6 +90,7 @@ def patterns() -> dict[str, str]:
         rf"(?:(?:{witness}|{_initial(ascii_lowercase)}){_BETWEEN})?{number}{sub_mark}",
         "witness": rf"(?:{witness}|{_initial('m')}\.?{GAP}{_initial('o')})(?P<plural>\.?s)?{_BETWEEN}{number}"
         rf"|(?P<initial>(?-i:A))(?:\.|{DASH})?(?P<number>\d\d?){END}(?![.,:/-]\d)",
+        "abbreviated": rf"(?P<short>{any_of(_abbreviations())}){_BETWEEN}{number}{sub_mark}",
         "case": rf"(?=(?-i:\p{{Lu}})|crime|case)(?P<kind>{kind}){GAP}"
         rf"(?:{_NUMBER_WORD}:?{GAP})?(?P<number>\d++)"
         rf"{GAP}(?:/|of){GAP}(?P<year>\d{{4}}|\d\d)(?![./]?\d)",
@@ -98,8 +104,8 @@ def _letters(found: Match) -> str:
     return "".join(_initials().get(key, key) for key in map(word_key, found.captures("initial")))
 
 
-def _exhibit(found: Match) -> str:
-    parts = ["exhibit", _letters(found), ascii_digits(found["number"])]
+def _marked(name: str, found: Match) -> str:
+    parts = [name, _letters(found), ascii_digits(found["number"])]
     return " ".join(filter(None, parts)) + (f"({word_key(found['sub'])})" if found["sub"] else "")
 
 
@@ -109,8 +115,9 @@ def _case(found: Match) -> str:
 
 
 KEYS: dict[str, Callable[[Match], str]] = {
-    "exhibit": _exhibit,
-    "witness": lambda found: f"{_letters(found)} {ascii_digits(found['number'])}",
+    "exhibit": partial(_marked, "exhibit"),
+    "witness": partial(_marked, ""),
+    "abbreviated": lambda found: _marked(_abbreviations()[word_key(found["short"])], found),
     "case": _case,
     "citation": lambda found: ":".join(regex.findall(r"\w+", word_key(found[0]).replace(".", ""))),
     "numbered": lambda found: "numbers" if "s" in found[0].lower() else "number",
@@ -147,9 +154,10 @@ def _provision_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str], regex
         rf"| ?{DASH}? ?(?P<letter>(?-i:[A-HJ-Z])|{local})(?![.'’/]\p{{L}})){END}"
         r"| ?\((?P<letter>(?-i:[A-Z]))\)"
     )
+    division = rf",?{GAP}{any_of(word for forms in every_language() for word in forms.divisions)}{END}{GAP}"
     item = (
         rf"{GAP}(?P<item>(?P<number>\d++(?:\.\d++)?)(?![.:]\d)(?!st|nd|rd|th)(?:{letter})?"
-        rf"(?: ?\((?P<sub>\d\d?[a-z]?|[a-z]{{1,4}})\))*)"
+        rf"(?:(?:{division}| ?)\((?P<sub>\d\d?[a-z]?|[a-z]{{1,4}})\)|{division}(?P<sub>\d\d?|[a-z]){END})*)"
     )
     words = any_of(word for forms in every_language() for word in forms.list_words)
     separator = rf"{GAP}(?:,?{GAP}{words}|[,/]|{DASH})(?={GAP}\d(?![\d,]*,0))"

@@ -10,7 +10,7 @@ from scribe_live import forms, references
 from scribe_live.spelling import normalise
 from scribe_live.tokens import Category, Token
 
-_LETTERS = r"[\p{L}\p{M}\p{No}\p{Nl}][\p{L}\p{M}\p{No}\u200c\u200d\u00ad\u2060]*+"
+_LETTERS = r"[\p{L}\p{M}\p{No}\p{Nl}][\p{L}\p{M}\p{No}\p{Cf}]*+"
 _ACRONYM = r"\p{Lu}\.(?: ?\p{Lu}\.)++(?!\p{Lu}\b)|\p{Lu}(?:\.\p{Lu})++(?![\p{L}\p{M}])\.?"
 _PLAIN = regex.compile(
     rf"{_ACRONYM}|{_LETTERS}(?:[-'’\u2010\u2011]{_LETTERS})*+|\d++|\.{{3}}|-{{2,3}}|[।|]{{2}}|[^\s\p{{Cf}}\p{{Cc}}]"

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from scribe_live.live.speech import Balance, SpeechLog, spoken_letters
 from scribe_live.live.text import Text
 from scribe_live.live.tracker import Anchor
+from scribe_live.spelled import spelled_values
 
 # In words. Anything shorter is a recognition error.
 SHORTEST_SKIP = 8
@@ -55,7 +56,10 @@ class Route:
         place, word = min(before.place + 1, self._size), before.word + 1
         target = min(anchor.place, self._size)
         missed, unmatched = target - place, anchor.word - word
-        if missed < 0 or self._is_skip(place, missed, unmatched):
+        if missed < 0 or (
+            self._is_skip(place, missed, unmatched)
+            and self._is_skip(place, missed, self._in_words(place, word, anchor.word))
+        ):
             yield from self._jump(place, word, target, anchor.word)
             return
         if self._is_aside(place, missed, unmatched) and anchor.run:
@@ -88,6 +92,21 @@ class Route:
         if gap >= SHORTEST_SKIP or gap < SHORTEST_SKIPPED_SENTENCE:
             return gap >= SHORTEST_SKIP
         return self._script.begins_sentence(place) and self._script.begins_sentence(place + missed)
+
+    def _in_words(self, place: int, word: int, end: int) -> int:
+        """How many script words the heard `word:end` stand for, where the script spells out their figures."""
+        if not 0 < end - word <= _LONGEST_STRETCH:
+            return end - word
+        script, heard = self._script, self._heard.words[word:end]
+        said = script.tokens[script.edge(place) : script.edge(place + len(heard) + _LONGEST_STRETCH)]
+        count = len(heard)
+        for value in spelled_values(said, heard, self._script.language):
+            before = sum(token.category != "punctuation" for token in said[: value.start])
+            if before - value.heard_start > count - len(heard) + LONGEST_MISSED_ENDING:
+                break
+            reached = sum(token.category != "punctuation" for token in said[: value.end])
+            count = reached + len(heard) - value.heard_end
+        return count
 
     def _is_aside(self, place: int, missed: int, unmatched: int) -> bool:
         # A date or a sum that comes out in words is long too, but is not an aside.
@@ -199,7 +218,9 @@ class Route:
     def _reach(self, place: int, word: int) -> int:
         """How far the unmatched last words go: one script word each, unless another count fits closely."""
         count = len(self._heard.words) - word
-        if 0 < count <= 6:
+        if (in_words := self._in_words(place, word, word + count)) > count:
+            count = in_words
+        elif 0 < count <= 6:
             said = "".join(token.key for token in self._heard.words[word:])
             keys = [token.key for token in self._script.words[place : place + 2 * count + 2]]
             fits = [

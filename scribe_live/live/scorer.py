@@ -1,5 +1,7 @@
 """The running score of a reading."""
 
+from bisect import bisect_left
+
 import msgspec
 import regex
 
@@ -16,7 +18,7 @@ from scribe_live.result import CriticalError, Score, Tally, make_score
 from scribe_live.tokenizer import tokenizer_for
 from scribe_live.vocabulary import Domain, load_domain
 
-_CLOSING = regex.compile(r"[\s\p{M}\p{Pe}\p{Pf}.,;:?!।॥…%]|[\"'](?!\w)|/-")
+_CLOSING = regex.compile(r"[\s\p{M}\p{Pe}\p{Pf},;:?!।॥…%]|\.(?!\d)|[\"'](?!\w)|/-")
 _OPENING = regex.compile(r"[\s\p{Ps}\p{Pi}]")
 
 
@@ -36,10 +38,11 @@ class LiveScorer:
     ) -> None:
         check_size(script)
         tokenize = tokenizer_for(load_domain(domain))
-        self._script, self._heard = Text(tokenize), Text(tokenize)
+        language = choose_language(language, script)
+        self._script, self._heard = Text(tokenize, language), Text(tokenize, language)
         self._script.replace_from(0, script)
         check_reference(script, self._script.words, "script")
-        self._method = Method(choose_language(language, script), costs or CostModel())
+        self._method = Method(language, costs or CostModel())
         self._tracker = Tracker(self._script)
         self._speech = SpeechLog()
         self._ledger = Ledger(self._script, self._heard, self._method)
@@ -100,6 +103,20 @@ class LiveScorer:
             self._speech.cut(offset)
             self._follow(self._heard.replace_from(offset, ""))
         return self.score
+
+    def retract_words(self, count: int) -> Score:
+        """Take back the last `count` words, as spaces divide them, with their punctuation."""
+        if count < 0:
+            raise ValueError("count must not be negative")
+        offset = self._heard.length
+        for _ in range(count):
+            for in_space in (True, False):
+                while offset and self._heard.slice(offset - 1, offset).isspace() == in_space:
+                    offset -= 1
+        added = len(self._added_spaces) - bisect_left(self._added_spaces, offset)
+        score = self.retract(self._heard.length - offset - added)
+        self._rewriting = False
+        return score
 
     def finish(self) -> Score:
         """The final score. For a reading that went straight through, it is the batch score."""

@@ -17,7 +17,8 @@ _LONGEST_SEARCH = 64
 class Text:
     """A word here is any token but punctuation. It owns the marks after it, and an opening quote before."""
 
-    def __init__(self, tokenize: Callable[[str], list[Token]]) -> None:
+    def __init__(self, tokenize: Callable[[str], list[Token]], language: str) -> None:
+        self.language = language
         self.tokens: list[Token] = []
         self.words: list[Token] = []
         self.length = 0

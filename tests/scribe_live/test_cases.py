@@ -83,6 +83,12 @@ JOINS = """
 दूध वाले ने | दूधवालेने
 घटना स्थल पर | घटनास्थल पर
 शपथ पत्र | शपथपत्र
+जिस के लिए | जिसकेलिए
+तू ने | तूने
+श्री राम | श्रीराम
+കൺ ഇല്ല | കണ്ണില്ല
+500 രൂപ ആണ് | 500 രൂപയാണ്
+ಕಣ್ ಪನಿ | ಕಣ್ಬನಿ
 """
 
 
@@ -100,15 +106,6 @@ in to the room | into the room
 a part of it | apart of it
 I went to the shop | I went into the shop
 May I go | Can I go
-a fine of 500 | a fine of five hundred
-a fine of Rs. 1,50,000/- | a fine of rupees one lakh fifty thousand
-on 19.02.2010 | on nineteenth February two thousand ten
-on 03.05.2023 | on third May twenty twenty three
-at 10:30 p.m. he left | at ten thirty p m he left
-under Section 498A | under section four ninety eight A
-under Section 302 | under section three not two
-PW1 came | P W one came
-the 2nd accused | the second accused
 two hundred and five | two hundred five
 302 IPC | 302 Indian Penal Code
 under Section 5 | in Section 5
@@ -117,23 +114,24 @@ he filed an affidavit | he filed an application
 आ ने दो | आने दो
 नाम दार | नामदार
 कम ल | कमल
+रो की | रोकी
+बा की | बाकी
+One of them | 1 of them
+पैसे दे दो | पैसे दे 2
+for two three days | for 23 days
 हल का | हलका
 वह नहीं आया | वह नही आया
-धारा 302 | धारा तीन सौ दो
-1,50,000 रुपये | डेढ़ लाख रुपये
 അവൻ പറഞ്ഞു | അവറഞ്ഞു
 പണം കൊടുത്തു | പണമെടുത്തു
 അവൻ കണ്ടില്ല | അവൻ കേട്ടില്ല
 ഈ ജില്ലയിൽ | ഈ നാട്ടിൽ
 നല്ല ആൾ | പഴയ ആൾ
 എല്ലാവരും വന്നു | അവർ വന്നു
-500 രൂപ | അഞ്ഞൂറ് രൂപ
 ಮಳೆ ಕಾಲ | ಮಳೆಬಾಲ
 ಮನೆ ಬಂತು | ಮನೆಂತು
 ಮನೆಯಲ್ಲಿ ಇದ್ದೆ | ಮನೆಗೆ ಇದ್ದೆ
 ಈ ಜಿಲ್ಲೆ | ಈ ಊರು
 ಎಲ್ಲರೂ ಬಂದರು | ಅವರು ಬಂದರು
-5,000 ರೂಪಾಯಿ | ಐದು ಸಾವಿರ ರೂಪಾಯಿ
 அவன் இல்லை | அவனில்லை
 """
 
@@ -144,7 +142,69 @@ def test_an_error_that_keeps_numbers_and_negations_is_not_critical(reference, hy
     assert (result.wer_s > 0, result.sandhi, result.critical) == (True, 0, [])
 
 
+IN_WORDS = """
+a fine of 500 | a fine of five hundred
+a fine of Rs. 1,50,000/- | a fine of rupees one lakh fifty thousand
+on 19.02.2010 | on nineteenth February two thousand ten
+on 03.05.2023 | on third May twenty twenty three
+at 10:30 p.m. he left | at ten thirty p m he left
+under Section 498A | under section four ninety eight A
+under Section 302 | under section three not two
+PW1 came | P W one came
+the 2nd accused | the second accused
+धारा 302 | धारा तीन सौ दो
+1,50,000 रुपये | डेढ़ लाख रुपये
+500 രൂപ | അഞ്ഞൂറ് രൂപ
+5,000 ರೂಪಾಯಿ | ಐದು ಸಾವಿರ ರೂಪಾಯಿ
+Rs. 50,000/- was paid | Rupees fifty thousand was paid
+He paid Rs. 50,000/-. | He paid fifty thousand rupees.
+Rs. 1,50,000/- | one and half lakh rupees
+on 02.05.2021 he | on the second day of May 2021 he
+at 10:30 p.m. he | at ten thirty p.m. he
+under Sections 302 and 34 IPC | under sections three hundred and two and thirty four IPC
+Sections 323, 324 and 506 | sections three twenty three, three twenty four and five oh six
+O.S. No. 199/2000 | O S number one ninety nine of two thousand
+12% interest | twelve per cent interest
+for 2 years | for two years
+500 रुपये दिए | पाँच सौ रुपये दिए
+19.02.2010 को | उन्नीस फरवरी दो हज़ार दस को
+19.02.2010-ൽ വന്നു | പത്തൊമ്പത് ഫെബ്രുവരി രണ്ടായിരത്തി പത്തിൽ വന്നു
+302-ാം വകുപ്പ് | മുന്നൂറ്റി രണ്ടാം വകുപ്പ്
+500 രൂപ നൽകി | അഞ്ഞൂറുരൂപ നൽകി
+ಕಲಂ 307ರ ಅಡಿಯಲ್ಲಿ | ಕಲಂ ಮುನ್ನೂರ ಏಳರ ಅಡಿಯಲ್ಲಿ
+"""
+
+
+@pytest.mark.parametrize(("figures", "words"), [line.split(" | ") for line in IN_WORDS.strip().splitlines()])
+def test_figures_for_words_are_no_error_and_words_for_figures_are_a_mild_one(figures, words):
+    written, unwritten = score(words, figures), score(figures, words)
+    assert (written.wer_s, written.critical, written.correction_seconds) == (0, [], 0)
+    assert (unwritten.wer_s > 0, unwritten.critical) == (True, [])
+
+
+def test_a_long_list_of_sums_in_words_is_forgiven_but_for_the_one_that_differs():
+    words, figures = ["fifty thousand rupees,"] * 60, ["Rs. 50,000/-,"] * 60
+    figures[31] = "Rs. 15,000/-,"
+    result = score(" ".join(words), " ".join(figures))
+    assert (sum(result.errors.values()), [error.heard for error in result.critical]) == (3, ["Rs. 15,000/-"])
+
+
 SAME = """
+on the 2nd day of May 2021 | on 02.05.2021
+on March the 3rd, 2005 | on 3/Mar/2005
+on 2010/02/19 | on 19.02.2010
+1 जनवरी सन् 2020 से | 01.01.2020 से
+2010ರ ಫೆಬ್ರವರಿ 19ರಂದು | 19.02.2010ರಂದು
+रात 10.30 बजे | रात 10:30 बजे
+1 lakh 50,000 rupees | Rs. 1,50,000/-
+10 rupees and 50 paise | Rs. 10.50
+Re. 1/- each | ₹1 each
+a sum of 1,500.00 | a sum of 1500
+Section 13, sub-section (1), clause (d) | Section 13(1)(d)
+धारा 13 उपधारा 1 | धारा 13(1)
+अ.सा.-1 ने | PW1 ने
+ನಿ.ಪಿ.1 ಇದೆ | Ex.P1 ಇದೆ
+കോ\u200bട\u200bതി | കോടതി
 on 19.02.2010 he | on 19-2-2010 he
 on 19.02.2010 he | on 19th February, 2010 he
 on 19.02.2010 he | on February 19, 2010 he
@@ -268,6 +328,11 @@ CRITICAL = {
         for 5 years | for 5 months
         Class XI | Class XII
         fifteen days | fifty days
+        fifteen thousand rupees | Rs. 50,000/-
+        the second day of May 2021 | 05.02.2021
+        plots twenty and thirty | plots 30 and 20
+        1 lakh 50,000 rupees | Rs. 1,05,000/-
+        10 rupees 5 paise | Rs. 10.50
         twenty five men | twenty men
         five hundred | five thousand
         500 men | six hundred men
@@ -294,6 +359,8 @@ CRITICAL = {
         PW1 and PW2 | PW2 and PW1
         PW1 | PW11
         MO1 | MO2
+        अ.सा.1 | ब.सा.1
+        section three hundred and two | Section 320
         Exhibit A | Exhibit B
         Order XXI | Order XXII
         Section 13A | Section 13(a)
@@ -345,6 +412,9 @@ CRITICAL = {
         ಇಲ್ಲ ಇದೆ | ಇಲ್ಲಿದೆ
         ಅದು ಸರಿಯಲ್ಲ | ಅದು ಸರಿ
         ಹೋಗಬಾರದು | ಹೋಗಬಹುದು
+        ಹಣ ಕಟ್ಟದೆ ಹೋದ | ಹಣ ಕಟ್ಟಿ ಹೋದ
+        ನನಗೆ ತಿಳಿಯದು | ನನಗೆ ತಿಳಿದಿದೆ
+        not fifty rupees | Rs. 50/-
         ನನಗೆ ಬೇಡ | ನನಗೆ ಬೇಕು
     """,
 }
@@ -376,6 +446,9 @@ def test_a_change_of_meaning_is_critical(kind, reference, hypothesis):
         ("Did he go?", "Did he go.", {"punctuation": 1}),
         ("वह आया।", "वह आया", {"punctuation": 1}),
         ("सर्वोच्च न्यायालय ने", "सर्वोच्च कार्यालय ने", {"entity": 1}),
+        ("paid fifty thousand rupees", "played Rs. 50,000/-", {"lexical": 1}),
+        ("Rupees one lakh, fifty thousand", "Rs. 1,50,000/-", {}),
+        ("साढ़े दस बजे", "10:30 बजे", {}),
         ("He paid 5.", "", {"lexical": 2, "numeral": 1, "punctuation": 1}),
     ],
 )

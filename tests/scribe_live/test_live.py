@@ -101,6 +101,31 @@ def test_a_perfect_reading_never_shows_an_error(script):
     assert (running.unread, live.position) == (0, len(script.rstrip()))
 
 
+@pytest.mark.parametrize("size", [1, 3, 50])
+def test_a_long_value_in_words_that_comes_out_in_figures_is_neither_skipped_nor_unread(size):
+    script = """He took Rupees one lakh fifty thousand five hundred and twenty five from me at the shop.
+        He came on the nineteenth day of February two thousand and ten.
+        I paid two lakh fifty five thousand rupees."""
+    heard = "He took Rs. 1,50,525/- from me at the shop. He came on 19.02.2010. I paid Rs. 2,55,000/-."
+    final = read(script, heard, size).finish()
+    assert (final, final.wer_s) == (score(script, heard), 0)
+
+
+def test_a_decimal_point_that_begins_a_commit_is_not_a_stop():
+    assert read("It was about .5 cm deep.", "It was about .5 cm deep.").finish().wer_s == 0
+
+
+@pytest.mark.parametrize("lead", ["", " "])
+def test_words_can_be_taken_back_by_count(lead):
+    live = LiveScorer("I know the accused well.")
+    for text in ("I know", lead + "the other", lead + "man, sir."):
+        live.commit(text)
+    assert live.retract_words(3).wer_s == 0
+    live.commit(lead + "accused well.")
+    assert live.finish() == score("I know the accused well.", "I know the accused well.")
+    assert live.retract_words(99).tokens == 0
+
+
 def test_a_stop_may_come_with_the_next_commit():
     live = LiveScorer("I know him. The next day he left.")
     assert live.commit("I know him").wer_s == 0

@@ -12,7 +12,7 @@ WHOLE = {
         two thousand ten=2010; one lakh fifty thousand=150000; two crore five lakh=20500000; 1.5 lakh=150000;
         five thousand crore=50000000000; 2 lakh 50 thousand=250000; one and a half lakh=150000;
         1,50,000=150000; two point five=2.5; three point twenty five=3.25; one point five lakh=150000;
-        half a lakh=50000; twelve hundred fifty=1250; one thousand and one=1001;
+        one and half lakh=150000; half a lakh=50000; twelve hundred fifty=1250; one thousand and one=1001;
         two lakh twenty five thousand three hundred=225300""",
     "hi": """पाँच सौ=500; तीन सौ दो=302; दो हज़ार दस=2010; डेढ़ लाख=150000; ढाई सौ=250; साढ़े तीन हजार=3500;
         सवा लाख=125000; सवा दो लाख=225000; पौने दो सौ=175; उन्नीस सौ निन्यानवे=1999; ५०० =500;
