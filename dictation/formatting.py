@@ -1,8 +1,6 @@
 """The formatter at work on the end of a document that the operator edits too."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from rapidfuzz.distance import Postfix
 
@@ -10,22 +8,13 @@ from dictation.record.document import Document
 from dictation.settings import home_folder
 from dictation.writing import Change, Conventions, Term, Writer, load_conventions
 from models.recogniser import Word, text_of
-from scribe_live.errors import ScribeError
 
 _CONTEXT = 200
 
 
 def conventions_for(language: str, style: str) -> Conventions:
     """`style` is the content of a style file, or empty."""
-    if not style:
-        return load_conventions(language, home_folder())
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "style.toml")
-        path.write_text(style, encoding="utf-8")
-        try:
-            return load_conventions(language, home_folder(), path)
-        except ScribeError as error:
-            raise ScribeError(str(error).replace(str(path), "The style")) from None
+    return load_conventions(language, home_folder(), style)
 
 
 class Formatter:

@@ -8,7 +8,7 @@ import regex
 from dictation.events import Suggestion
 from dictation.record.document import Splice
 from dictation.record.runs import machine_text_in, text_in
-from dictation.writing.terms import _ordinary_words
+from dictation.writing import are_ordinary
 
 _MOST_WORDS = 4
 _EDGES = regex.compile(r"^[\s\p{P}]+|(?:['’]s)?[\s\p{P}]*$")
@@ -40,4 +40,4 @@ def _bare(text: str) -> str:
 
 
 def _could_be_term(text: str) -> bool:
-    return any(map(str.isalpha, text)) and not _ordinary_words().issuperset(text.lower().split())
+    return any(map(str.isalpha, text)) and not are_ordinary(text.lower().split())

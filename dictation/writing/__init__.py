@@ -3,7 +3,7 @@
 from dictation.writing.changes import Change
 from dictation.writing.conventions import Conventions, load_conventions
 from dictation.writing.style import Style
-from dictation.writing.terms import Term
+from dictation.writing.terms import Term, are_ordinary
 from dictation.writing.writer import Writer, write
 
-__all__ = ["Change", "Conventions", "Style", "Term", "Writer", "load_conventions", "write"]
+__all__ = ["Change", "Conventions", "Style", "Term", "Writer", "are_ordinary", "load_conventions", "write"]

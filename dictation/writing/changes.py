@@ -19,8 +19,6 @@ class Change(msgspec.Struct, frozen=True):
     end: int
     text: str
     cause: Cause
-    completes_command: bool = False
-    """It only tidies up after the last command, as by the capital after a stop. Undo the two together."""
 
     def apply(self, text: str) -> str:
         return text[: self.start] + self.text + text[self.end :]
@@ -34,10 +32,7 @@ def changes_between(old: list[Piece], new: list[Piece], length: int) -> list[Cha
         was, now = text_of(before), text_of(after)
         if was != now:
             commands = {piece.said for piece in after if piece.said} - {piece.said for piece in before}
-            completes = not commands and any(piece.said or piece.is_adjusted for piece in after)
-            changes.append(
-                Change(*_narrowed(offset, was, now), "command" if commands else "format", completes)
-            )
+            changes.append(Change(*_narrowed(offset, was, now), "command" if commands else "format"))
         offset += len(now)
     return changes
 

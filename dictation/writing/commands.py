@@ -2,7 +2,7 @@
 
 import msgspec
 
-from dictation.writing.effects import Action, effect_of
+from dictation.writing.effects import Action, Dotted, effect_of
 from dictation.writing.heard import Heard, Phrases, fold
 from dictation.writing.page import Page, Piece, Step, text_of
 from dictation.writing.patterns import Pattern, any_fits
@@ -29,6 +29,8 @@ class CommandFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     """Patterns that hold for every command."""
     titles: tuple[str, ...] = ()
     """Abbreviations whose dot ends no sentence."""
+    abbreviations: tuple[str, ...] = ()
+    """Others, which may end a sentence. A spoken mark leaves the dot of both kinds."""
     commands: dict[str, Command] = {}
     stock: dict[str, str] = {}
     """Stock paragraphs, by their phrase."""
@@ -45,7 +47,7 @@ class Commands:
             for phrase, text in file.stock.items()
             if text.strip()
         }
-        self._titles = frozenset(map(fold, file.titles))
+        self._dotted = Dotted(frozenset(map(fold, file.titles)), frozenset(map(fold, file.abbreviations)))
         self._commands = file.commands | stock
         self._phrases = Phrases({say: name for name, entry in self._commands.items() for say in entry.say})
         self._only = {name: [*map(Pattern, entry.only)] for name, entry in self._commands.items()}
@@ -63,7 +65,7 @@ class Commands:
         if self._is_testimony(name, heard, page, start, end):
             return None
         command = self._commands[name]
-        effect = effect_of(command.does, page, command.writes, self._titles)
+        effect = effect_of(command.does, page, command.writes, self._dotted)
         if effect is None:
             return None
         for _ in range(3):

@@ -1,6 +1,7 @@
 """Loads the bundled conventions of a language, with the user's files over them."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,9 +31,10 @@ class Conventions:
     """None for a language with no data."""
 
 
-def load_conventions(language: str, home: Path, style_file: Path | None = None) -> Conventions:
+def load_conventions(language: str, home: Path, own_style: Path | str | None = None) -> Conventions:
+    """`own_style` is a style file, or the content of one."""
     styles = [path for path in (_BUNDLED / "style.toml", home / "style.toml") if path.exists()]
-    style = _overlaid(Style, [*styles, style_file] if style_file else styles)
+    style = _overlaid(Style, [*styles, own_style or ""])
     folder = _LANGUAGES.get(language)
     bundled = [folder / "commands.toml"] if folder else []
     own = home / "commands" / f"{language}.toml"
@@ -46,16 +48,17 @@ def load_conventions(language: str, home: Path, style_file: Path | None = None) 
     return Conventions(language, style, file, Commands(file), lexicon)
 
 
-def _overlaid(kind: type[T], paths: list[Path]) -> T:
+def _overlaid(kind: type[T], files: Sequence[Path | str]) -> T:
     """Each file is checked as it is laid on, so that a message names the one at fault."""
     table: dict[str, Any] = {}
-    for path in paths:
+    for file in files:
+        name, text = (file, read_text(file)) if isinstance(file, Path) else ("The style", file)
         try:
-            table = _merged(table, tomllib.loads(read_text(path)))
+            table = _merged(table, tomllib.loads(text))
             msgspec.convert(table, kind)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
             raise ScribeError(
-                f"{path} has a mistake: {error}. Correct it; docs/writing.md lists the settings."
+                f"{name} has a mistake: {error}. Correct it; docs/writing.md lists the settings."
             ) from None
     return msgspec.convert(table, kind)
 

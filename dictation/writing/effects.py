@@ -29,6 +29,14 @@ class Effect:
     closes_gap: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Dotted:
+    """The words that are written with a dot."""
+
+    titles: frozenset[str]
+    abbreviations: frozenset[str]
+
+
 def _guessed(page: Page, marks: frozenset[str] = GUESSED_MARKS, *, skip: int = 0) -> int:
     """How many of the last pieces are marks that the recogniser guessed."""
     run = takewhile(
@@ -42,8 +50,19 @@ def _letter_after(text: str) -> Next:
     return "capital" if text[-1:] in STOPS else "small"
 
 
-def _mark(page: Page, mark: str) -> Effect:
+def _ends_abbreviation(page: Page, marks: int, dotted: frozenset[str]) -> bool:
+    """Whether the first of the last `marks` pieces is the dot of "Ltd." or "M.B.B.S."."""
+    dot, word, before = [*(piece.text for piece in islice(page.backwards(), marks - 1, marks + 2)), "", ""][
+        :3
+    ]
+    is_spelt = len(word) == 1 and word.isalpha() and before == "."
+    return dot == "." and (is_spelt or fold(word.strip()) in dotted)
+
+
+def _mark(page: Page, mark: str, dotted: frozenset[str]) -> Effect:
     guessed = _guessed(page)
+    if guessed and _ends_abbreviation(page, guessed, dotted):
+        guessed -= 1
     if page.last.kind == "command" and page.last.text in _CLOSERS and (inside := _guessed(page, skip=1)):
         return Effect(page.last.text + mark, inside + 1, next_letter=_letter_after(mark))
     is_there = page.ending(without=guessed).endswith(mark)
@@ -127,14 +146,16 @@ def _undo(page: Page) -> Effect | None:
     return None
 
 
-def effect_of(action: Action, page: Page, writes: str, titles: frozenset[str]) -> Effect | None:
+def effect_of(action: Action, page: Page, writes: str, dotted: Dotted) -> Effect | None:
     """None if there is nothing to act on, so that the words stay."""
     match action:
         case "scratch":
-            return _scratch(page, titles)
+            return _scratch(page, dotted.titles)
+        case "mark":
+            return _mark(page, writes, dotted.titles | dotted.abbreviations)
         case "undo":
             return _undo(page)
         case "line" | "paragraph":
             return _line(page, writes, 1 if action == "line" else 2)
         case _:
-            return {"mark": _mark, "open": _open, "close": _close, "join": _join}[action](page, writes)
+            return {"open": _open, "close": _close, "join": _join}[action](page, writes)

@@ -67,6 +67,8 @@ class ProvisionWords(_Table, frozen=True):
     sure_above: int = 0
     likely: Words = ()
     """A number up to `sure_above` is a provision only where one of these patterns fits."""
+    doubtful: Words = ()
+    """Where one of these fits, the same goes for any number below a hundred."""
     never: Words = ()
 
 
@@ -77,6 +79,8 @@ class ReferenceWords(_Table, frozen=True):
     kept_exhibits: Words = ()
     number: Words = ()
     own_number: Words = ()
+    negating: str = ""
+    """Short forms of "number" that are also a negation."""
     of: str = ""
     not_cases: str = ""
     courts: Words = ()
@@ -110,6 +114,8 @@ class MoneyWords(_Table, frozen=True):
     starts_clause: str = ""
     """Before these, the words after a comma may be a new sum: "Rs. 1 lakh, 50,000 was paid"."""
     never: Words = ()
+    never_with: dict[str, Words] = {}
+    """Patterns that hold only for a sum that starts with these words."""
 
 
 class FormWords(_Table, frozen=True):
@@ -158,6 +164,8 @@ class Lexicon:
         self.closers = self._words(lambda file: file.money.closers)
         self.starts_clause = self._words(lambda file: file.money.starts_clause)
         self.not_money = self._patterns(lambda file: file.money.never)
+        idioms = self._all(lambda file: file.money.never_with.items())
+        self.idioms = Phrases({words: [*map(Pattern, patterns)] for words, patterns in idioms})
 
         self.months = {
             fold(name): number
@@ -203,6 +211,7 @@ class Lexicon:
         self.statutes = self._spelt({name: name for name in self._all(lambda f: f.provisions.statutes)})
         self.after_small_letter = self._words(lambda file: file.provisions.after_small_letter)
         self.likely_provision = self._patterns(lambda file: file.provisions.likely)
+        self.doubtful_provision = self._patterns(lambda file: file.provisions.doubtful)
         self.not_provision = self._patterns(lambda file: file.provisions.never)
 
         self.witnesses = self._spelt({name: name for name in self._all(lambda f: f.references.witnesses)})
@@ -213,6 +222,7 @@ class Lexicon:
         self.kept_exhibits = self._phrases(lambda file: file.references.kept_exhibits)
         self.number = self._phrases(lambda file: file.references.number + file.references.own_number)
         self.own_number = self._phrases(lambda file: file.references.own_number)
+        self.negating = self._words(lambda file: file.references.negating)
         self.of = self._words(lambda file: file.references.of)
         self.not_cases = self._words(lambda file: file.references.not_cases)
 

@@ -25,8 +25,6 @@ class Piece:
     """The text if the command is taken back."""
     next_letter: Next = "as heard"
     closes_gap: bool = False
-    is_adjusted: bool = False
-    """The command before it changed its spacing or its first letter."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,16 +35,7 @@ def step(heard: Heard, page: Page, index: int, conventions: Conventions, terms: 
             and token.text[1:].islower()
         )
         text = token.text.lower() if is_small else token.text
-        pieces.append(
-            Piece(
-                token.start,
-                token.end,
-                token.gap + text,
-                "heard",
-                token.after_pause,
-                is_adjusted=text != token.text,
-            )
-        )
+        pieces.append(Piece(token.start, token.end, token.gap + text, "heard", token.after_pause))
         index += 1
     return Step([_following(page.last, pieces[0]), *pieces[1:]], index)
 
@@ -55,4 +46,4 @@ def _following(last: Piece, piece: Piece) -> Piece:
     gap = "" if last.closes_gap else piece.text.removesuffix(word)
     if last.next_letter == "capital" and word[:2].islower():
         word = word[0].upper() + word[1:]
-    return piece if gap + word == piece.text else replace(piece, text=gap + word, is_adjusted=True)
+    return piece if gap + word == piece.text else replace(piece, text=gap + word)

@@ -22,6 +22,11 @@ def _ordinary_words() -> frozenset[str]:
     return frozenset(gzip.decompress(_ORDINARY_WORDS.read_bytes()).decode().split())
 
 
+def are_ordinary(words: Iterable[str]) -> bool:
+    """Whether all these lower-case words are everyday English."""
+    return _ordinary_words().issuperset(words)
+
+
 class Terms:
     def __init__(self, terms: Iterable[Term] = ()) -> None:
         terms = list(terms)
@@ -30,7 +35,8 @@ class Terms:
         forms += [(term.written, term.written) for term in terms]
         self._written = {_keys(form): written.strip() for form, written in forms if form.strip()}
         self._beginnings = {keys[:size] for keys in self._written for size in range(1, len(keys) + 1)}
-        self._ordinary = _ordinary_words() if terms else frozenset()
+        if terms:
+            _ordinary_words()  # Loaded now, so that no word waits for it.
 
     def find(self, heard: Heard, start: int, *, opens_sentence: bool) -> tuple[str, int] | None:
         """The longest term that starts here, and the index after it."""
@@ -50,7 +56,7 @@ class Terms:
             return None
         looks_like_name = heard[start].text[0].isupper() and heard[start - 1].is_word and not opens_sentence
         is_plain_speech = len(keys) == 1 or keys == _keys(written)
-        if is_plain_speech and not looks_like_name and self._ordinary.issuperset(keys):
+        if is_plain_speech and not looks_like_name and are_ordinary(keys):
             return None
         if opens_sentence and written.islower() and heard[start].text[0].isupper():
             written = written[0].upper() + written[1:]

@@ -51,6 +51,8 @@ def _from_number_word(place: Place, start: int) -> Parts | None:
     if not lexicon.number.find(heard, start) or heard[start - 1].key in lexicon.not_cases:
         return None
     index = place.after_filler(start)
+    if not _names_a_case(place, start, index):
+        return None
     number, year = _number_and_year(place, index) or (None, None)
     if not number or not year:
         return None
@@ -60,6 +62,16 @@ def _from_number_word(place: Place, start: int) -> Parts | None:
             (f"{number.digits}/{year.digits}{place.ending(year)}", year.end),
         ]
     return [_written(place, number, year)]
+
+
+def _names_a_case(place: Place, start: int, index: int) -> bool:
+    """As "no one of 2000" and "was number one of two thousand" do not."""
+    heard, before = place.heard, place.heard[start - 1]
+    follows_noun = before.is_word and before.key not in place.lexicon.small_words
+    if heard[start].key in place.lexicon.negating:
+        is_marked = index > start + 1 or heard.attached(index)
+        return place.is_digits(index) if is_marked else follows_noun and before.text.isupper()
+    return follows_noun or place.is_digits(index) or not before.is_word
 
 
 def _number_and_year(place: Place, index: int) -> tuple[Spoken, Spoken | None] | None:

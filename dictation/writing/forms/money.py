@@ -53,6 +53,8 @@ def _amount_first(place: Place, start: int) -> Parts | None:
         return None  # "In 2010 Rs. 500 was paid."
     if place.continues_a_number(start) or any_fits(lexicon.not_money, heard, place.page, start, end):
         return None
+    if (idiom := lexicon.idioms.find(heard, start)) and any_fits(idiom[0], heard, place.page, start, end):
+        return None
     if _is_split_at_comma(place, start) and place.page.latest(2)[0].kind == "heard":
         return None
     if place.meant(start) in lexicon.scales and not _may_start_bare(place, start):

@@ -27,6 +27,8 @@ def read_provision(place: Place, start: int) -> Parts | None:
     if heard[end].key != lexicon.only_before.get(heard[cue].key, heard[end].key):
         return None
     is_doubtful = number.value <= sure_above or heard[number.end - 1].key in lexicon.scales
+    if number.value < 100 and any_fits(lexicon.doubtful_provision, heard, place.page, start, end):
+        is_doubtful = True
     is_bare = end == number.end and not place.is_digits(first)
     if is_bare and is_doubtful and not is_under and not _is_likely(place, start, end):
         return None

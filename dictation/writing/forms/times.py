@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from dictation.writing.forms.place import Parts, Place
+from scribe_live.numbers import is_negation
 
 _IN_DIGITS = regex.compile(r"(\d\d?)[.:]?(\d\d)")
 
@@ -83,6 +84,8 @@ def _hour_first(place: Place, start: int) -> _Time | None:
         minute = heard[after].key  # "10-11 p.m." is a range, but "10-30 p.m." is not.
         is_minutes = minute.isdigit() and len(minute) == 2 and int(minute) > 12
         return _Time(int(hour.value), int(minute), after + 1) if is_minutes else None
+    if is_negation(heard[after].key, "en"):
+        return None  # "Five not six p.m." is more often a correction than 5:06.
     both = place.label(start) if after == hour.end else None
     if both and both.in_groups and len(both.digits) - len(str(int(hour.value))) == 2:
         return _Time(int(hour.value), int(both.digits[-2:]), both.end, both.ending)

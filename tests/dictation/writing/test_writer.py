@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dictation.writing import Change, Writer, write
+from dictation.writing import Change, write
 from dictation.writing import writer as writer_module
 from models.recogniser import Word, text_of, to_samples
 from scribe_live.numbers import is_negation
@@ -120,24 +120,6 @@ def test_a_mark_that_arrives_late_is_no_second_command(bundled):
     desk.commit("He came full stop")
     assert [change.cause for change in desk.commit(".")] == ["format"]
     assert desk.text == "He came."
-
-
-def test_undoing_a_command_and_what_completes_it_gives_the_words_back(bundled):
-    writer, text, undoing = Writer(bundled()), "", []
-    for word in words_of("He came. New paragraph. he left"):
-        text += word.text
-        for change in writer.add([word]):
-            assert change.cause == "command" or change.completes_command
-            undoing.append(
-                Change(
-                    change.start, change.start + len(change.text), text[change.start : change.end], "command"
-                )
-            )
-            text = change.apply(text)
-    assert text == "He came.\n\nHe left"
-    for change in reversed(undoing):
-        text = change.apply(text)
-    assert text == "He came. New paragraph. he left"
 
 
 def test_a_command_gives_way_when_it_turns_out_to_be_testimony(bundled):
