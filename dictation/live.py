@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import dropwhile
 from typing import TypeVar
 
+from dictation.backlog import LEAD, Span
 from dictation.commit import CommitPolicy, Heard
 from dictation.engine import Engine
 from dictation.events import Event, Notice, Partial, Ready, Status
 from dictation.keeper import Keeper, Opening
 from dictation.orders import Order
+from dictation.seam import split_mark
 from dictation.session import Brief
 from dictation.transcriber import Transcriber
-from models.recogniser import Audio, to_samples, to_seconds
+from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
 
 T = TypeVar("T")
@@ -23,6 +26,8 @@ _GRACE = to_samples(10)  # Audio that is still taken after the disk fills: the c
 _RECOVERY_STEP = to_samples(5)
 _MOST_ORDERS = 16
 _CONTEXT = 400
+_AROUND_MARK = to_samples(3)
+_SURE = 0.5
 
 
 class LiveDictation:
@@ -39,11 +44,6 @@ class LiveDictation:
         self._recovered = asyncio.Event()
         self._ticking = asyncio.Lock()
         self._unsaved = self._since_pause = 0
-        session = self._keeper.session
-        context = session.document.slice(len(session.document) - _CONTEXT, len(session.document))
-        self._policy = CommitPolicy(engine.language, session.revisions.heard_to, context)
-        self._transcriber = Transcriber(engine, self._policy, self._report)
-        self._bias()
 
     async def add(self, audio: Audio) -> None:
         await self._recovered.wait()
@@ -74,6 +74,8 @@ class LiveDictation:
         try:
             self._emit(self._ready())
             await self._tell(self._keeper.session.restored)
+            await self._recover_mark()
+            self._start_listening()
             async with asyncio.TaskGroup() as tasks:
                 helpers = [tasks.create_task(job) for job in (self._work(), self._keep_saving())]
                 tasks.create_task(self._recover())
@@ -108,6 +110,30 @@ class LiveDictation:
             terms=keeper.terms,
             text_file=str(keeper.text_file),
         )
+
+    def _start_listening(self) -> None:
+        session = self._keeper.session
+        context = session.document.slice(len(session.document) - _CONTEXT, len(session.document))
+        self._policy = CommitPolicy(self._engine.language, session.revisions.heard_to, context)
+        self._transcriber = Transcriber(self._engine, self._policy, self._report)
+        self._bias()
+
+    async def _recover_mark(self) -> None:
+        """The mark after an utterance is held back, so a crash can lose it. Ask for it again."""
+        session, journal = self._keeper.session, self._keeper.journal
+        until = session.revisions.heard_to
+        recent = (word for word in session.unmarked if word.end > until - _AROUND_MARK)
+        known = list(dropwhile(lambda word: not word.spaced, recent))
+        if not known or journal.saved_to <= until:
+            return
+        span = max(0, known[0].start - LEAD), min(journal.saved_to, until + _AROUND_MARK)
+        audio = await self._at_desk(journal.audio, *span)
+        request = Request(audio=audio, language=self._engine.language, known=text_of(known), horizon=0)
+        following = (await self._engine.hear(request))[:1]
+        if following and following[0].probability > _SURE and not (split := split_mark(following[0].text))[0]:
+            await self._tell(
+                self._keeper.handle, Heard((Word(split[1], until, until),), Span(until, until), 0)
+            )
 
     async def _recover(self) -> None:
         """Stored audio that a crash left untranscribed goes in before any that is new."""

@@ -15,6 +15,7 @@ class Reading:
         self._new_scorer = partial(LiveScorer, script, language, costs=costs)
         self._scorer = self._new_scorer(domain)
         self._written: list[str] = []
+        self._speech: list[float] = []  # Each letter's share of the seconds of speech.
         self._commits: list[tuple[int, str, Timing | None]] = []
         self._told: set[tuple[int, int, str]] = set()
 
@@ -22,11 +23,19 @@ class Reading:
         """Append `text`, and make the changes, whose offsets are negative: they count from the end."""
         known = same = len(self._written)
         self._written += text
+        self._speech += _shares((timing.speech or 0) if timing else 0, text)
         for change in changes:
             length = len(self._written)
             same = min(same, start := max(length + change.start, 0))
-            self._written[start : length + change.end] = change.text
-        self._commits.append((known - same, "".join(self._written[same:]), timing))
+            span = slice(start, length + change.end)
+            self._written[span] = change.text
+            # A written form was spoken. A command's words, and what it scratched, are no part of the reading.
+            self._speech[span] = _shares(sum(self._speech[span]) * (change.cause == "format"), change.text)
+        rewritten = "".join(self._written[same:])
+        if timing and changes:  # The scorer drops the speech of retracted text, so it is given again.
+            timing = msgspec.structs.replace(timing, speech=(speech := sum(self._speech[same:])))
+            self._speech[same:] = _shares(speech, rewritten)
+        self._commits.append((known - same, rewritten, timing))
         return self._scored(self._commit(*self._commits[-1]))
 
     def change_domain(self, domain: Domain) -> Scored:
@@ -52,3 +61,7 @@ class Reading:
         self._told.update((error.start, error.end, error.heard) for error in fresh)
         changes = msgspec.structs.replace(changes, critical=fresh)
         return Scored(**msgspec.structs.asdict(score) | msgspec.structs.asdict(changes))
+
+
+def _shares(seconds: float, text: str) -> list[float]:
+    return [seconds / len(text)] * len(text) if text else []

@@ -25,6 +25,7 @@ from scribe_live import CostModel, Timing, Vocabulary, bundled_domains, load_dom
 from scribe_live.errors import ScribeError
 
 _WORDS_TAKEN_UP = 80
+_MARKS = ".,;:?!।॥"
 _CROSSED = "That text changed just as you edited it, so the edit was not made. Look at it, and edit again."
 _SPARED = "A voice command reached into text that you had corrected. Your correction was kept."
 
@@ -61,6 +62,8 @@ class Session:
         self._suggester = Suggester()
         costs = brief.calibration.applied_to(brief.costs)
         self._reading = None if brief.script is None else Reading(brief.script, self._language, domain, costs)
+        self.unmarked: list[Word] = []
+        """The last stored words, if a crash may have come between them and their mark."""
         self._restore(stored)
 
     def restored(self) -> list[Event]:
@@ -78,6 +81,8 @@ class Session:
 
     def hear(self, heard: Heard) -> list[Event]:
         words = list(heard.words)
+        if words and self._is_mark_too_late(words[0]):
+            del words[0]
         if words and not self.revisions.latest:
             words[0] = msgspec.structs.replace(words[0], text=words[0].text.lstrip())
         said = tuple(Said(word.text, word.start, word.end, round(word.probability, 3)) for word in words)
@@ -122,16 +127,26 @@ class Session:
     def finish(self) -> list[Event]:
         return [*([self._reading.finish()] if self._reading else []), events.Done(self.document.text)]
 
+    def _is_mark_too_late(self, word: Word) -> bool:
+        """The mark after an utterance comes apart from it, and the operator may have typed one by then."""
+        if not word.text or word.text.strip(_MARKS):
+            return False
+        ending = self.document.slice(len(self.document) - 1, len(self.document))
+        return not ending or (not self.revisions.untouched and (ending.isspace() or ending in _MARKS))
+
     def _restore(self, stored: Sequence[Entry]) -> None:
         last_words: list[Word] = []
+        is_open = False
         for entry in stored:
             splice = self.revisions.apply(entry)
             if isinstance(entry, Spoken):
                 last_words += (Word(*msgspec.structs.astuple(word)) for word in entry.words)
+                is_open = bool(entry.words) and entry.words[-1].text[-1:] not in _MARKS
             elif isinstance(entry, Changed) and entry.cause == "operator" and entry.reverts is None:
                 list(self._suggester.notice(splice, ()))
         if self.revisions.untouched:
             self._formatter.take_up(self.document, last_words[-_WORDS_TAKEN_UP:])
+            self.unmarked = last_words[-_WORDS_TAKEN_UP:] if is_open else []
         else:
             self._formatter.seal(self.document)
 

@@ -9,6 +9,8 @@ from dictation.record.entries import Changed, Checked, Entry, Spoken
 from dictation.record.runs import Run, machine_text_in, text_in
 from scribe_live.errors import ScribeError
 
+_TIDIED_AWAY = " .,;:?!।"
+
 
 class _Step(NamedTuple):
     start: int
@@ -29,6 +31,8 @@ class Revisions:
         self._steps: list[_Step] = []
         self._done: dict[int, Splice] = {}
         self._undone: dict[int, Splice] = {}
+        self._tidied: dict[int, Splice] = {}
+        """Each command together with what followed from it: the next word's space and capital."""
         for entry in entries:
             self.apply(entry)
 
@@ -91,6 +95,8 @@ class Revisions:
             splice = self.document.replace(change.start, change.end, change.text, by_operator=by_operator)
             if change.cause != "format":
                 self._done[self.latest] = splice
+            else:
+                self._note_tidying(splice)
             if by_operator:
                 self._undone.clear()
         if by_operator:
@@ -99,11 +105,21 @@ class Revisions:
             self.untouched += len(self.document) - length
         return splice
 
+    def _note_tidying(self, splice: Splice) -> None:
+        last = next(reversed(self._done), 0)
+        was, now = (text_in(runs).strip(_TIDIED_AWAY).lower() for runs in (splice.before, splice.after))
+        if last and self._steps[last - 1].cause == "command" and was == now:
+            command = self._tidied.get(last, self._done[last])
+            if self.document.find(after := command.after + splice.after) is not None:
+                self._tidied[last] = Splice(command.offset, command.before + splice.before, after)
+
     def _reversal(self, stack: dict[int, Splice], revision: int | None, verb: str) -> Changed:
         if not stack:
             raise ScribeError(f"There is nothing to {verb}.")
         wanted = next(reversed(stack)) if revision is None else revision
-        splice = stack[wanted]
+        splice = self._tidied.get(wanted)
+        if splice is None or self.document.find(splice.after) is None:
+            splice = stack[wanted]
         offset = self.document.find(splice.after)
         if offset is None:
             if revision is None:
@@ -119,7 +135,9 @@ class Revisions:
         stack, other = (
             (self._done, self._undone) if change.reverts in self._done else (self._undone, self._done)
         )
-        old = stack.pop(change.reverts or 0, None)
+        old, tidied = stack.pop(change.reverts or 0, None), self._tidied.pop(change.reverts or 0, None)
+        if tidied and change.text in (text_in(tidied.before), text_in(tidied.before) + " "):
+            old = tidied
         if old is None or self.document.find(old.after) != change.start:
             return None
         gone, back = old.after, old.before

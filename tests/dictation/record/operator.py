@@ -29,6 +29,8 @@ class Operator(Copy):
                 Word(f" {word}", start + at * BEAT, start + (at + 1) * BEAT, probability)
                 for at, word in enumerate(commit.split())
             )
+            if commit in tuple(".,?"):  # The mark after an utterance comes alone.
+                words = (Word(commit, start, start),)
             span = Span(start, words[-1].end)
             self._note(self.session.hear(Heard(words, span, len(span))))
         return self.text

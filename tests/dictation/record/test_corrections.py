@@ -85,6 +85,9 @@ def test_scratch_stops_at_a_correction(operator):
         (["He came.", "He ran away.", "scratch that"], "He came. He ran away. scratch that"),
         (["He came. new paragraph", "She left."], "He came. new paragraph She left."),
         (["He came comma", "and sat"], "He came comma and sat"),
+        (["It had stopped full stop", "near the gate"], "It had stopped full stop near the gate"),
+        (["He came", ".", "New paragraph", ".", "he sat"], "He came. New paragraph. he sat"),
+        (["He came. new line", "₹ was the sign"], "He came. new line ₹ was the sign"),
     ],
 )
 def test_a_voice_command_is_undone_and_redone(operator, commits, undone):
@@ -93,8 +96,37 @@ def test_a_voice_command_is_undone_and_redone(operator, commits, undone):
     for _ in range(2):
         assert operator.order(Undo()).cause == "operator"
         assert operator.text == undone
+        assert operator.reopened().text == undone
         operator.order(Redo())
         assert operator.text == obeyed
+
+
+def test_a_command_is_undone_after_the_next_word_was_corrected(operator):
+    operator.say("He came full stop")
+    command = operator.revision
+    operator.say("hee sat")
+    operator.correct("Hee", "She")
+    operator.order(Undo(revision=command))
+    assert operator.text == "He came full stop She sat"
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [("full stop", "He came."), ("comma", "He came,"), ("new paragraph", "He came\n\n")],
+)
+def test_a_late_mark_gives_way_to_a_spoken_one_even_across_a_restart(operator, said, written):
+    operator.say("He came", said)
+    assert operator.reopened().say(".") == operator.say(".") == written
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [("He came?", "He came?"), ("He came.\n\n", "He came.\n\n"), ("", ""), ("He went", "He went.")],
+)
+def test_a_late_mark_gives_way_to_a_typed_one(operator, typed, written):
+    operator.say("He came")
+    operator.correct("He came", typed)
+    assert operator.say(".") == written
 
 
 def test_undo_goes_back_through_overlapping_edits_after_a_restart(operator):

@@ -18,6 +18,15 @@ def test_the_score_follows_the_formatter_and_commands():
     assert operator.session.finish()[0].wer_s == 0
 
 
+def test_a_repeat_is_no_error_when_the_formatter_rewrites_its_words():
+    first = "The witness came to the court on that day with her father."
+    operator = Operator(script=f"{first} He gave her Rs. 1,25,750/- there. She went home after that.")
+    repeat = ("He gave her one lakh twenty five thousand seven hundred and fifty", "rupees", "there.")
+    operator.say(first, *repeat, *repeat, "She went home after that.")
+    final = operator.session.finish()[0]
+    assert (final.wer_s, final.repeated > 0) == (0, True)
+
+
 def test_the_score_ignores_corrections_and_the_script_writes_nothing():
     heard = "Sreelatha was charged under section 498A. She did pay the money."
     operator = Operator(script=SCRIPT)
