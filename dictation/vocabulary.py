@@ -1,6 +1,8 @@
 """This case's vocabulary: its file, and additions to it."""
 
+import csv
 from collections.abc import Iterable
+from io import StringIO
 from pathlib import Path
 
 import regex
@@ -12,22 +14,60 @@ from scribe_live.errors import ScribeError
 
 _LONGEST = 200
 _LAYOUT = "Put one term on each line, as 'Written' or 'Written = spoken, spoken'."
+_TITLE_ROWS = 10
+_HEADINGS = (
+    regex.compile(
+        r"(?i)((witness|party|full)[ _])?names?([ _]of[ _].+)?|written([ _](form|as))?|terms?|words?"
+        r"|vocabulary|spelling|नाम|शब्द|പേര്|പദം|ಹೆಸರು|ಪದ"
+    ),
+    regex.compile(
+        r"(?i)(spoken|said|heard|sounds?|pronounced|pronunciations?)([ _].+)?|उच्चारण|ഉച്ചാരണം|ಉಚ್ಚಾರಣೆ"
+    ),
+)
+"""Of the written column, and of the spoken ones."""
+
+_Row = tuple[int, list[str]]
 
 
 def read_terms(path: Path) -> tuple[Term, ...]:
-    if path.suffix.lower() == ".csv":  # Nothing tells its title or header from a name.
-        raise ScribeError(f"{path} is a table. Save the names alone as .txt, .docx or .odt. {_LAYOUT}")
+    text = read_script(path, allow_empty=True)
     terms = []
-    for number, line in enumerate(read_script(path, allow_empty=True).splitlines(), 1):
-        if not line.strip() or line.lstrip().startswith("#"):
+    for number, (written, *spoken) in _table(path, text) if path.suffix.lower() == ".csv" else _lines(text):
+        if not "".join((written, *spoken)).strip() or written.lstrip().startswith("#"):
             continue
-        written, *rest = regex.split(r"[=\t]", line.strip(), maxsplit=1)
         if not written.strip():
             raise ScribeError(f"{path}, line {number}, has no written form. {_LAYOUT}")
-        terms.append(Term(written, tuple(regex.split(r"[,;=\t]", "".join(rest)))))
+        terms.append(Term(written, tuple(regex.split(r"[,;=\t\n]", ",".join(spoken)))))
     if not terms:
         raise ScribeError(f"{path} has no terms. {_LAYOUT}")
     return with_terms((), terms)
+
+
+def _lines(text: str) -> list[_Row]:
+    return list(enumerate((regex.split(r"[=\t]", line.strip()) for line in text.splitlines()), 1))
+
+
+def _table(path: Path, text: str) -> list[_Row]:
+    """With a header, only the columns that it names count: a column of roles must not become spoken forms."""
+    text = regex.sub(r"^sep=.", "", text)  # Excel's note of the delimiter.
+    try:
+        tables = [list(csv.reader(StringIO(text), delimiter=each, skipinitialspace=True)) for each in ",;\t|"]
+    except csv.Error as error:
+        raise ScribeError(f"{path} is no table ({error}). Save it as CSV again.") from None
+    cells = max(tables, key=lambda table: sum(len(row) > 1 or not row for row in table))
+    rows = [(number, row) for number, row in enumerate(cells, 1) if "".join(row).strip()]
+    # From below, since a title above the header may say "Names" too.
+    for at, (_, header) in reversed(list(enumerate(rows[:_TITLE_ROWS]))):
+        written, spoken = (
+            [n for n, cell in enumerate(header) if kind.fullmatch(cell.strip())] for kind in _HEADINGS
+        )
+        if written and header not in (row for _, row in rows[:at]):
+            body = [(number, row + [""] * len(header)) for number, row in rows[at + 1 :] if row != header]
+            return [(number, [row[n] for n in (written[0], *spoken)]) for number, row in body]
+    used = sorted({n for _, row in rows for n, cell in enumerate(row) if any(map(str.isalpha, cell))})
+    if len(used) > 2:
+        raise ScribeError(f"{path} has over two columns. Head those to be used 'Name' and 'Spoken'.")
+    return [(number, [row[n] if n < len(row) else "" for n in used]) for number, row in rows if used]
 
 
 def with_terms(known: Iterable[Term], added: Iterable[Term]) -> tuple[Term, ...]:
