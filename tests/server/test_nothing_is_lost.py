@@ -28,14 +28,14 @@ ROOT = Path(__file__).parents[2]
 KILLS = 50
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def victim():
     command = [sys.executable, "-m", "tests.server.victim"]
     with subprocess.Popen(command, stdin=-1, stdout=-1, text=True, bufsize=1, cwd=ROOT) as parent:
 
         @contextmanager
         def serving():
-            parent.stdin.write("\n")
+            parent.stdin.write(os.environ["SCRIBE_LIVE_HOME"] + "\n")
             child, url = parent.stdout.readline().split()
             try:
                 yield url

@@ -1,4 +1,4 @@
-"""Servers to kill. Each line of input forks one, so that the imports are paid for once."""
+"""Servers to kill. Each line of input names a home folder and forks one, so the imports are paid for once."""
 
 import os
 import sys
@@ -12,10 +12,11 @@ from tests.support import TOKEN
 if __name__ == "__main__":
     warm_up()
     engines = StandInEngines()
-    for _ in sys.stdin:
+    for home in sys.stdin:
         if child := os.fork():
             os.waitpid(child, 0)
             continue
+        os.environ["SCRIBE_LIVE_HOME"] = home.strip()
         listener = bind("127.0.0.1", 0)
         print(os.getpid(), url_of(listener), flush=True)
         server_for(create_app(engines, TOKEN)).run([listener])

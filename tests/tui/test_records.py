@@ -4,9 +4,11 @@ import json
 import signal
 import subprocess
 import wave
+from functools import partial
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from dictation.demo import RECORDING
 from dictation.sources import to_pcm
@@ -14,6 +16,7 @@ from models.recogniser import SAMPLE_RATE, to_samples
 from tests.dictation.record.operator import Operator
 from tests.stand_in import recording
 from tests.support import COMMAND, failure, run
+from tui.cli import app
 
 
 @pytest.fixture
@@ -25,10 +28,15 @@ def clip(tmp_path):
     return path
 
 
+def _do(*arguments):
+    """In this process, which spares a second of imports each time."""
+    result = CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
 def _json(*arguments):
-    result = run(*arguments, "--json")
-    assert result.returncode == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.splitlines()]
+    return [json.loads(line) for line in _do(*arguments, "--json").splitlines()]
 
 
 def test_a_recording_is_formatted_in_the_given_style_and_not_stored(clip, tmp_path, home):
@@ -41,8 +49,8 @@ def test_a_dictation_is_stored_listed_renamed_exported_and_deleted(clip, server_
     older = Operator().store(created=1e9)
     ready, *_, done = _json("transcribe", clip, "--realtime", "--server", server_url, "--name", "[red]Rao")
     assert "Rs. 50,000/-" in done["text"]
-    assert "[red]Rao" in run("list").stdout
-    assert run("rename", ready["id"], "State v. Rao", "--heading", "S.C. 12").returncode == 0
+    assert "[red]Rao" in _do("list")
+    _do("rename", ready["id"], "State v. Rao", "--heading", "S.C. 12")
     assert [(each["id"], each["name"]) for each in _json("list")[0]] == [
         (ready["id"], "State v. Rao"),
         (older.id, ""),
@@ -52,12 +60,12 @@ def test_a_dictation_is_stored_listed_renamed_exported_and_deleted(clip, server_
 
     folder = Path(ready["text_file"]).parent
     assert "--yes" in failure(run("delete", ready["id"], stdin=subprocess.DEVNULL))
-    assert run("delete", ready["id"], "--audio", "--yes").returncode == 0
+    _do("delete", ready["id"], "--audio", "--yes")
     assert not list(folder.glob("audio*"))
-    assert run("export", ready["id"], path := tmp_path / "record.txt").returncode == 0
+    _do("export", ready["id"], path := tmp_path / "record.txt")
     assert path.read_text("utf-8") == f"S.C. 12\n\n{done['text']}\n"
 
-    assert run("delete", ready["id"], "--yes").returncode == 0
+    _do("delete", ready["id"], "--yes")
     assert not folder.exists()
     assert not any(b"father" in each.read_bytes() for each in home.rglob("*") if each.is_file())
     assert "scribe-live list" in failure(run("export", ready["id"], tmp_path / "gone.txt"))
@@ -65,7 +73,9 @@ def test_a_dictation_is_stored_listed_renamed_exported_and_deleted(clip, server_
 
 def test_after_ctrl_c_the_text_is_on_disk():
     command = [COMMAND, "transcribe", RECORDING, "--realtime", "--json", "--model", "base"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A test run in the background hands down an ignored Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=-1, stderr=-1, text=True, preexec_fn=heed) as process:
         news = map(json.loads, process.stdout)
         ready = next(news)
         next(event for event in news if event["type"] == "final" and "teacher" in event["text"])
