@@ -70,7 +70,7 @@ def _names_a_case(place: Place, start: int, index: int) -> bool:
     follows_noun = before.is_word and before.key not in place.lexicon.small_words
     if heard[start].key in place.lexicon.negating:
         is_marked = index > start + 1 or heard.attached(index)
-        return place.is_digits(index) if is_marked else follows_noun and before.text.isupper()
+        return place.is_digits(index) and (is_marked or (follows_noun and before.text[0].isupper()))
     return follows_noun or place.is_digits(index) or not before.is_word
 
 
