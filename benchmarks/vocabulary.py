@@ -31,8 +31,8 @@ def main():
         text = "".join(text_of(each.words) for each in heard)
         counts = [(count(name, reference), count(name, text)) for name in SAID + UNSAID]
         right, said = sum(map(min, counts)), sum(expected for expected, _ in counts)
-        invented = sum(max(0, found - expected) for expected, found in counts)
-        print(f"{len(terms)} listed: {right} of {said} right, {invented} not said,", end=" ")
+        invented = [name for name in SAID + UNSAID if count(name, text) > count(name, reference)]
+        print(f"{len(terms)} listed: {right} of {said} right, written but not said: {invented},", end=" ")
         print(f"{wer(reference, text):.1%} WER")
 
 

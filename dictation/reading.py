@@ -7,7 +7,11 @@ import msgspec
 
 from dictation.events import Scored
 from dictation.writing import Change
-from scribe_live import CostModel, Domain, LiveScorer, Score, Timing
+from scribe_live import CostModel, CriticalError, Domain, LiveScorer, Score, Timing
+
+# A date or a sum that is half spoken looks wrong, and a critical error cannot be taken back once it is told.
+# So it waits until this many more letters are written, and is told only if it still stands.
+_SETTLED = 40
 
 
 class Reading:
@@ -17,6 +21,7 @@ class Reading:
         self._written: list[str] = []
         self._speech: list[float] = []  # Each letter's share of the seconds of speech.
         self._commits: list[tuple[int, str, Timing | None]] = []
+        self._waiting: dict[tuple[int, int, str], int] = {}
         self._told: set[tuple[int, int, str]] = set()
 
     def follow(self, text: str, changes: Sequence[Change] = (), timing: Timing | None = None) -> Scored:
@@ -31,8 +36,10 @@ class Reading:
             self._written[span] = change.text
             # A written form was spoken. A command's words, and what it scratched, are no part of the reading.
             self._speech[span] = _shares(sum(self._speech[span]) * (change.cause == "format"), change.text)
+        if same == known > 0 and "".join(self._written[same : same + 1]).isalnum():
+            same -= 1  # The last word grew, as "4" into "498". The scorer would take that for a new word.
         rewritten = "".join(self._written[same:])
-        if timing and changes:  # The scorer drops the speech of retracted text, so it is given again.
+        if timing and (changes or same < known):  # The scorer drops the speech of retracted text, so it is given again.
             timing = msgspec.structs.replace(timing, speech=(speech := sum(self._speech[same:])))
             self._speech[same:] = _shares(speech, rewritten)
         self._commits.append((known - same, rewritten, timing))
@@ -46,21 +53,27 @@ class Reading:
         return self._scored(self._scorer.score)
 
     def finish(self) -> Scored:
-        return self._scored(self._scorer.finish())
+        return self._scored(self._scorer.finish(), finished=True)
 
     def _commit(self, retracted: int, text: str, timing: Timing | None) -> Score:
         if retracted:
             self._scorer.retract(retracted)
         return self._scorer.commit(text, timing)
 
-    def _scored(self, score: Score) -> Scored:
+    def _scored(self, score: Score, finished: bool = False) -> Scored:
         changes = self._scorer.changes()
-        fresh = [
-            error for error in changes.critical if (error.start, error.end, error.heard) not in self._told
-        ]
-        self._told.update((error.start, error.end, error.heard) for error in fresh)
+        for identity in set(map(_identity, changes.critical)) - self._told:
+            self._waiting.setdefault(identity, len(self._written) + _SETTLED)
+        due = {each for each, at in self._waiting.items() if finished or at <= len(self._written)}
+        fresh = [error for error in score.critical if _identity(error) in due] if due else []
+        self._waiting = {each: at for each, at in self._waiting.items() if each not in due}
+        self._told.update(map(_identity, fresh))
         changes = msgspec.structs.replace(changes, critical=fresh)
         return Scored(**msgspec.structs.asdict(score) | msgspec.structs.asdict(changes))
+
+
+def _identity(error: CriticalError) -> tuple[int, int, str]:
+    return error.start, error.end, error.heard
 
 
 def _shares(seconds: float, text: str) -> list[float]:

@@ -19,6 +19,7 @@ _NUMBER_WORD = r"(?:nos?\.?|numbers?)"
 
 class References(msgspec.Struct, frozen=True):
     cases: str
+    cases_in_full: dict[str, str]
     reporters: str
     roman_numbered: str
     phrases: list[list[str]]
@@ -82,7 +83,7 @@ def patterns() -> dict[str, str]:
         + [word for forms in every_language() for word in forms.exhibit.split()]
     )
     sub_mark = rf"(?:/(?P<sub>[a-z]|\d++){END}|{GAP}\((?P<sub>[a-z]|\d++)\)|(?P<sub>[a-z]){END})?"
-    kinds = sorted(data.cases.split(), key=len, reverse=True)
+    kinds = sorted([*data.cases.split(), *data.cases_in_full], key=len, reverse=True)
     kind = "|".join(regex.escape(each).replace(r"\.", r"\.? ?") for each in kinds)
     reporter = any_of(data.reporters.split())
     return {
@@ -110,7 +111,11 @@ def _marked(name: str, found: Match) -> str:
 
 
 def _case(found: Match) -> str:
-    kind = "".join(filter(str.isalpha, found["kind"].lower()))
+    def letters(kind: str) -> str:
+        return "".join(filter(str.isalpha, kind.lower()))
+
+    short = {letters(full): letters(each) for full, each in reference_data().cases_in_full.items()}
+    kind = short.get(letters(found["kind"]), letters(found["kind"]))
     return ascii_digits(f"{kind} {found['number']}/{found['year']}")
 
 

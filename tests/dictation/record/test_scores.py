@@ -27,6 +27,38 @@ def test_a_repeat_is_no_error_when_the_formatter_rewrites_its_words():
     assert (final.wer_s, final.repeated > 0) == (0, True)
 
 
+@pytest.mark.parametrize("size", [1, 2, 3, 5])
+def test_a_value_that_is_still_being_spoken_is_never_reported_as_critical(size):
+    script = (
+        "She knew him for many years. On 19.02.2010 the accused came to the house and took Rs. 1,50,000/- "
+        "from the table. The police charged him under Section 498A in O.S. No. 199/2000 and the case went on."
+    )
+    heard = (
+        "She knew him for many years. On the 19th of February two thousand and ten the accused came to the "
+        "house and took one lakh fifty thousand rupees from the table. The police charged him under section "
+        "four ninety eight A in O S number one ninety nine of two thousand and the case went on."
+    ).split()
+    operator = Operator(script=script)
+    operator.say(*(" ".join(heard[at : at + size]) for at in range(0, len(heard), size)))
+    operator.take(*operator.session.finish())
+    assert (operator.text, operator.of(Scored)[-1].wer_s) == (script, 0)
+    assert [error for each in operator.of(Scored) for error in each.critical] == []
+
+
+@pytest.mark.parametrize(
+    ("script", "said", "errors"),
+    [
+        ("Crl.A. No. 12 of 2019", "criminal appeal number twelve of 2019", 0),
+        ("W.P. No. 7/2021", "writ petition number seven of 2021", 0),
+        ("Crl.A. No. 12 of 2019", "civil appeal number twelve of 2019", 1),
+    ],
+)
+def test_a_kind_of_case_may_be_read_out_in_full(script, said, errors):
+    operator = Operator(script=f"He filed {script} in the High Court.")
+    operator.say(f"He filed {said} in the High Court.")
+    assert sum(operator.session.finish()[0].errors.values()) == errors
+
+
 def test_the_score_ignores_corrections_and_the_script_writes_nothing():
     heard = "Sreelatha was charged under section 498A. She did pay the money."
     operator = Operator(script=SCRIPT)
