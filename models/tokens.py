@@ -66,13 +66,17 @@ class Tokens:
             raise ScribeError(f"This model does not know the language {language!r}. Use en, hi, ml or kn.")
         return [start, self._special(language), self._special("transcribe")]
 
-    def preface(self, request: Request) -> list[int]:
-        """Expected terms and earlier text, cut so that they can never crowd out the transcript."""
+    def preface(self, request: Request, with_context: bool = True) -> list[int]:
+        """Expected terms and earlier text, cut so that they can never crowd out the transcript.
+
+        Fine-tuning seldom shows a model earlier text, so a fine-tuned one is better off without it.
+        """
         expected = self.encode(f" {', '.join(request.terms)}.")[-_TERM_TOKENS:] if request.terms else []
         earlier = self.encode(request.context)
         whole_words = [span.start for span in self.word_spans(earlier)]
         start = next((at for at in whole_words if len(earlier) - at <= _CONTEXT_TOKENS), len(earlier))
-        ids = expected + self.encode(language_of(request.language).primer) + earlier[start:]
+        context = self.encode(language_of(request.language).primer) + earlier[start:]
+        ids = expected + context if with_context else expected
         return [self._special("startofprev"), *ids] if ids else []
 
     def _special(self, name: str) -> int:

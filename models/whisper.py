@@ -15,7 +15,7 @@ from models import guards
 from models.languages import language_of
 from models.machine import Share, has_avx512, load_whisper, runtime, usable_cores
 from models.recogniser import SAMPLE_RATE, Request, Word, text_of, to_samples
-from models.store import Prepared
+from models.store import SIZES, Prepared
 from models.tokens import Tokens
 
 _FRAME = 160
@@ -41,6 +41,7 @@ class Whisper:
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self.name = prepared.name
         self._model = load_whisper(prepared.folder, share)
+        self._is_stock = prepared.name in SIZES
         self._tokens = Tokens(prepared.folder)
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         cpu = f"{usable_cores()} CPU cores" + (" with AVX-512" if has_avx512() else "")
@@ -131,7 +132,7 @@ class Whisper:
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
 
     def _start(self, request: Request) -> list[int]:
-        preface = self._tokens.preface(request) if request.prompted else []
+        preface = self._tokens.preface(request, self._is_stock) if request.prompted else []
         return preface + self._tokens.task(request.language)
 
     def _window(self, request: Request, shape: tuple[float, float]) -> int:
