@@ -37,9 +37,10 @@ class Reading:
             # A written form was spoken. A command's words, and what it scratched, are no part of the reading.
             self._speech[span] = _shares(sum(self._speech[span]) * (change.cause == "format"), change.text)
         if same == known > 0 and "".join(self._written[same : same + 1]).isalnum():
-            same -= 1  # The last word grew, as "4" into "498". The scorer would take that for a new word.
+            same -= 1  # The last word grew, as "4" into "498". The scorer would see a new word.
         rewritten = "".join(self._written[same:])
-        if timing and (changes or same < known):  # The scorer drops the speech of retracted text, so it is given again.
+        # The scorer drops the speech of retracted text, so it is given again.
+        if timing and (changes or same < known):
             timing = msgspec.structs.replace(timing, speech=(speech := sum(self._speech[same:])))
             self._speech[same:] = _shares(speech, rewritten)
         self._commits.append((known - same, rewritten, timing))

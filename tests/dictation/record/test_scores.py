@@ -37,9 +37,10 @@ def test_a_value_that_is_still_being_spoken_is_never_reported_as_critical(size):
         "She knew him for many years. On the 19th of February two thousand and ten the accused came to the "
         "house and took one lakh fifty thousand rupees from the table. The police charged him under section "
         "four ninety eight A in O S number one ninety nine of two thousand and the case went on."
-    ).split()
+    )
+    words = heard.split()
     operator = Operator(script=script)
-    operator.say(*(" ".join(heard[at : at + size]) for at in range(0, len(heard), size)))
+    operator.say(*(" ".join(words[at : at + size]) for at in range(0, len(words), size)))
     operator.take(*operator.session.finish())
     assert (operator.text, operator.of(Scored)[-1].wer_s) == (script, 0)
     assert [error for each in operator.of(Scored) for error in each.critical] == []
