@@ -1,33 +1,51 @@
 """Play a stretch of a dictation to the operator."""
 
 import asyncio
+import sys
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
 
-import soxr
-
-from dictation.portaudio import find_devices_again, in_turn, sounddevice
+from dictation import playback
+from dictation.portaudio import sounddevice
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
+_OPENING_SECONDS = 15
+_STALL_SECONDS = 3
 # For the sound to leave the device's buffer and die away in the room.
 _ECHO_SECONDS = 0.4
 
 
 async def play(audio: Audio, sample_rate: int) -> None:
-    """Returns once the room is quiet again, also when it is cancelled."""
-    sound = sounddevice("Playing audio")
+    """Returns once the room is quiet again, also when it is cancelled.
 
-    def start() -> None:
-        find_devices_again(sound)  # Headphones may have been plugged in since.
-        rate = sound.query_devices(kind="output")["default_samplerate"]
-        sound.play(soxr.resample(audio, sample_rate, rate), rate, latency=0.1)
-
+    Each call has a new process, which finds headphones that were plugged in since the last.
+    """
+    sounddevice("Playing audio")
+    process = await asyncio.create_subprocess_exec(
+        sys.executable,
+        "-P",
+        playback.__file__,
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,
+        start_new_session=True,
+    )
+    assert process.stdin and process.stdout
     try:
-        await asyncio.wrap_future(in_turn(start))
-        await asyncio.sleep(len(audio) / sample_rate + _ECHO_SECONDS)
-    except (ValueError, sound.PortAudioError) as error:
-        raise ScribeError(
-            f"The audio cannot be played ({error.args[0]}). Plug in headphones or a loudspeaker."
-        ) from error
+        process.stdin.write(f"{sample_rate} {audio.nbytes}\n".encode() + audio.tobytes())
+        answer = await asyncio.wait_for(process.stdout.readline(), _OPENING_SECONDS)
+        if answer != b"\n":
+            raise _fault(answer.decode(errors="replace").strip() or "the device will not open")
+        await asyncio.wait_for(process.wait(), len(audio) / sample_rate + _STALL_SECONDS)
+    except TimeoutError:
+        raise _fault("the device does not answer") from None
     finally:
-        await asyncio.wrap_future(in_turn(sound.stop))
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
         await asyncio.sleep(_ECHO_SECONDS)
+
+
+def _fault(cause: str) -> ScribeError:
+    return ScribeError(f"The audio cannot be played ({cause}). Plug in headphones or a loudspeaker.")

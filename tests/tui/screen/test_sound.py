@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -12,8 +13,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dictation import loudspeaker
 from dictation.microphone import Microphone
-from dictation.portaudio import find_devices_again, in_turn, sounddevice
+from dictation.portaudio import sounddevice
 from dictation.sources import from_pcm
 from scribe_live import ScribeError
 from tests.tui.screen.driving import operating
@@ -36,6 +38,9 @@ class Room:
         while not self.socket.exists():
             assert self._daemon.poll() is None, "PulseAudio did not start"
             time.sleep(0.05)
+
+    def freeze(self):
+        self._daemon.send_signal(signal.SIGSTOP)
 
     def unplug(self):
         self._daemon.kill()
@@ -70,12 +75,12 @@ def room(monkeypatch):
         try:
             try:
                 sound = sounddevice("This test")
-                in_turn(lambda: find_devices_again(sound)).result()
+                sound._terminate()  # PortAudio lists the devices only when it starts.
+                sound._initialize()
                 room.microphone = Microphone("pulse")
             except ScribeError:
                 pytest.skip("PortAudio or ALSA's PulseAudio plugin is not installed")
             yield room
-            in_turn(lambda: None).result()
         finally:
             room.unplug()
 
@@ -108,3 +113,10 @@ async def test_words_reach_the_screen_are_played_back_once_and_go_on_after_an_un
 async def test_an_unknown_device_is_named(room):
     with pytest.raises(ScribeError, match=r"No single microphone matches 'lapel'.*--device"):
         Microphone("lapel")
+
+
+async def test_a_loudspeaker_that_hangs_is_given_up(room, monkeypatch):
+    monkeypatch.setattr(loudspeaker, "_OPENING_SECONDS", 1)
+    room.freeze()
+    with pytest.raises(ScribeError, match="does not answer"):
+        await loudspeaker.play(np.zeros(1600, np.float32), 16_000)
