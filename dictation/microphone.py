@@ -71,11 +71,12 @@ def _standby() -> "subprocess.Popen[bytes]":
 class Microphone:
     """Each call of `blocks` has a new capture process, which looks for the device anew."""
 
-    def __init__(self, device: str | None = None) -> None:
+    def __init__(self, device: str | int | None = None) -> None:
         """`device` is a number from `scribe-live devices`, or part of a name."""
         sound = _sounddevice()
+        device = "" if device is None else str(device)
         try:
-            found = sound.query_devices(int(device) if device and device.isdecimal() else device, "input")
+            found = sound.query_devices(int(device) if device.isdecimal() else device or None, "input")
         except (ValueError, sound.PortAudioError):
             cause = f"No single microphone matches {device!r}" if device else "No microphone was found"
             raise ScribeError(

@@ -12,7 +12,7 @@ from scribe_live.errors import ScribeError
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     language: str = "en"
-    device: str | None = None
+    device: str | int | None = None
     models: dict[str, str] = {}
     """The model for each language, where the default is not wanted."""
     keys: dict[str, str] = {}
@@ -22,7 +22,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 def home_folder() -> Path:
     """Where dictations and settings live. A new one is closed to other users."""
     folder = Path(os.environ.get("SCRIBE_LIVE_HOME") or user_data_path("scribe-live")).expanduser()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ScribeError(
+            f"The home folder {folder} cannot be made ({error.strerror}). "
+            "Set SCRIBE_LIVE_HOME to a folder that you may write in."
+        ) from error
     return folder
 
 

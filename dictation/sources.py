@@ -51,7 +51,7 @@ def _opened(path: Path) -> Iterator[av.container.InputContainer]:
             "Check that it plays, or copy it again."
         ) from error
     except OSError as error:
-        raise ScribeError(f"{path} cannot be read ({error.strerror}). Check the name.") from error
+        raise ScribeError(f"{path} cannot be read ({error.strerror}). Check the name of the file.") from error
 
 
 def seconds_in(path: Path) -> float | None:
@@ -62,14 +62,21 @@ def seconds_in(path: Path) -> float | None:
 
 def stream_audio(path: Path) -> Iterator[Audio]:
     """The first sound track at 16 kHz, with its channels mixed."""
-    empty = True
+    samples = 0
     with _opened(path) as container:
         resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=BLOCK)
-        for frame in _then_none(container.decode(audio=0)):
-            for block in resampler.resample(frame):
-                empty = False
-                yield np.nan_to_num(block.to_ndarray().mean(axis=0)).astype(np.float32)
-    if empty:
+        try:
+            for frame in _then_none(container.decode(audio=0)):
+                for block in resampler.resample(frame):
+                    samples += block.samples
+                    yield np.nan_to_num(block.to_ndarray().mean(axis=0)).astype(np.float32)
+        except av.FFmpegError as error:
+            minutes, seconds = divmod(samples // SAMPLE_RATE, 60)
+            raise ScribeError(
+                f"{path} is cut short or damaged at {minutes}:{seconds:02}, so the rest was not heard. "
+                "Check that it plays, or copy it again."
+            ) from error
+    if not samples:
         raise ScribeError(f"{path} holds no audio. Check that it plays, or copy it again.")
 
 
@@ -87,8 +94,9 @@ class Playback:
 
     sample_rate = SAMPLE_RATE
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, paced: bool = True) -> None:
         self.name = path.name
+        self._paced = paced
         self._blocks = stream_audio(path)
         self._next: Audio | None = next(self._blocks)  # A bad file is refused before a dictation starts.
 
@@ -96,7 +104,7 @@ class Playback:
         due = time.monotonic()
         while self._next is not None:
             due += len(self._next) / SAMPLE_RATE
-            await asyncio.sleep(due - time.monotonic())
+            await asyncio.sleep(due - time.monotonic() if self._paced else 0)
             block, self._next = self._next, None
             try:
                 yield block

@@ -22,6 +22,7 @@ from tui.commands.score import score
 from tui.commands.serve import serve
 from tui.commands.toggle import toggle
 from tui.commands.transcribe import transcribe
+from tui.refusals import explain
 
 _INTERRUPTED = 130
 
@@ -55,8 +56,9 @@ def main() -> None:
     try:
         app()
     except ScribeError as error:
-        print(f"scribe-live: {error}", file=sys.stderr)
-        sys.exit(1)
+        sys.exit(f"scribe-live: {error}")
+    except OSError as error:
+        sys.exit(f"scribe-live: {explain(error)}")
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:  # Python would first wait for the recogniser to finish its pass.
             sys.stdout.flush()

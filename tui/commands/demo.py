@@ -10,10 +10,10 @@ def demo(model: options.Model = None) -> None:
     from dictation.demo import RECORDING, SCRIPT
     from dictation.sources import Playback
     from tui.screen.app import Setup
-    from tui.screen.running import run_dictation
+    from tui.screen.running import has_terminal, run_dictation
 
     print(_NOTE, flush=True)
-    source = Playback(RECORDING)
+    source = Playback(RECORDING, paced=has_terminal())
     start = options.start_message(
         "en", SCRIPT, None, source.sample_rate, options.Case(name="Demo, synthetic voice")
     )

@@ -34,6 +34,7 @@ def dictate(
 ) -> None:
     """Dictate, correct and export, on the operator's screen."""
     from dictation.microphone import Microphone
+    from dictation.record.store import Store
     from dictation.settings import load_settings
     from dictation.sources import Playback
     from scribe_live.errors import ScribeError
@@ -42,6 +43,8 @@ def dictate(
 
     if recording and device:
         raise ScribeError("--input takes the place of the microphone. Leave out --device, or --input.")
+    if resume and not server:
+        Store().folder(resume)  # A mistyped id is refused before the models load.
     source = Playback(recording) if recording else Microphone(device or load_settings().device)
     case = options.Case(
         resume=resume,

@@ -58,15 +58,17 @@ class Question(ModalScreen[str]):
 
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss('')")]
 
-    def __init__(self, title: str, explanation: str, answer: str = "") -> None:
+    def __init__(self, title: str, explanation: str, answer: str = "", selected: bool = False) -> None:
+        """Typing replaces an `answer` that is `selected`, and otherwise adds to it."""
         super().__init__()
+        self._selected = selected
         self._title, self._explanation, self._answer = title, explanation, answer
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
             box.border_title, box.border_subtitle = self._title, "Enter accepts, Esc cancels"
             yield Static(Text(shown(self._explanation)))
-            field = _Field(self._answer, select_on_focus=False, compact=True)
+            field = _Field(self._answer, select_on_focus=self._selected, compact=True)
             field.cursor_blink = False
             yield field
 

@@ -13,6 +13,7 @@ from dictation.sources import from_pcm
 from dictation.vocabulary import with_terms
 from dictation.writing import Term
 from scribe_live.errors import ScribeError
+from tui.refusals import explain
 from tui.screen import palette
 from tui.screen.attention import next_flag, sentence_at
 from tui.screen.dialogs import Question
@@ -51,7 +52,7 @@ class Errands:
             case "export":
                 explanation = "The file's ending chooses the format: .docx, .odt, .txt, .json, .srt or .vtt."
                 name = f"dictation-{self._app.client.ready.id}.docx"
-                await self._question(Question("Export", explanation, name), self._export)
+                await self._question(Question("Export", explanation, name, selected=True), self._export)
         self._app.transcript.show_cursor()
 
     def _start(self, errand: Coroutine[None, None, object]) -> asyncio.Task[None]:
@@ -60,6 +61,8 @@ class Errands:
                 await errand
             except ScribeError as error:
                 self._app.tell(str(error), palette.WARNING)
+            except OSError as error:
+                self._app.tell(explain(error), palette.WARNING)
 
         task = asyncio.create_task(reporting())
         self._app.run_worker(_outcome(task))

@@ -22,8 +22,12 @@ from tui.screen.remote import remote_socket
 from tui.streaming import PlainPrinter, stream, summary
 
 
+def has_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def run_dictation(start: Start, setup: Setup, server: str | None, model: str | None) -> None:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_terminal():
         if setup.paused:
             raise ScribeError("Only the screen can pause. Run it in a terminal, or leave out --paused.")
         with server_at(server, start.language, model) as url:

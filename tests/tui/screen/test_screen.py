@@ -52,8 +52,7 @@ async def test_a_deposition_is_dictated_corrected_scored_exported_and_resumed(se
 
         operator.press("ctrl+s")
         await operator.sees("Export ─")
-        app.screen.query_one("Input").value = str(tmp_path / "deposition.docx")
-        operator.press("enter")
+        operator.press(*str(tmp_path / "deposition.docx"), "enter")  # Over the name that is offered.
         await operator.sees("Exported")
         assert b"clerk" in ZipFile(tmp_path / "deposition.docx").read("word/document.xml")
         operator.press("escape", *" End", "ctrl+q")
