@@ -6,7 +6,7 @@ from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 
 from dictation import playback
-from dictation.portaudio import sounddevice
+from dictation.microphone import INSTALL_PORTAUDIO
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
@@ -21,7 +21,6 @@ async def play(audio: Audio, sample_rate: int) -> None:
 
     Each call has a new process, which finds headphones that were plugged in since the last.
     """
-    sounddevice("Playing audio")
     process = await asyncio.create_subprocess_exec(
         sys.executable,
         "-P",
@@ -35,6 +34,8 @@ async def play(audio: Audio, sample_rate: int) -> None:
     try:
         process.stdin.write(f"{sample_rate} {audio.nbytes}\n".encode() + audio.tobytes())
         answer = await asyncio.wait_for(process.stdout.readline(), _OPENING_SECONDS)
+        if answer.strip() == playback.NO_LIBRARY.encode():
+            raise ScribeError(f"Playing audio needs {INSTALL_PORTAUDIO}.")
         if answer != b"\n":
             raise _fault(answer.decode(errors="replace").strip() or "the device will not open")
         await asyncio.wait_for(process.wait(), len(audio) / sample_rate + _STALL_SECONDS)

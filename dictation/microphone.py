@@ -13,10 +13,10 @@ import regex
 import soxr
 
 from dictation import capture
-from dictation.portaudio import sounddevice
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
+INSTALL_PORTAUDIO = "the PortAudio library. Install it (sudo apt install libportaudio2)"
 _OPENING_SECONDS = 15
 _STALL_SECONDS = 3
 _CARD_NUMBER = regex.compile(r" \(hw:\d+,\d+\)$")
@@ -30,7 +30,13 @@ class Device(msgspec.Struct, frozen=True):
 
 
 def _sounddevice() -> Any:
-    return sounddevice("The microphone", ", or dictate from a recording with --input")
+    try:
+        import sounddevice
+    except OSError:
+        raise ScribeError(
+            f"The microphone needs {INSTALL_PORTAUDIO}, or dictate from a recording with --input."
+        ) from None
+    return sounddevice
 
 
 def input_devices() -> list[Device]:

@@ -8,6 +8,8 @@ import os
 import sys
 import threading
 
+NO_LIBRARY = "no PortAudio"
+
 
 def _end_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
@@ -16,12 +18,16 @@ def _end_with_parent() -> None:
 
 def main() -> None:
     import numpy as np
-    import sounddevice
     import soxr
 
     sample_rate, size = map(int, sys.stdin.buffer.readline().split())
     audio = np.frombuffer(sys.stdin.buffer.read(size), np.float32)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        import sounddevice
+    except OSError:
+        print(NO_LIBRARY, flush=True)
+        return
     if sounddevice.default.device[1] < 0:
         print("no loudspeaker was found", flush=True)
         return

@@ -8,10 +8,13 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 import regex
 
+from dictation import loudspeaker
 from dictation.demo import RECORDING
+from scribe_live import ScribeError
 from server.app import create_app
 from server.running import in_background
 from tests.support import COMMAND, SPEECH, TOKEN, failure, needs_recordings, run
@@ -64,6 +67,11 @@ def test_the_demo_prints_the_text_and_the_score_with_no_terminal_and_no_portaudi
 
 def test_dictating_without_portaudio_gives_the_remedy(no_portaudio):
     assert "apt install libportaudio2" in failure(run("dictate"))
+
+
+async def test_playing_without_portaudio_gives_the_remedy(no_portaudio):
+    with pytest.raises(ScribeError, match="apt install libportaudio2"):
+        await loudspeaker.play(np.zeros(160_000, np.float32), 16_000)
 
 
 def test_ctrl_c_ends_it_cleanly_and_keeps_the_typing_once(terminal):

@@ -14,8 +14,7 @@ import numpy as np
 import pytest
 
 from dictation import loudspeaker
-from dictation.microphone import Microphone
-from dictation.portaudio import sounddevice
+from dictation.microphone import Microphone, _sounddevice
 from dictation.sources import from_pcm
 from scribe_live import ScribeError
 from tests.tui.screen.driving import operating
@@ -74,7 +73,7 @@ def room(monkeypatch):
         room.plug_in()
         try:
             try:
-                sound = sounddevice("This test")
+                sound = _sounddevice()
                 sound._terminate()  # PortAudio lists the devices only when it starts.
                 sound._initialize()
                 room.microphone = Microphone("pulse")
