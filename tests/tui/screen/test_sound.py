@@ -85,8 +85,10 @@ def room(monkeypatch):
 
 
 async def test_words_reach_the_screen_are_played_back_once_and_go_on_after_an_unplug(
-    server_url, room, sentence
+    server_url, room, sentence, monkeypatch
 ):
+    monkeypatch.setattr("tui.screen.level._DEAD_SECONDS", 1)
+    monkeypatch.setattr("tui.screen.feed._RETRY_SECONDS", 0.2)
     async with operating(server_url, room.microphone) as operator:
         app = operator.app
         await operator.sees("The microphone gives no sound")
