@@ -78,10 +78,8 @@ def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:
     workers = -(-cores // threads)
     recogniser = Whisper(final, Share(workers, threads))
     recogniser.sketch(trial)
-    log.info(
-        "%s writes the final text and %s the drafts, on %s.",
-        *(final.name, draft.name if draft else "also", recogniser.hardware),
-    )
+    drafter = draft.name if draft else final.name
+    log.info("Final text: %s. Drafts: %s. Running on %s.", final.name, drafter, recogniser.hardware)
     return Lineup(recogniser, draft, workers)
 
 

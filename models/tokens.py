@@ -67,10 +67,7 @@ class Tokens:
         return [start, self._special(language), self._special("transcribe")]
 
     def preface(self, request: Request, with_context: bool = True) -> list[int]:
-        """Expected terms and earlier text, cut so that they can never crowd out the transcript.
-
-        Fine-tuning seldom shows a model earlier text, so a fine-tuned one is better off without it.
-        """
+        """Expected terms and earlier text, cut so that they can never crowd out the transcript."""
         expected = self.encode(f" {', '.join(request.terms)}.")[-_TERM_TOKENS:] if request.terms else []
         earlier = self.encode(request.context)
         whole_words = [span.start for span in self.word_spans(earlier)]

@@ -41,7 +41,6 @@ class Whisper:
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self.name = prepared.name
         self._model = load_whisper(prepared.folder, share)
-        self._is_stock = prepared.name in SIZES
         self._tokens = Tokens(prepared.folder)
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         cpu = f"{usable_cores()} CPU cores" + (" with AVX-512" if has_avx512() else "")
@@ -132,7 +131,9 @@ class Whisper:
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
 
     def _start(self, request: Request) -> list[int]:
-        preface = self._tokens.preface(request, self._is_stock) if request.prompted else []
+        # The Indic models are fine-tuned, and may have lost the use of earlier text.
+        with_context = self.name in SIZES or language_of(request.language).model in SIZES
+        preface = self._tokens.preface(request, with_context) if request.prompted else []
         return preface + self._tokens.task(request.language)
 
     def _window(self, request: Request, shape: tuple[float, float]) -> int:

@@ -51,7 +51,9 @@ class Connection:
         except TimeoutError:
             start = b""
         if not isinstance(start, Start):
-            raise ScribeError('The first message must be {"type": "start"}. See docs/protocol.md.')
+            raise ScribeError(
+                'The first message must be {"type": "start"}. See the protocol page of the docs.'
+            )
         if start.protocol != PROTOCOL_VERSION:
             raise ScribeError(
                 f"This server speaks protocol {PROTOCOL_VERSION}, not {start.protocol}. Upgrade one."

@@ -73,5 +73,7 @@ def parse_message(text: str) -> Message:
     try:
         message: Message = _decoder.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise ScribeError(f"A message was not understood: {error}. See docs/protocol.md.") from None
+        raise ScribeError(
+            f"A message was not understood: {error}. See the protocol page of the docs."
+        ) from None
     return message

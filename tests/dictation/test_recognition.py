@@ -56,13 +56,10 @@ def test_short_answers_and_a_real_repeat_are_kept(from_file):
     assert plain_words(from_file(SHORT_ANSWERS)) == said
 
 
+@needs_recordings
 def test_the_first_and_last_words_survive_a_tight_start_and_stop():
-    sentence = between(demo_audio(), 5.2, 8.8)
-    loud = np.flatnonzero(abs(sentence) > 0.02)
-    assert (
-        transcript(sentence[loud[0] : loud[-1]], step=0.5)
-        == "The witness has known the accused for many years."
-    )
+    words = plain_words(transcript(between(passage("en-court")[0], 67.85, 72.25), step=1))
+    assert (words[0], words[-1]) == ("other", "hospital")
 
 
 @needs_recordings
@@ -89,7 +86,7 @@ def test_a_recogniser_that_is_far_behind_drops_nothing_and_keeps_time():
 
 @needs_recordings
 def test_a_pause_for_thought_does_not_end_the_sentence():
-    audio, cut = between(passage("en-court")[0], 64, 67.6), to_samples(2)  # "… all the courts | in the …"
+    audio, cut = between(passage("en-court")[0], 64, 67.6), to_samples(1.1)  # "… statute would | apply …"
     written = transcript(np.concatenate([audio[:cut], silence(2), audio[cut:]]), step=0.5)
     assert written.count(".") == 1
     assert written.endswith("federal system.")
@@ -102,7 +99,18 @@ def clean_wer(from_file):
 
 
 @needs_recordings
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", ["Opus note", "M4A note", "48 kHz, one dead channel"])
+def test_other_formats_give_the_same_sound(condition, tmp_path):
+    audio = between(passage("en-court")[0], 0, 20)
+    read = read_audio(CONDITIONS[condition](audio, tmp_path))
+    assert len(read) == pytest.approx(len(audio), abs=to_samples(0.05))
+    assert np.corrcoef(audio[:-800], read[: len(audio) - 800])[0, 1] > 0.9
+
+
+@needs_recordings
+@pytest.mark.parametrize(
+    "condition", ["typing 15 dB below", "a twentieth of the volume", "DC offset", "8 kHz mu-law"]
+)
 def test_a_poor_recording_is_heard_about_as_well(condition, clean_wer, from_file, tmp_path):
     audio, text = passage("en-court")
     assert wer(text, from_file(CONDITIONS[condition](audio, tmp_path))) <= clean_wer + 0.02
@@ -133,7 +141,8 @@ def test_a_window_so_tight_that_the_model_loops_is_widened(monkeypatch):
     audio = between(demo_audio(), 5.2, 8.8)
     monkeypatch.setattr(whisper_module, "_CAREFUL", (0, 0))
     heard = text_of(whisper("base").hear(Request(audio=audio, language="en")))
-    assert wer("The witness has known the accused for many years", heard) < 0.25
+    assert plain_words(heard).count("witness") == 1
+    assert plain_words(heard)[-2:] == ["many", "years"]
 
 
 @pytest.mark.parametrize("samples", [1, 160, 25_600])

@@ -28,7 +28,7 @@ def test_a_slow_machine_weakens_the_drafts_and_never_the_final_model(patience, d
     sample = read_audio(RECORDING)[: to_samples(2)]
     lineup = selection.for_dictation(selection.choose_model("en"), "en", sample)
     assert (lineup.final.name, lineup.draft.name) == ("small", draft)
-    assert f"small writes the final text and {draft} the drafts" in caplog.text
+    assert f"Final text: small. Drafts: {draft}." in caplog.text
 
 
 def test_a_gpu_that_does_not_work_means_the_cpu_and_a_notice(monkeypatch, caplog):

@@ -22,9 +22,10 @@ def serve(
     """Run the server alone, for drafting tools and other screens."""
     from server.access import local_token
     from server.app import create_app
+    from server.messages import PATH
     from server.running import bind, server_for, url_of
 
     with bind(host, port) as listener:
         app = create_app(options.load_engines(language, model), local_token(), allow_origin or ())
-        log.info("Listening on %s", url_of(listener))
+        log.info("Listening on %s%s", url_of(listener), PATH)
         server_for(app).run([listener])
