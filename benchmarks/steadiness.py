@@ -15,9 +15,12 @@ _LANDMARKS = ("locking", "surrender", "atmosphere", "motorcade", "genealogy")
 async def silent_room():
     hiss = np.random.default_rng(0).normal(0, 0.002, 30 * RATE).astype(np.float32)
     with ours.serving() as (url, process):
-        marks = [(now, sum(process.cpu_times()[:2])) async for now, _ in ours.events_of(url, hiss)]
-    (started, before), (ended, after) = marks[0], marks[-1]
-    print(f"A silent room: {(after - before) / (ended - started):.1%} of one core")
+        dictating = asyncio.create_task(ours.dictate(url, hiss))
+        await asyncio.sleep(5)
+        process.cpu_percent()
+        await asyncio.sleep(20)
+        print(f"A silent room: {process.cpu_percent():.1f}% of one core")
+        await dictating
 
 
 async def hour(options):

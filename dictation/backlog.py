@@ -9,7 +9,7 @@ from dictation.voice import FRAME, ONSET, VoiceDetector
 from models.recogniser import Audio, Word, to_samples
 
 LONG_PAUSE = to_samples(0.75)
-"""Silence this long ends an utterance."""
+"""Silence this long ends an utterance. Given several at once, Whisper may skip one without a sign."""
 
 LEAD = TRAIL = to_samples(0.4)
 """Heard before and after speech, since voice detection misses a soft first or last sound."""
@@ -75,16 +75,6 @@ class Backlog:
     def close_utterance(self) -> None:
         if self.utterances and self.utterances[-1].closed_at is None:
             self.utterances[-1].closed_at = self.now
-
-    def join_next(self, limit: int) -> Utterance | None:
-        """Make the second utterance part of the first, if it is over by `limit`. Gives the one that goes."""
-        if len(self.utterances) < 2 or self.utterances[1].closed_at is None or self.utterances[1].end > limit:
-            return None
-        first, second = self.utterances[0], self.utterances[1]
-        first.spans += second.spans
-        first.closed_at = second.closed_at
-        del self.utterances[1]
-        return second
 
     def audio(self, span: Span) -> Audio:
         first, stop = (span.start - self._first) // FRAME, -((self._first - span.end) // FRAME)

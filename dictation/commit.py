@@ -23,7 +23,6 @@ _DRAFT_STEP = to_samples(0.09)
 _FINAL_OVERLAP = to_samples(2)
 _DRAFT_OVERLAP = to_samples(0.8)
 _LONGEST_DRAFT = to_samples(7)
-_LONGEST_JOINED = to_samples(9)
 
 # A word at least this probable is final once this much audio has followed it.
 _WAITS = ((0.85, to_samples(0.5)), (0.55, to_samples(1.2)), (0.0, to_samples(2.8)))
@@ -32,6 +31,7 @@ _JITTER = to_samples(0.05)  # A word's end differs this much from pass to pass.
 _HOPELESS = 0.4  # A guess with a word this doubtful would fail its check.
 
 _ACROSS_SEAM = to_samples(0.8)
+_LONG_QUEUE = 2
 _BEAM = 5  # For an utterance's last pass, which decides its doubtful words.
 
 
@@ -127,9 +127,6 @@ class CommitPolicy:
     def next_final(self) -> Pass | None:
         if self.idle or self._reached(utterance := self._utterances[0]):
             return None
-        # When utterances queue up, one pass takes several: its cost is mostly the window's.
-        while joined := self._backlog.join_next(max(utterance.start, self._settled) + _LONGEST_JOINED):
-            self._drafts[utterance] = self._drafts.get(utterance, []) + self._drafts.pop(joined, [])
         end = self._heard_to(utterance)
         paused = utterance.closed_at is not None or end >= utterance.end + _SHORT_PAUSE
         if self._seam:
@@ -176,7 +173,7 @@ class CommitPolicy:
     def settle(self) -> Heard | None:
         """Words that have become final, by a pass or by the passing of silence. Call until it gives none."""
         if self._seam:
-            if self._judged is None and not self._nothing_follows(self._seam.window.span.end):
+            if self._judged is None and not self._mark_stands(self._seam.window.span.end):
                 return None
             mark = self._seam.mark if self._judged is None else self._judged
             self._seam = self._judged = None
@@ -221,7 +218,10 @@ class CommitPolicy:
         self._drafts.pop(self._utterances.popleft(), None)
         return self._cut(heard)
 
-    def _nothing_follows(self, since: int) -> bool:
+    def _mark_stands(self, since: int) -> bool:
+        """Whether the held mark is final with no second hearing: nothing follows it, or there is no time."""
+        if len(self._utterances) > _LONG_QUEUE:
+            return True
         resumed = self._utterances[0].start if self._utterances else self.now
         return resumed - since > _THINKING_PAUSE or since <= self._flushed_at <= resumed + _SHORT_PAUSE
 

@@ -1,22 +1,22 @@
 """Transcribe a whole recording as fast as the machine allows: cut it at pauses, and decode in batches."""
 
-from collections import deque
+import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import msgspec
 import numpy as np
 
-from dictation.backlog import LEAD, TRAIL, UNEXPLAINED, Backlog, Span, Utterance
+from dictation.backlog import LEAD, LONG_PAUSE, TRAIL, UNEXPLAINED, Backlog, Span, Utterance
 from dictation.commit import Heard
 from models.languages import language_of
 from models.recogniser import SAMPLE_RATE, Audio, Recogniser, Request, Word, to_samples
 from models.selection import Lineup
 
-_LONGEST_PIECE = to_samples(14)
+_LONGEST_PIECE = to_samples(11)
 _TOKENS_IN_PIECE = 440
-_BATCH = 4
+_BATCH = 6
 _QUIET = to_samples(0.1)
 
 
@@ -30,14 +30,26 @@ def transcribe(blocks: Iterable[Audio], lineup: Lineup, asking: Request) -> Iter
     """`asking` gives the language, terms and beam. Only a few batches are in memory at a time."""
     longest = min(_LONGEST_PIECE, _TOKENS_IN_PIECE * SAMPLE_RATE // language_of(asking.language).token_rate)
     pieces = cut_into_pieces(blocks, longest)
-    running: deque[Future[list[Heard]]] = deque()
-    with ThreadPoolExecutor(lineup.workers) as pool:
-        while batch := list(islice(pieces, _BATCH)):
-            running.append(pool.submit(_hear, lineup.final, batch, asking))
-            if len(running) > lineup.workers:
-                yield from running.popleft().result()
-        for answer in running:
-            yield from answer.result()
+    running: list[Future[list[Heard]]] = []
+    pool = ThreadPoolExecutor(lineup.workers)
+    try:
+        while (group := list(islice(pieces, 2 * _BATCH * lineup.workers))) or running:
+            # The next group is queued before the last one is awaited, so that no worker idles.
+            earlier = running
+            running = [
+                pool.submit(_hear, lineup.final, each, asking) for each in _batches(group, lineup.workers)
+            ]
+            heard = chain.from_iterable(answer.result() for answer in earlier)
+            yield from sorted(heard, key=lambda each: each.span.start)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _batches(pieces: list[Piece], workers: int) -> list[list[Piece]]:
+    """Pieces of like length together, since they share a window. The longest come first."""
+    pieces = sorted(pieces, key=lambda piece: -len(piece.span))
+    count = min(math.ceil(len(pieces) / (_BATCH * workers)) * workers, len(pieces))
+    return [pieces[len(pieces) * turn // count : len(pieces) * (turn + 1) // count] for turn in range(count)]
 
 
 def _hear(recogniser: Recogniser, pieces: list[Piece], asking: Request) -> list[Heard]:
@@ -69,7 +81,7 @@ def cut_into_pieces(blocks: Iterable[Audio], longest: int) -> Iterator[Piece]:
         if not backlog.utterances:
             done = max(done, backlog.now - 2 * LEAD)
             backlog.forget_before(done)
-        while backlog.utterances and backlog.now > max(done, backlog.utterances[0].start) + longest + LEAD:
+        while backlog.utterances and backlog.now > _resumes(backlog, done) + longest + LONG_PAUSE:
             yield (piece := _take(backlog, done, longest))
             done = piece.span.end
     while backlog.utterances:
@@ -77,27 +89,26 @@ def cut_into_pieces(blocks: Iterable[Audio], longest: int) -> Iterator[Piece]:
         done = piece.span.end
 
 
+def _resumes(backlog: Backlog, done: int) -> int:
+    return next(max(done, span.start) for span in backlog.utterances[0].spans if span.end > done)
+
+
 def _take(backlog: Backlog, done: int, longest: int) -> Piece:
-    spans = [span for utterance in backlog.utterances for span in utterance.spans if span.end > done]
+    """The next utterance, or as much of it as fits, up to a pause."""
+    utterance = backlog.utterances[0]
+    spans = [span for span in utterance.spans if span.end > done]
     start = max(done, spans[0].start - LEAD)
     limit = start + longest
-    pauses = [Span(a.end, b.start) for a, b in pairwise(spans)] + [
-        Span(spans[-1].end, backlog.now + 2 * TRAIL)
-    ]
-    usable = [
-        pause
-        for pause in pauses
-        if pause.start < limit and (pause.start < backlog.now or backlog.now <= limit)
-    ]
-    # The latest of the pauses that can end a sentence, or else the longest.
-    best = max(usable, key=lambda pause: (min(len(pause), 2 * TRAIL), pause.start), default=None)
-    if best is None:
-        end = _quietest(backlog, Span(limit - longest // 4, limit))
+    pauses = [Span(a.end, b.start) for a, b in pairwise(spans) if start + longest // 3 < a.end < limit]
+    if utterance.end <= limit:
+        end = min(utterance.end + TRAIL, backlog.now)
+    elif pauses:
+        pause = max(pauses, key=len)
+        end = pause.start + len(pause) // 2
     else:
-        end = min(best.start + min(TRAIL, len(best) // 2), backlog.now)
-    span = Span(start, end)
-    piece = Piece(span, backlog.audio(span), Utterance(spans))
-    while backlog.utterances and backlog.utterances[0].end <= end:
+        end = _quietest(backlog, Span(limit - longest // 4, limit))
+    piece = Piece(Span(start, end), backlog.audio(Span(start, end)), Utterance(spans))
+    if utterance.end <= end:
         backlog.utterances.popleft()
     backlog.forget_before(end)
     return piece

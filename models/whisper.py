@@ -28,6 +28,7 @@ _FULL_WINDOW = to_samples(30)
 # The least length of a window, and the least padding in it, in seconds.
 _SKETCH = (4.5, 1.2)
 _QUICK = (6.0, 1.5)
+_BATCHED = (6.0, 1.0)
 _CAREFUL = (10.0, 3.0)
 _WIDE = (16.0, 7.0)
 
@@ -63,14 +64,14 @@ class Whisper:
         return self._finish(encoded, request, answer)
 
     def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
-        # A batch needs prompts of one length. The gain is in the decoder, which waits on memory.
+        # The decoder waits on memory, so a batch is cheap for it. A batch needs one prompt and window.
         requests = [replace(request, context="") for request in requests]
-        window = max(self._window(request, _CAREFUL) for request in requests) / SAMPLE_RATE
-        encoded = [self._encode(request, (window, 0)) for request in requests]
+        window = max(self._window(request, _BATCHED) for request in requests)
+        encoded = [self._encode(request, (window / SAMPLE_RATE, 0)) for request in requests]
         if self._model.device != "cpu":
             encoded = [each.to_device(runtime().Device.cpu) for each in encoded]
-        batch = runtime().StorageView.from_array(np.concatenate([np.asarray(each) for each in encoded]))
-        answers = self._generate(batch, requests)
+        batch = np.concatenate([np.asarray(each) for each in encoded])
+        answers = self._generate(runtime().StorageView.from_array(batch), requests)
         return [self._finish(*each) for each in zip(encoded, requests, answers, strict=True)]
 
     def _check_guess(self, encoded: Any, request: Request) -> list[Word]:

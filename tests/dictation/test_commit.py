@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from dictation.commit import CommitPolicy, Heard
 from dictation.engine import Engine
 from dictation.events import Status
+from dictation.recording import cut_into_pieces
 from dictation.seam import Seam, opening
 from dictation.transcriber import Transcriber
 from models.recogniser import Word, text_of, to_samples
@@ -23,6 +25,18 @@ EVERYTHING = text_of(spoken()).strip()
 @pytest.mark.parametrize("step", [None, 0.1, 0.7, 2.3, 9])
 def test_no_word_is_lost_or_doubled_however_audio_arrives(step):
     assert transcript(recording(), final=StandIn(), step=step) == EVERYTHING
+
+
+@pytest.mark.parametrize("seconds", [3, 5, 11])
+def test_a_recording_is_cut_into_pieces_that_cover_its_speech_once(seconds):
+    pieces = [piece.span for piece in cut_into_pieces(np.array_split(recording(), 300), to_samples(seconds))]
+    assert all(before.end <= after.start for before, after in pairwise(pieces))
+    assert max(map(len, pieces)) <= to_samples(seconds + 0.4)
+    for word in spoken():
+        assert (
+            sum(max(0, min(p.end, word.end) - max(p.start, word.start)) for p in pieces)
+            == word.end - word.start
+        )
 
 
 class FallsSilent(StandIn):

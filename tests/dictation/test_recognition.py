@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.conditions import CONDITIONS
+from benchmarks.conditions import CONDITIONS, saved
 from benchmarks.measures import cer, clips, passage, plain_words, wer, word_ends
 from dictation import recording
 from dictation.sources import read_audio, stream_audio
@@ -91,6 +91,15 @@ def test_a_pause_for_thought_does_not_end_the_sentence():
     assert written.count(".") == 1
     assert written.endswith("federal system.")
     assert written[1:].islower()
+
+
+@needs_recordings
+def test_no_speaker_is_skipped_when_sentences_queue_up(from_file, tmp_path):
+    """Given these in one window, Whisper leaves out the middle one."""
+    audios, texts = zip(*clips("en-commonvoice")[34:37], strict=True)
+    audio = np.concatenate(audios)
+    for written in (transcript(audio), from_file(saved(tmp_path / "three.wav", [audio]))):
+        assert wer(" ".join(texts), written) < 0.2
 
 
 @pytest.fixture(scope="module")
