@@ -13,6 +13,7 @@ from dictation.commit import Heard
 from models.languages import language_of
 from models.recogniser import SAMPLE_RATE, Audio, Recogniser, Request, Word, to_samples
 from models.selection import Lineup
+from scribe_live.errors import ScribeError
 
 _LONGEST_PIECE = to_samples(11)
 _TOKENS_IN_PIECE = 440
@@ -29,7 +30,15 @@ class Piece(msgspec.Struct, frozen=True):
 def transcribe(blocks: Iterable[Audio], lineup: Lineup, asking: Request) -> Iterator[Heard]:
     """`asking` gives the language, terms and beam. Only a few batches are in memory at a time."""
     longest = min(_LONGEST_PIECE, _TOKENS_IN_PIECE * SAMPLE_RATE // language_of(asking.language).token_rate)
-    pieces = cut_into_pieces(blocks, longest)
+    faults: list[ScribeError] = []
+
+    def sound_part() -> Iterator[Audio]:
+        try:
+            yield from blocks
+        except ScribeError as fault:  # The words before a damaged stretch still come out.
+            faults.append(fault)
+
+    pieces = cut_into_pieces(sound_part(), longest)
     running: list[Future[list[Heard]]] = []
     pool = ThreadPoolExecutor(lineup.workers)
     try:
@@ -43,6 +52,8 @@ def transcribe(blocks: Iterable[Audio], lineup: Lineup, asking: Request) -> Iter
             yield from sorted(heard, key=lambda each: each.span.start)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+    if faults:
+        raise faults[0]
 
 
 def _batches(pieces: list[Piece], workers: int) -> list[list[Piece]]:

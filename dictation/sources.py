@@ -70,7 +70,7 @@ def stream_audio(path: Path) -> Iterator[Audio]:
                 for block in resampler.resample(frame):
                     samples += block.samples
                     yield np.nan_to_num(block.to_ndarray().mean(axis=0)).astype(np.float32)
-        except av.FFmpegError as error:
+        except (av.FFmpegError, ValueError) as error:  # The latter: its format changes midway.
             minutes, seconds = divmod(samples // SAMPLE_RATE, 60)
             raise ScribeError(
                 f"{path} is cut short or damaged at {minutes}:{seconds:02}, so the rest was not heard. "

@@ -59,6 +59,14 @@ def test_a_bad_file_is_refused(content, cause, tmp_path):
     assert cause in failure(run("transcribe", path))
 
 
+def test_a_file_that_is_cut_short_gives_its_words_and_then_the_fault(tmp_path):
+    path = saved(tmp_path / "cut.flac", [between(demo_audio(), 0, 20)], "flac")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    result = run("transcribe", path, "--model", "base")
+    assert "cut short" in failure(result)
+    assert "many years" in result.stdout
+
+
 def test_the_sound_of_a_video_is_read_and_a_silent_film_is_refused(tmp_path):
     def film(path, sound):
         with av.open(str(path), "w") as container:
