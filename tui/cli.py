@@ -55,10 +55,9 @@ def main() -> None:
         logging.getLogger(package).setLevel(logging.INFO)
     try:
         app()
-    except ScribeError as error:
-        sys.exit(f"scribe-live: {error}")
-    except OSError as error:
-        sys.exit(f"scribe-live: {explain(error)}")
+    except (ScribeError, OSError) as error:
+        print(f"scribe-live: {explain(error) if isinstance(error, OSError) else error}", file=sys.stderr)
+        sys.exit(1)
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:  # Python would first wait for the recogniser to finish its pass.
             sys.stdout.flush()
