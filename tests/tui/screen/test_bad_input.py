@@ -1,6 +1,7 @@
 """Files, folders and settings that a user can get wrong."""
 
 import errno
+import re
 import sys
 
 import av
@@ -14,11 +15,12 @@ from tui import cli, options
 from tui.commands.dictate import dictate
 
 
-def test_a_refusal_of_the_system_is_one_message(monkeypatch):
+def test_a_refusal_of_the_system_is_one_message(monkeypatch, capsys):
     (home_folder() / "screens").touch()
     monkeypatch.setattr(sys, "argv", ["scribe-live", "toggle"])
-    with pytest.raises(SystemExit, match=r"^scribe-live: .*screens: File exists\. .*try again\.$"):
+    with pytest.raises(SystemExit, match=r"^1$"):
         cli.main()
+    assert re.fullmatch(r"scribe-live: .*screens: File exists\. .*try again\.\n", capsys.readouterr().err)
     assert "may read and write" in cli.explain(OSError(errno.EROFS, "Read-only file system", "/media/stick"))
 
 
