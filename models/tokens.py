@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from models.languages import language_of
 from models.recogniser import Request
+from models.vocabulary import token_list
 from scribe_live.errors import ScribeError
 
 # Marks that only subtitles use. Whisper's own list also bans ( ) / : ; and ", which legal text needs.
@@ -32,7 +33,7 @@ class Tokens:
         self._ids = self._tokenizer.get_vocab()
         self.end = self._special("endoftext")
         byte_of = _byte_of_letter()
-        spellings = sorted(self._ids, key=self._ids.__getitem__)[: self.end]
+        spellings = token_list(self._tokenizer, self.end)
         self._bytes = [bytes(map(byte_of.__getitem__, spelling)) for spelling in spellings]
         self.no_timestamps = self._special("notimestamps")
         self.banned = cache(self._banned)

@@ -110,12 +110,18 @@ def _marked(name: str, found: Match) -> str:
     return " ".join(filter(None, parts)) + (f"({word_key(found['sub'])})" if found["sub"] else "")
 
 
-def _case(found: Match) -> str:
-    def letters(kind: str) -> str:
-        return "".join(filter(str.isalpha, kind.lower()))
+def _kind_key(kind: str) -> str:
+    return "".join(filter(str.isalpha, kind.lower()))
 
-    short = {letters(full): letters(each) for full, each in reference_data().cases_in_full.items()}
-    kind = short.get(letters(found["kind"]), letters(found["kind"]))
+
+@cache
+def _short_kinds() -> dict[str, str]:
+    return {_kind_key(full): _kind_key(short) for full, short in reference_data().cases_in_full.items()}
+
+
+def _case(found: Match) -> str:
+    written = _kind_key(found["kind"])
+    kind = _short_kinds().get(written, written)
     return ascii_digits(f"{kind} {found['number']}/{found['year']}")
 
 
