@@ -55,11 +55,23 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     beam: int = 1
     prompted: bool = True
     """False leaves out `context` and `terms`, and whatever else might lead the recogniser."""
+    translate: bool = False
+    """Write English, whatever `language` is spoken. The times of the words are then rough."""
+    digits: bool = True
+    """False bars digits and signs such as %, so that a number comes out in the words that were said."""
+
+    @property
+    def written_language(self) -> str:
+        return "en" if self.translate else self.language
 
 
 class Recogniser(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def translates(self) -> bool:
+        """Whether it was trained to translate into English."""
 
     def hear(self, request: Request) -> list[Word]:
         """The best words, timed from the start of the audio."""

@@ -14,6 +14,9 @@ from scribe_live.errors import ScribeError
 
 # Marks that only subtitles use. Whisper's own list also bans ( ) / : ; and ", which legal text needs.
 _SUBTITLE_MARKS = regex.compile(r"[#*<>=\[\]\\^_`{|}~♩-♯]|--|\(\(|\)\)|\.\.|…|^ \($")
+_FIGURES = regex.compile(r"[\p{N}\p{Sc}%°]")
+# Ends the primer where digits are barred. With no example to copy, Whisper skips a number or stops at it.
+_NUMBER_IN_WORDS = {"en": " at page one hundred and six", "hi": " पन्ना एक सौ छह से"}
 _CONTEXT_TOKENS = 14
 _TERM_TOKENS = 96
 _ENGLISH_ONLY_END = 50256
@@ -58,14 +61,14 @@ class Tokens:
     def is_mark(self, token: int) -> bool:
         return self._bytes[token].isascii() and not regex.search(rb"\w", self._bytes[token])
 
-    def task(self, language: str) -> list[int]:
-        """The tokens that ask for a transcript in `language`."""
+    def task(self, language: str, translate: bool = False) -> list[int]:
+        """The tokens that ask for a transcript of speech in `language`, or for its translation."""
         start = self._special("startoftranscript")
         if self.end == _ENGLISH_ONLY_END and language == "en":
             return [start]  # Such a model takes no language or task.
         if self.end == _ENGLISH_ONLY_END or f"<|{language}|>" not in self._ids:
             raise ScribeError(f"This model does not know the language {language!r}. Use en, hi, ml or kn.")
-        return [start, self._special(language), self._special("transcribe")]
+        return [start, self._special(language), self._special("translate" if translate else "transcribe")]
 
     def preface(self, request: Request, with_context: bool = True) -> list[int]:
         """Expected terms and earlier text, cut so that they can never crowd out the transcript."""
@@ -73,24 +76,29 @@ class Tokens:
         earlier = self.encode(request.context)
         whole_words = [span.start for span in self.word_spans(earlier)]
         start = next((at for at in whole_words if len(earlier) - at <= _CONTEXT_TOKENS), len(earlier))
-        context = self.encode(language_of(request.language).primer) + earlier[start:]
+        context = self.encode(_primer(request)) + earlier[start:]
         ids = expected + context if with_context else expected
         return [self._special("startofprev"), *ids] if ids else []
 
     def _special(self, name: str) -> int:
         return self._ids[f"<|{name}|>"]
 
-    def _banned(self, language: str, latin: bool = True) -> list[int]:
+    def _banned(self, language: str, latin: bool = True, digits: bool = True) -> list[int]:
         """Tokens that must not be written: control tokens, subtitle marks and other scripts."""
-        banned = {
-            i
-            for i, spelt in enumerate(self._bytes)
-            if _SUBTITLE_MARKS.search(spelt.decode("utf-8", "ignore"))
-        }
+        texts = [spelt.decode("utf-8", "ignore") for spelt in self._bytes]
+        banned = {i for i, text in enumerate(texts) if _SUBTITLE_MARKS.search(text)}
+        if not digits:
+            banned |= {i for i, text in enumerate(texts) if _FIGURES.search(text)}
         if script := language_of(language).script:
             allowed = _allowed_bytes(script, latin)
             banned |= {i for i, spelt in enumerate(self._bytes) if not allowed.fullmatch(spelt)}
         return [*sorted(banned), *range(self.end + 1, self.no_timestamps + 1502)]
+
+
+def _primer(request: Request) -> str:
+    primer = language_of(request.written_language).primer
+    example = "" if request.digits else _NUMBER_IN_WORDS.get(request.written_language, "")
+    return primer[:-1] + example + primer[-1:]
 
 
 def _allowed_bytes(script: str, latin: bool) -> "regex.Pattern[bytes]":

@@ -17,6 +17,7 @@ from models.machine import Share, has_avx512, load_whisper, runtime, usable_core
 from models.recogniser import SAMPLE_RATE, Request, Word, text_of, to_samples
 from models.store import SIZES, Prepared
 from models.tokens import Tokens
+from models.translation import trained_to_translate
 
 _FRAME = 160
 _POSITION = 2 * _FRAME  # The encoder's step.
@@ -41,6 +42,7 @@ class _Answer(NamedTuple):
 class Whisper:
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self.name = prepared.name
+        self.translates = trained_to_translate(prepared.name)
         self._model = load_whisper(prepared.folder, share)
         self._tokens = Tokens(prepared.folder)
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
@@ -51,7 +53,9 @@ class Whisper:
         request = replace(request, context="".join(f" {word}" for word in request.context.split()[-_GLANCE:]))
         (answer,) = self._generate(self._encode(request, _SKETCH), [request])
         ids, text = answer.ids, self._tokens.decode(answer.ids)
-        if guards.is_romanised(text, request.language) or guards.echoes_primer(text, request.language):
+        if guards.is_romanised(text, request.written_language) or guards.echoes_primer(
+            text, request.written_language
+        ):
             return []
         words = [Word(self._tokens.decode(ids[s.start : s.stop])) for s in self._tokens.word_spans(ids)]
         return words[: guards.first_repeat([word.text.lower().strip(" .,?!") for word in words])]
@@ -66,7 +70,9 @@ class Whisper:
     def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
         # The decoder waits on memory, so a batch is cheap for it. A batch needs one prompt and window.
         requests = [replace(request, context="") for request in requests]
-        window = max(self._window(request, _BATCHED) for request in requests)
+        window = max(
+            self._window(request, _CAREFUL if request.translate else _BATCHED) for request in requests
+        )
         encoded = [self._encode(request, (window / SAMPLE_RATE, 0)) for request in requests]
         if self._model.device != "cpu":
             encoded = [each.to_device(runtime().Device.cpu) for each in encoded]
@@ -96,19 +102,22 @@ class Whisper:
             return []
         text, runs_on = text_of(words), self._runs_on(request, answer.ids)
         retry = (
-            runs_on or guards.repeats(request.known + text) or guards.echoes_primer(text, request.language)
+            runs_on
+            or guards.repeats(request.known + text)
+            or guards.echoes_primer(text, request.written_language)
         )
         if retry:
             request = replace(request, prompted=False)
             encoded = self._encode(request, _WIDE)
             (answer,) = self._generate(encoded, [request])
-        if romanised := guards.is_romanised(self._tokens.decode(answer.ids), request.language):
+        if romanised := guards.is_romanised(self._tokens.decode(answer.ids), request.written_language):
             (answer,) = self._generate(encoded, [request], latin=False)
         if self._runs_on(request, answer.ids):
             return self._go_on(encoded, request, answer.ids)
         if retry or romanised:
             words = self._align(encoded, request, answer.ids)[0]
-        return guards.within(words, len(request.audio))
+        # A translation's words follow no order in the audio, so late timing is no sign of invention.
+        return words if request.translate else guards.within(words, len(request.audio))
 
     def _go_on(self, encoded: Any, request: Request, ids: list[int]) -> list[Word]:
         """Out of tokens: keep the words that are sound, and hear the rest of the audio apart."""
@@ -126,16 +135,16 @@ class Whisper:
 
     def _budget(self, request: Request) -> int:
         """The most new tokens that the audio can hold, and that the decoder has room for."""
-        spoken = len(request.audio) * language_of(request.language).token_rate // SAMPLE_RATE
+        spoken = len(request.audio) * language_of(request.written_language).token_rate // SAMPLE_RATE
         known = len(self._tokens.encode(request.known))
         room = _MAX_TOKENS - len(self._start(request)) - known - 2
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
 
     def _start(self, request: Request) -> list[int]:
         # The Indic models are fine-tuned, and may have lost the use of earlier text.
-        with_context = self.name in SIZES or language_of(request.language).model in SIZES
+        with_context = self.name in SIZES or language_of(request.written_language).model in SIZES
         preface = self._tokens.preface(request, with_context) if request.prompted else []
-        return preface + self._tokens.task(request.language)
+        return preface + self._tokens.task(request.language, request.translate)
 
     def _window(self, request: Request, shape: tuple[float, float]) -> int:
         least, padding = map(to_samples, shape)
@@ -162,7 +171,7 @@ class Whisper:
             max_length=max(2 * wanted, wanted + len(start)),
             return_no_speech_prob=True,
             suppress_blank=not known,
-            suppress_tokens=self._tokens.banned(requests[0].language, latin),
+            suppress_tokens=self._tokens.banned(requests[0].written_language, latin, requests[0].digits),
         )
         written = [result.sequences_ids[0][len(known) :] for result in results]
         return [
