@@ -1,0 +1,91 @@
+"""What makes a row unfit to train on."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import regex
+
+from models.curation.clips import Clip, Rejection
+from models.hub import fetch_file
+from models.languages import language_of
+from models.recogniser import SAMPLE_RATE, Audio
+from models.store import SIZES, find
+from models.tokens import Tokens
+from scribe_live.errors import ScribeError
+from scribe_live.languages import script_tables
+from scribe_live.legacy import refuse_legacy_text
+
+AudioReader = Callable[[Path], Iterable[Audio]]
+
+WINDOW_SECONDS = 30
+MOST_TOKENS = 448 - 5
+"""The decoder's length, less the four tokens that set the task and the one that ends the text."""
+_SILENCE = 0.001
+_MOST_LETTERS_A_SECOND = 28
+_FEWEST_LETTERS_A_SECOND = 1
+_LEAST_OWN_SCRIPT = 0.25
+_LETTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
+
+
+def measure_audio(path: Path, read: AudioReader) -> float | Rejection:
+    """Its seconds. The whole clip is decoded, since a header can promise more than the file holds."""
+    samples, peak = 0, 0.0
+    try:
+        for block in read(path):
+            samples += len(block)
+            if peak < _SILENCE:
+                peak = float(np.abs(block).max(initial=0))
+            if samples > WINDOW_SECONDS * SAMPLE_RATE:
+                return Rejection("audio too long", f"Whisper hears {WINDOW_SECONDS} s at most. Cut the clip.")
+    except ScribeError as error:
+        return Rejection("unreadable audio", str(error))
+    return samples / SAMPLE_RATE if peak >= _SILENCE else Rejection("silent audio", "The clip has no sound.")
+
+
+@cache
+def _script_patterns(language: str) -> tuple[str, regex.Pattern[str], regex.Pattern[str]] | None:
+    by_language = {code: script for script, code in script_tables().language.items()}
+    if not (script := language_of(language).script or by_language.get(language)):
+        return None
+    foreign = rf"[\p{{L}}--[\p{{{script}}}\p{{Latin}}\p{{Common}}]]+|\ufffd"
+    return script, regex.compile(rf"\p{{{script}}}"), regex.compile(foreign, regex.V1)
+
+
+def check_script(text: str, language: str) -> Rejection | None:
+    """Latin may stand beside the language's own script, as English terms do in court."""
+    try:
+        refuse_legacy_text(text, "The text")
+    except ScribeError as error:
+        return Rejection("wrong script", str(error))
+    if not (patterns := _script_patterns(language)):
+        return None
+    script, own, foreign = patterns
+    if found := foreign.search(text):
+        return Rejection("wrong script", f"The language is {language}, but {found[0]!r} is not {script}.")
+    if len(own.findall(text)) < _LEAST_OWN_SCRIPT * len(regex.findall(r"[\p{L}\p{M}]", text)):
+        return Rejection("wrong script", f"The language is {language}, but little of the text is {script}.")
+    return None
+
+
+def check_pace(clip: Clip) -> Rejection | None:
+    letters = len(_LETTER.findall(clip.verbatim))
+    if _FEWEST_LETTERS_A_SECOND * (clip.seconds - 3) <= letters <= _MOST_LETTERS_A_SECOND * clip.seconds:
+        return None
+    amount = "many" if letters > clip.seconds else "few"
+    return Rejection(
+        "text does not fit audio", f"{letters} letters are too {amount} for {clip.seconds:.1f} s."
+    )
+
+
+def whisper_tokens() -> Tokens:
+    """All multilingual sizes spell text alike, so any that is on this machine saves a download."""
+    prepared = next(filter(None, map(find, SIZES)), None)
+    return Tokens(prepared.folder if prepared else fetch_file("openai/whisper-tiny", "tokenizer.json").parent)
+
+
+def check_length(text: str, tokens: Tokens) -> Rejection | None:
+    if (count := len(tokens.encode(f" {text}"))) <= MOST_TOKENS:
+        return None
+    return Rejection("text too long", f"It takes {count} tokens, and the decoder holds {MOST_TOKENS}.")

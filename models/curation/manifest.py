@@ -1,0 +1,55 @@
+"""A manifest's rows to clips."""
+
+from pathlib import Path
+
+from models.curation.clips import Clip, Rejection
+from models.languages import code_of
+from scribe_live.errors import ScribeError
+from scribe_live.languages import detect_language, language_code
+from scribe_live.tables import Record, read_table
+
+_AUDIO = ("audio_filepath", "audio_path", "audio", "path", "file_name", "file")
+_TEXT = ("text", "sentence", "transcript", "transcription", "ground_truth", "reference")
+_LANGUAGE = ("language", "lang", "locale")
+_SPEAKER = ("speaker", "speaker_id", "client_id")
+
+
+def read_manifest(path: Path, language: str | None = None) -> list[Clip]:
+    """`language` is for rows that name none. Without it, a row's script decides."""
+    records = read_table(path, _AUDIO + _TEXT, "'audio_filepath' and 'text'")
+    for names in (_AUDIO, _TEXT):
+        if all(record.get(*names) is None for record in records):
+            raise ScribeError(f"{path} has no field {names[0]!r}. Give each row 'audio_filepath' and 'text'.")
+    folder = path.absolute().parent
+    return [_clip(record, folder, language and code_of(language)) for record in records]
+
+
+def _clip(record: Record, folder: Path, language: str | None) -> Clip:
+    fields = record.plain()
+
+    def text_under(*names: str) -> str:
+        value = next((fields[name] for name in names if name in fields), "")
+        return " ".join(str(value).split()) if isinstance(value, str | int | float) else ""
+
+    name = record.get(*_AUDIO)
+    clip = Clip(
+        fields=record.fields,
+        audio_name=name.strip() if isinstance(name, str) and "\0" not in name else "",
+        verbatim=text_under(*_TEXT),
+        speaker=text_under(*_SPEAKER),
+        dictation=text_under("dictation"),
+    )
+    clip.text, clip.is_rich = clip.verbatim, bool(clip.dictation)
+    clip.audio = folder / clip.audio_name if clip.audio_name else None
+    try:
+        named = text_under(*_LANGUAGE)
+        clip.language = code_of(language_code(named)) if named else language or detect_language(clip.verbatim)
+    except ScribeError as error:
+        clip.rejection = Rejection("incomplete row", str(error))
+    if not clip.audio_name:
+        clip.rejection = Rejection("incomplete row", "It names no audio file.")
+    elif not any(map(str.isalnum, clip.verbatim)):
+        clip.rejection = Rejection("incomplete row", "Its text has no words.")
+    elif text_under("offset").strip("0."):
+        clip.rejection = Rejection("incomplete row", "It has an offset. Cut it out as a file of its own.")
+    return clip
