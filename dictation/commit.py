@@ -7,6 +7,7 @@ final once enough speech has followed it, and the less sure the model is, the mo
 from typing import Any
 
 import msgspec
+import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
@@ -15,6 +16,8 @@ from dictation.seam import Seam, opening, split_mark
 from dictation.windows import LONGEST_WINDOW, Tail, Window
 from models.languages import language_of
 from models.recogniser import Audio, Request, Word, text_of, to_samples
+
+NO_AUDIO: Audio = np.zeros(0, np.float32)
 
 _SHORT_PAUSE = to_samples(0.25)
 _THINKING_PAUSE = to_samples(4)  # After this long, a held mark stands as it is.
@@ -32,7 +35,7 @@ _HOPELESS = 0.4  # A guess with a word this doubtful would fail its check.
 
 _ACROSS_SEAM = to_samples(0.8)
 _LONG_QUEUE = 2
-_BEAM = 5  # For an utterance's last pass, which decides its doubtful words.
+BEAM = 5  # For an utterance's last pass, which decides its doubtful words.
 
 
 class Pass(msgspec.Struct, frozen=True):
@@ -55,9 +58,13 @@ class Heard(msgspec.Struct, frozen=True):
 
 
 class CommitPolicy:
-    def __init__(self, language: str, start: int = 0, context: str = "") -> None:
+    patience = 0
+    """How much speech may wait by design, and is no sign of falling behind."""
+
+    def __init__(self, asking: Request | str, start: int = 0, context: str = "") -> None:
+        """`asking` is what every pass asks, or just its language."""
         self.terms: tuple[str, ...] = ()
-        self._language = language
+        self._asking = Request(audio=NO_AUDIO, language=asking) if isinstance(asking, str) else asking
         self._backlog = Backlog(start)
         self._utterances = self._backlog.utterances
         self._tail = Tail(self._backlog, context)
@@ -139,7 +146,7 @@ class CommitPolicy:
             return None
         window = self._tail.window(utterance, [], _FINAL_OVERLAP, end)
         if paused and window.span.end == end:
-            return self._pass(utterance, window, beam=_BEAM)
+            return self._pass(utterance, window, beam=BEAM)
         draft = self._drafts.get(utterance) if self._drafted_to > end - 2 * _FINAL_STEP else None
         would_fail = any(word.probability < _HOPELESS for word in self._pending[:-1])
         guess = split_mark(text_of(self._pending + draft))[0] if draft and not would_fail else ""
@@ -157,7 +164,9 @@ class CommitPolicy:
     def take_final(self, asked: Pass, words: list[Word]) -> None:
         words = [word.shifted(asked.window.origin) for word in words if word.text.strip()]
         if self._seam:
-            self._judged, self._opening = self._seam.judge(words, language_of(self._language).primer[-1:])
+            self._judged, self._opening = self._seam.judge(
+                words, language_of(self._asking.language).primer[-1:]
+            )
             return
         if words and self._tail.count == self._tail.count_at_cut:
             words[0] = opening(words[0], text_of(self._tail.words[-1:]), self._opening)
@@ -252,9 +261,9 @@ class CommitPolicy:
         return min(utterance.closed_at or self.now, utterance.end + TRAIL)
 
     def _pass(self, utterance: Utterance, window: Window, **asking: Any) -> Pass:
-        request = Request(
+        request = msgspec.structs.replace(
+            self._asking,
             audio=window.audio,
-            language=self._language,
             context=window.context,
             terms=self.terms,
             known=window.known,

@@ -8,13 +8,14 @@ from dictation.record.document import Document
 from dictation.settings import home_folder
 from dictation.writing import Change, Conventions, Term, Writer, load_conventions
 from models.recogniser import Word, text_of
+from scribe_live.modes import Mode
 
 _CONTEXT = 200
 
 
-def conventions_for(language: str, style: str) -> Conventions:
-    """`style` is the content of a style file, or empty."""
-    return load_conventions(language, home_folder(), style)
+def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Conventions:
+    """`language` is the spoken one. `style` is the content of a style file, or empty."""
+    return load_conventions(language, home_folder(), style, mode)
 
 
 class Formatter:

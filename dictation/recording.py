@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 
 import msgspec
 import numpy as np
@@ -14,6 +14,9 @@ from models.languages import language_of
 from models.recogniser import SAMPLE_RATE, Audio, Recogniser, Request, Word, to_samples
 from models.selection import Lineup
 from scribe_live.errors import ScribeError
+
+LONGEST_TRANSLATED = to_samples(20)
+"""Longer than other pieces, since half a sentence is translated badly."""
 
 _LONGEST_PIECE = to_samples(11)
 _TOKENS_IN_PIECE = 440
@@ -29,7 +32,8 @@ class Piece(msgspec.Struct, frozen=True):
 
 def transcribe(blocks: Iterable[Audio], lineup: Lineup, asking: Request) -> Iterator[Heard]:
     """`asking` gives the language, terms and beam. Only a few batches are in memory at a time."""
-    longest = min(_LONGEST_PIECE, _TOKENS_IN_PIECE * SAMPLE_RATE // language_of(asking.language).token_rate)
+    fitting = _TOKENS_IN_PIECE * SAMPLE_RATE // language_of(asking.language).token_rate
+    longest = LONGEST_TRANSLATED if asking.translate else min(_LONGEST_PIECE, fitting)
     faults: list[ScribeError] = []
 
     def sound_part() -> Iterator[Audio]:
@@ -65,6 +69,8 @@ def _batches(pieces: list[Piece], workers: int) -> list[list[Piece]]:
 
 def _hear(recogniser: Recogniser, pieces: list[Piece], asking: Request) -> list[Heard]:
     answers = recogniser.hear_all([msgspec.structs.replace(asking, audio=piece.audio) for piece in pieces])
+    if asking.translate:
+        return list(map(translation_of, pieces, answers))
     heard = []
     for piece, answer in zip(pieces, answers, strict=True):
         words: list[Word] = []
@@ -85,6 +91,16 @@ def _hear(recogniser: Recogniser, pieces: list[Piece], asking: Request) -> list[
     return heard
 
 
+def translation_of(piece: Piece, words: list[Word]) -> Heard:
+    """Translated words were never said, so they share the time of the speech by their lengths."""
+    start, end = max(piece.span.start, piece.voiced.start), min(piece.span.end, piece.voiced.end)
+    words = [word for word in words if word.text.strip()]
+    letters = list(accumulate((len(word.text) for word in words), initial=0))
+    edges = [start + (end - start) * count // (letters[-1] or 1) for count in letters]
+    timed = (Word(w.text, *times, w.probability) for w, times in zip(words, pairwise(edges), strict=True))
+    return Heard(tuple(timed), piece.span, piece.voiced.speech_in(start, end))
+
+
 def cut_into_pieces(blocks: Iterable[Audio], longest: int) -> Iterator[Piece]:
     backlog, done = Backlog(), 0
     for block in blocks:
@@ -92,19 +108,23 @@ def cut_into_pieces(blocks: Iterable[Audio], longest: int) -> Iterator[Piece]:
         if not backlog.utterances:
             done = max(done, backlog.now - 2 * LEAD)
             backlog.forget_before(done)
-        while backlog.utterances and backlog.now > _resumes(backlog, done) + longest + LONG_PAUSE:
-            yield (piece := _take(backlog, done, longest))
+        while backlog.utterances and is_whole(backlog, done, longest):
+            yield (piece := next_piece(backlog, done, longest))
+            drop(backlog, piece)
             done = piece.span.end
     while backlog.utterances:
-        yield (piece := _take(backlog, done, longest))
+        yield (piece := next_piece(backlog, done, longest))
+        drop(backlog, piece)
         done = piece.span.end
 
 
-def _resumes(backlog: Backlog, done: int) -> int:
-    return next(max(done, span.start) for span in backlog.utterances[0].spans if span.end > done)
+def is_whole(backlog: Backlog, done: int, longest: int) -> bool:
+    """Whether so much audio has arrived that no more can change the next piece."""
+    resumes = next(max(done, span.start) for span in backlog.utterances[0].spans if span.end > done)
+    return backlog.now > resumes + longest + LONG_PAUSE
 
 
-def _take(backlog: Backlog, done: int, longest: int) -> Piece:
+def next_piece(backlog: Backlog, done: int, longest: int) -> Piece:
     """The next utterance, or as much of it as fits, up to a pause."""
     utterance = backlog.utterances[0]
     spans = [span for span in utterance.spans if span.end > done]
@@ -112,17 +132,19 @@ def _take(backlog: Backlog, done: int, longest: int) -> Piece:
     limit = start + longest
     pauses = [Span(a.end, b.start) for a, b in pairwise(spans) if start + longest // 3 < a.end < limit]
     if utterance.end <= limit:
-        end = min(utterance.end + TRAIL, backlog.now)
+        end = min(utterance.end + TRAIL, utterance.closed_at or backlog.now)
     elif pauses:
         pause = max(pauses, key=len)
         end = pause.start + len(pause) // 2
     else:
         end = _quietest(backlog, Span(limit - longest // 4, limit))
-    piece = Piece(Span(start, end), backlog.audio(Span(start, end)), Utterance(spans))
-    if utterance.end <= end:
+    return Piece(Span(start, end), backlog.audio(Span(start, end)), Utterance(spans))
+
+
+def drop(backlog: Backlog, piece: Piece) -> None:
+    if backlog.utterances[0].end <= piece.span.end:
         backlog.utterances.popleft()
-    backlog.forget_before(end)
-    return piece
+    backlog.forget_before(piece.span.end)
 
 
 def _quietest(backlog: Backlog, span: Span) -> int:

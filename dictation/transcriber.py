@@ -81,7 +81,7 @@ class Transcriber:
 
     def _update_status(self) -> None:
         lag, last = self.policy.lag, self._status
-        behind = lag > (_CAUGHT_UP if last.behind else _BEHIND)
+        behind = lag - self.policy.patience > (_CAUGHT_UP if last.behind else _BEHIND)
         moved = abs(lag - to_samples(last.lag)) >= _STATUS_STEP or (last.lag and not lag)
         if moved or behind != last.behind:
             self._status = Status(to_seconds(self.policy.now), to_seconds(lag), behind)

@@ -13,6 +13,7 @@ from dictation.writing.lexicon import MIXED_IN, FormWords, Lexicon
 from dictation.writing.style import Style
 from scribe_live.errors import ScribeError
 from scribe_live.files import read_text
+from scribe_live.modes import Mode, written_language
 
 T = TypeVar("T")
 
@@ -23,29 +24,36 @@ _LANGUAGES = {folder.name: folder for folder in (_BUNDLED / "languages").iterdir
 @dataclass(frozen=True)
 class Conventions:
     language: str
+    """That of the text, which in a translation is not the spoken one."""
     style: Style
     command_file: CommandFile
     """The commands and stock paragraphs as they are listed, to show to the user."""
     commands: Commands
     lexicon: Lexicon | None
     """None for a language with no data."""
+    mode: Mode
 
 
-def load_conventions(language: str, home: Path, own_style: Path | str | None = None) -> Conventions:
+def load_conventions(
+    language: str, home: Path, own_style: Path | str | None = None, mode: Mode = "transcribe"
+) -> Conventions:
     """`own_style` is a style file, or the content of one."""
+    language = written_language(language, mode)
     styles = [path for path in (_BUNDLED / "style.toml", home / "style.toml") if path.exists()]
     style = _overlaid(Style, [*styles, own_style or ""])
     folder = _LANGUAGES.get(language)
     bundled = [folder / "commands.toml"] if folder else []
     own = home / "commands" / f"{language}.toml"
     file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled)
+    if mode in ("verbatim", "translate"):  # The one keeps every word. In the other, no word was said.
+        file = CommandFile()
     lexicon = None
     if folder:
         files = {
             name: _overlaid(FormWords, [_LANGUAGES[name] / "forms.toml"]) for name in (MIXED_IN, language)
         }
         lexicon = Lexicon(language, files, style)
-    return Conventions(language, style, file, Commands(file), lexicon)
+    return Conventions(language, style, file, Commands(file), lexicon, mode)
 
 
 def _overlaid(kind: type[T], files: Sequence[Path | str]) -> T:

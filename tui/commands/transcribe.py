@@ -63,36 +63,28 @@ def _at_full_speed(
     audio: Path, start: "Start", model: str | None, beam: int, show: Callable[["Event"], None]
 ) -> None:
     import msgspec
-    import numpy as np
     from rich.console import Console
     from rich.progress import Progress
 
-    from dictation import recording
-    from dictation.events import Ready
-    from dictation.formatting import conventions_for
+    from dictation.events import Done
+    from dictation.full_speed import Task, transcribe_at_full_speed
     from dictation.keeper import load_calibration
-    from dictation.session import Session
     from dictation.sources import seconds_in, stream_audio
-    from models.recogniser import Request, to_seconds
     from models.selection import choose_model, for_recordings
 
     language, model = options.chosen(start.language, model)
     brief = msgspec.structs.replace(start.brief(), calibration=load_calibration())
-    session = Session(conventions_for(language, start.style or ""), brief)
+    task = Task(language=language, style=start.style or "", brief=brief, beam=beam)
     lineup = for_recordings(choose_model(language, model))
-    show(Ready(id="", model=lineup.final.name, draft_model=None, language=language, terms=start.terms))
-    terms = tuple(term.written for term in start.terms)
-    asking = Request(audio=np.zeros(0, np.float32), language=language, terms=terms, beam=beam)
     console = Console(stderr=True)
-    try:
-        with Progress(
-            console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-        ) as progress:
-            bar = progress.add_task("Transcribing", total=seconds_in(audio))
-            for heard in recording.transcribe(stream_audio(audio), lineup, asking):
-                progress.update(bar, completed=to_seconds(heard.span.end))
-                for event in session.hear(heard):
-                    show(event)
-    finally:  # The words before a damaged stretch still come out.
-        for event in session.finish():
+    progress = Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    )
+    with progress:
+        bar = progress.add_task("Transcribing", total=seconds_in(audio))
+        for event in transcribe_at_full_speed(
+            stream_audio(audio), lineup, task, lambda seconds: progress.update(bar, completed=seconds)
+        ):
+            if isinstance(event, Done):
+                progress.stop()  # The text must not be printed into the bar.
             show(event)
