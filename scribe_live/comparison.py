@@ -26,6 +26,7 @@ MOST_CHARACTERS = 10_000_000
 # Longer texts have their plain rates summed over the pieces of the alignment.
 _EXACT_CHARACTERS = 30_000
 _CONTEXT_TOKENS = 4
+_NUMBER_TOKENS = 8
 _DEFAULT_COSTS = CostModel()
 
 
@@ -72,7 +73,8 @@ class Comparison(msgspec.Struct, frozen=True, gc=False):
 
 def _plain_counts(reference: str, hypothesis: str) -> tuple[int, int, int, int]:
     """Words, word errors, characters and character errors."""
-    said, heard = (unicodedata.normalize("NFC", text).split() for text in (reference, hypothesis))
+    said = unicodedata.normalize("NFC", reference).split()
+    heard = unicodedata.normalize("NFC", hypothesis).split()
     left, right = " ".join(said), " ".join(heard)
     hint = len(left) // 16 if len(left) > 1000 else None
     return (
@@ -111,15 +113,17 @@ def _critical(
     said, heard = reference.tokens, hypothesis.tokens
     start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
 
-    def continues_number(i: int, j: int) -> bool:
-        inside = 0 <= i < len(said) and 0 <= j < len(heard)
-        return inside and said[i].key == heard[j].key and states_number(said[i], language)
-
     # The words around may belong to the same number: "two hundred five" for "two hundred and five".
     before = after = 0
-    while before < 8 and continues_number(start - before - 1, heard_start - before - 1):
+    while before < start and before < heard_start and before < _NUMBER_TOKENS:
+        token = said[start - before - 1]
+        if not states_number(token, language) or token.key != heard[heard_start - before - 1].key:
+            break
         before += 1
-    while after < 8 and continues_number(end + after, heard_end + after):
+    while end + after < len(said) and heard_end + after < len(heard) and after < _NUMBER_TOKENS:
+        token = said[end + after]
+        if not states_number(token, language) or token.key != heard[heard_end + after].key:
+            break
         after += 1
     kind = critical_change(
         said[start - before : end + after], heard[heard_start - before : heard_end + after], language
@@ -164,7 +168,7 @@ def compare_passages(reference: Passage, hypothesis: Passage, method: Method) ->
     words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)
     tally = Tally(
         tokens=len(said),
-        sandhi=sum([edit.kind == "sandhi" for edit in edits]),
+        sandhi=[edit.kind for edit in edits].count("sandhi"),
         words=words,
         word_errors=word_errors,
         characters=characters,
@@ -189,6 +193,29 @@ def check_size(text: str) -> None:
         raise ScribeError(f"A text has more than {MOST_CHARACTERS:,} characters. Score it in parts.")
 
 
+class Comparer:
+    """Compares many pairs of texts under the same settings."""
+
+    def __init__(self, domain: Domain, paper: bool, costs: CostModel | None) -> None:
+        self._tokenize = (scribe_eval_rules.tokenizer_for if paper else tokenizer_for)(load_domain(domain))
+        self._costs, self._paper = costs or _DEFAULT_COSTS, paper
+
+    def __call__(self, reference: str, hypothesis: str, language: str | None) -> Comparison:
+        return compare_passages(*self.prepare(reference, hypothesis, language))
+
+    def prepare(
+        self, reference: str, hypothesis: str, language: str | None
+    ) -> tuple[Passage, Passage, Method]:
+        """The arguments of `compare_passages`."""
+        check_size(reference)
+        check_size(hypothesis)
+        said = self._tokenize(reference)
+        check_reference(reference, said)
+        heard = said if hypothesis == reference else self._tokenize(hypothesis)
+        method = Method(choose_language(language, reference), self._costs, self._paper)
+        return Passage(reference, said), Passage(hypothesis, heard), method
+
+
 def compare(
     reference: str,
     hypothesis: str,
@@ -199,14 +226,7 @@ def compare(
     costs: CostModel | None = None,
 ) -> Comparison:
     """Like `score`, but with the tokens and the edits too."""
-    check_size(reference)
-    check_size(hypothesis)
-    vocabularies = load_domain(domain)
-    tokenize = (scribe_eval_rules.tokenizer_for if paper else tokenizer_for)(vocabularies)
-    said = tokenize(reference)
-    check_reference(reference, said)
-    method = Method(choose_language(language, reference), costs or _DEFAULT_COSTS, paper)
-    return compare_passages(Passage(reference, said), Passage(hypothesis, tokenize(hypothesis)), method)
+    return Comparer(domain, paper, costs)(reference, hypothesis, language)
 
 
 def score(

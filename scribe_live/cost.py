@@ -70,6 +70,12 @@ def is_name(tokens: Sequence[Token], at: int) -> bool:
     return len(title.key) <= _LONGEST_TITLE and title.cased[:1].isupper()  # Mr. Bell, K. Raman
 
 
+def _letters(tokens: Sequence[Token], start: int, end: int) -> str:
+    if end - start > 1:
+        return " ".join([token.key for token in tokens[start:end] if token.category != "punctuation"])
+    return tokens[start].key if start < end and tokens[start].category != "punctuation" else ""
+
+
 class Mender:
     """Prices the runs of errors in one text, in order. Errors side by side share one search and one trip."""
 
@@ -82,15 +88,19 @@ class Mender:
 
     def seconds(self, run: list[Edit], critical: bool) -> float:
         costs = self._costs
-        words = [edit for edit in run if edit.category != "punctuation"]
-        keys = sum([self._keys(edit, edit) for edit in words])
+        words, keys, figure, named = [], 0.0, False, False
+        for edit in run:
+            if edit.category != "punctuation":
+                words.append(edit)
+                keys += self._keys(edit, edit)
+                figure = figure or edit.category == "numeral" or (critical and edit.category == "entity")
+                named = named or (edit.start < edit.end and is_name(self._said, edit.start))
         if 1 < len(words) <= _LONGEST_SHARED_EDIT:
             keys = min(keys, self._keys(words[0], words[-1]))
         keys += len(run) - len(words)
         seconds = costs.find + costs.move + len(words) * costs.recall + keys * self._key_seconds
-        if any(edit.category == "numeral" or (critical and edit.category == "entity") for edit in words):
+        if figure:
             return seconds + costs.check_number
-        named = any(edit.start < edit.end and is_name(self._said, edit.start) for edit in words)
         if (critical or named) and run[-1].end >= self._heard_again_until:
             self._heard_again_until = self._sentence_end(run[-1].end) + 1
             return seconds + costs.listen
@@ -98,9 +108,8 @@ class Mender:
 
     def _keys(self, first: Edit, last: Edit) -> float:
         """Mend the letters, or select the words and type them again, whichever is less work."""
-        said, heard = self._said[first.start : last.end], self._heard[first.heard_start : last.heard_end]
-        right = " ".join([token.key for token in said if token.category != "punctuation"])
-        wrong = " ".join([token.key for token in heard if token.category != "punctuation"])
+        right = _letters(self._said, first.start, last.end)
+        wrong = _letters(self._heard, first.heard_start, last.heard_end)
         changes = Levenshtein.distance(right, wrong, score_cutoff=_MOST_CHANGES)
         return min(self._costs.keys_per_change * max(1, changes), len(right) + 1)
 

@@ -41,7 +41,10 @@ def any_of(words: Iterable[str]) -> str:
 
     spellings = {form for word in words for form in (word, _precomposed(word))}
     ordered = sorted(spellings, key=lambda word: (-len(word), word))
-    return "(?:" + "|".join("".join(map(letter, word)) for word in ordered) + ")"
+    choices = "|".join("".join(map(letter, word)) for word in ordered)
+    # Most places fail on their first letter, and one test of that spares trying every word.
+    first = "".join(sorted({word[0] + _CHILLUS.get(word[0], "")[:1] for word in ordered}))
+    return f"(?:(?=[{regex.escape(first, special_only=False)}])(?:{choices}))"
 
 
 def _precomposed(word: str) -> str:

@@ -114,11 +114,11 @@ def _written_apart(tokens: Sequence[Token], targets: set[str]) -> Iterator[Join]
 
 
 def find_joins(tokens: Sequence[Token], others: Sequence[Token], language: str) -> list[Join]:
-    targets = {token.key for token in others}
-    together = "".join(targets)
-    found = list(_written_apart(tokens, targets)) if "-" in together or " " in together else []
+    keys = [token.key for token in others]
+    together = "".join(keys)
+    found = list(_written_apart(tokens, set(keys))) if "-" in together or " " in together else []
     if rules := joiner(language):
-        found += _sandhi(tokens, targets, rules)
+        found += _sandhi(tokens, set(keys), rules)
     return found
 
 

@@ -29,13 +29,18 @@ def is_negation(word: str, language: str) -> bool:
     return negation_kind(word, language) is not None
 
 
+@cache
+def _affixes(language: str) -> tuple[tuple[str, ...], tuple[str, ...], frozenset[str]]:
+    data = load_language(language).negation
+    return tuple(data.prefixes.split()), tuple(data.suffixes.split()), frozenset(data.unrelated.split())
+
+
 @lru_cache(maxsize=1 << 15)
 def negated_stems(key: str, language: str) -> frozenset[str]:
     """The words of which this one would be the opposite: "legal" for "illegal"."""
-    language = word_language(key, language)
-    negation = load_language(language).negation
-    if key in negation.unrelated.split():
+    prefixes, suffixes, unrelated = _affixes(word_language(key, language))
+    if key in unrelated or not (key.startswith(prefixes) or key.endswith(suffixes)):
         return frozenset()
-    stems = {key.removeprefix(prefix) for prefix in negation.prefixes.split()}
-    stems |= {key.removesuffix(suffix) + end for suffix in negation.suffixes.split() for end in ("", "ful")}
+    stems = {key.removeprefix(prefix) for prefix in prefixes}
+    stems |= {key.removesuffix(suffix) + end for suffix in suffixes for end in ("", "ful")}
     return frozenset(stem for stem in stems if len(stem) >= _SHORTEST_STEM) - {key, key + "ful"}

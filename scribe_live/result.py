@@ -5,7 +5,7 @@ import msgspec
 from scribe_live.cost import CostModel
 from scribe_live.critical import CriticalKind
 from scribe_live.languages import load_language
-from scribe_live.tokens import CATEGORIES, Category
+from scribe_live.tokens import Category
 
 
 class CriticalError(msgspec.Struct, frozen=True, gc=False):
@@ -87,7 +87,7 @@ def language_notes(language: str) -> list[str]:
 
 
 def make_score(tally: Tally, critical: list[CriticalError], language: str, costs: CostModel) -> Score:
-    counts = (tally.lexical, tally.punctuation, tally.numeral, tally.entity)
+    lexical, punctuation, numeral, entity = tally.lexical, tally.punctuation, tally.numeral, tally.entity
     tokens = max(1, tally.tokens)
     mending, speaking = tally.correction_seconds, costs.speaking_seconds(tally.characters)
     quickest, slowest = mending / costs.spread, mending * costs.spread
@@ -95,9 +95,14 @@ def make_score(tally: Tally, critical: list[CriticalError], language: str, costs
     least, most = (gain - slowest) * scale, (gain - quickest) * scale
     return Score(
         tokens=tally.tokens,
-        errors=dict(zip(CATEGORIES, counts, strict=True)),
-        rates={category: count / tokens for category, count in zip(CATEGORIES, counts, strict=True)},
-        wer_s=sum(counts) / tokens,
+        errors={"lexical": lexical, "punctuation": punctuation, "numeral": numeral, "entity": entity},
+        rates={
+            "lexical": lexical / tokens,
+            "punctuation": punctuation / tokens,
+            "numeral": numeral / tokens,
+            "entity": entity / tokens,
+        },
+        wer_s=(lexical + punctuation + numeral + entity) / tokens,
         wer=tally.word_errors / max(1, tally.words),
         cer=tally.character_errors / max(1, tally.characters),
         sandhi=tally.sandhi,

@@ -18,6 +18,8 @@ _PLAIN = regex.compile(
 # The hyphen in "2010-ൽ" is a matter of style, so the numeral takes it in.
 _BEFORE_CASE_ENDING = regex.compile(forms.DASH + r"(?!\p{Latin})[\p{L}\p{M}]")
 _DIGIT = regex.compile(r"\d")
+_INITIAL = regex.compile(r"\p{Lu}\.")
+_LONGEST_CHUNK = 64
 _SENTENCE_GOES_ON = regex.compile(r"[^\S\n]*+[\p{Ll}\d,;:.]")
 # No form has more characters than this before its first digit.
 _LONGEST_LEAD = 36
@@ -43,7 +45,32 @@ def with_last_dot(token: Token, text: str) -> list[Token]:
     return [word, Token(".", dot, token.end, "punctuation", ".", ".", "optional")]
 
 
-def _add_plain(tokens: list[Token], text: str, start: int, end: int) -> None:
+@lru_cache(maxsize=1 << 16)
+def _parts(chunk: str) -> tuple[tuple[str, int, int, Category, str, str], ...] | None:
+    """The fields of the tokens between two spaces, or None if they may depend on the text that follows."""
+    if len(chunk) > _LONGEST_CHUNK or ("." in chunk and _INITIAL.search(chunk)):
+        return None
+    parts, end = [], 0
+    for written in [chunk] if chunk.isascii() and chunk.isalpha() else _PLAIN.findall(chunk):
+        start = chunk.find(written, end)
+        end = start + len(written)
+        written, category, key, cased = _classify(written)
+        parts.append((written, start, end, category, key, cased))
+    return tuple(parts)
+
+
+def _add_plain(tokens: list[Token], text: str, at: int, end: int) -> None:
+    for chunk in text[at:end].split(" "):
+        parts = _parts(chunk)
+        if parts is None:
+            _add_in_context(tokens, text, at, end)
+            return
+        for written, start, stop, category, key, cased in parts:
+            tokens.append(Token(written, at + start, at + stop, category, key, cased))
+        at += len(chunk) + 1
+
+
+def _add_in_context(tokens: list[Token], text: str, start: int, end: int) -> None:
     for written in _PLAIN.findall(text, start, end):
         start = text.find(written, start)
         written, category, key, cased = _classify(written)

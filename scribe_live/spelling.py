@@ -23,7 +23,7 @@ def ascii_digits(text: str) -> str:
 
 def normalise(text: str) -> str:
     """The same letters always give the same string. Letter case is kept."""
-    if text.isascii() and text.isalnum():
+    if text.isascii() and (text.isalnum() or not _variants().search(text)):
         return text
     same = script_tables().same_letters
     # Twice, because a joiner can be part of a variant, and can also stand in the middle of one.

@@ -28,6 +28,7 @@ class Record(msgspec.Struct, frozen=True):
 
     fields: dict[str, object]
     where: str
+    from_csv: bool = False
 
     def plain(self) -> dict[str, object]:
         """The fields under their plain names, without those that are null."""
@@ -99,9 +100,10 @@ def read_table(path: str | Path, headings: Sequence[str], needs: str) -> list[Re
     if path.suffix.lower() in _SPREADSHEETS:
         raise ScribeError(f"{path} is a spreadsheet. Save it as CSV (UTF-8).")
     text = read_text(path)
+    is_json = path.suffix.lower() in (".jsonl", ".json", ".ndjson") or text.lstrip().startswith("{")
     if not text.strip():
         rows: Iterator[tuple[int, object]] = iter(())
-    elif path.suffix.lower() in (".jsonl", ".json", ".ndjson") or text.lstrip().startswith("{"):
+    elif is_json:
         rows = _json_rows(path, text)
     else:
         rows = _csv_rows(path, text, set(map(plain_name, headings)), needs)
@@ -109,7 +111,7 @@ def read_table(path: str | Path, headings: Sequence[str], needs: str) -> list[Re
     for number, row in rows:
         if not isinstance(row, dict):
             raise ScribeError(f"{prefix}{number}: this is not an object with {needs}. Correct or remove it.")
-        records.append(Record(row, f"{prefix}{number}"))
+        records.append(Record(row, f"{prefix}{number}", not is_json))
     if not records:
         raise ScribeError(f"{path} has no rows. Give one for each recording, with {needs}.")
     return records
