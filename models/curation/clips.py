@@ -2,29 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
-Cause = Literal[
-    "incomplete row",
-    "duplicate",
-    "unreadable audio",
-    "silent audio",
-    "audio too long",
-    "wrong script",
-    "text does not fit audio",
-    "text too long",
-    "words changed",
-    "no rich text",
-    "shared speaker",
-    "shared sentence",
-    "not a true pair",
-]
-
 
 class Rejection(msgspec.Struct, frozen=True, gc=False):
-    cause: Cause
+    """docs/curation.md lists the causes."""
+
+    cause: str
     detail: str
 
 

@@ -15,13 +15,13 @@ _SPEAKER = ("speaker", "speaker_id", "client_id")
 
 
 def read_manifest(path: Path, language: str | None = None) -> list[Clip]:
-    """`language` is for rows that name none. Without it, a row's script decides."""
+    """`language` is the code for rows that name none. Without it, a row's script decides."""
     records = read_table(path, _AUDIO + _TEXT, "'audio_filepath' and 'text'")
     for names in (_AUDIO, _TEXT):
-        if all(record.get(*names) is None for record in records):
+        if all(record.get(*names, "left_out") is None for record in records):
             raise ScribeError(f"{path} has no field {names[0]!r}. Give each row 'audio_filepath' and 'text'.")
     folder = path.absolute().parent
-    return [_clip(record, folder, language and code_of(language)) for record in records]
+    return [_clip(record, folder, language) for record in records]
 
 
 def _clip(record: Record, folder: Path, language: str | None) -> Clip:
@@ -39,14 +39,17 @@ def _clip(record: Record, folder: Path, language: str | None) -> Clip:
         speaker=text_under(*_SPEAKER),
         dictation=text_under("dictation"),
     )
-    clip.text, clip.is_rich = clip.verbatim, bool(clip.dictation)
+    clip.text, clip.is_rich = clip.verbatim, bool(clip.dictation) and text_under("mode") != "verbatim"
     clip.audio = folder / clip.audio_name if clip.audio_name else None
     try:
         named = text_under(*_LANGUAGE)
         clip.language = code_of(language_code(named)) if named else language or detect_language(clip.verbatim)
     except ScribeError as error:
         clip.rejection = Rejection("incomplete row", str(error))
-    if not clip.audio_name:
+    if left_out := text_under("left_out"):
+        cause, _, detail = left_out.partition(": ")
+        clip.rejection = Rejection(cause, detail)
+    elif not clip.audio_name:
         clip.rejection = Rejection("incomplete row", "It names no audio file.")
     elif not any(map(str.isalnum, clip.verbatim)):
         clip.rejection = Rejection("incomplete row", "Its text has no words.")

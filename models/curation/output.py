@@ -80,7 +80,7 @@ def _part(clips: Sequence[Clip]) -> Part:
 
 
 def summarise(sets: dict[str, list[Clip]], split_by: str, seed: int) -> Summary:
-    causes = Counter[str](clip.rejection.cause for clip in sets["rejected"] if clip.rejection)
+    causes = Counter(clip.rejection.cause for clip in sets["rejected"] if clip.rejection)
     train, test = _part(sets["train"]), _part(sets["test"])
     return Summary(train=train, test=test, rejected=dict(causes.most_common()), split_by=split_by, seed=seed)
 

@@ -87,7 +87,7 @@ def _enrich(clips: Sequence[Clip], method: Method) -> None:
 def _divide(clips: Sequence[Clip], method: Method) -> tuple[str, dict[str, list[Clip]]]:
     sentences = [text_key(clip.text) for clip in clips]
     groupings = {
-        "speaker": [text_key(clip.speaker) or clip.speaker for clip in clips],
+        "speaker": [clip.speaker.casefold() for clip in clips],
         "dictation": [clip.dictation for clip in clips],
     }
     split_by = next((name for name, groups in groupings.items() if len(set(groups)) > 1), "sentence")

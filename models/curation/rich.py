@@ -1,14 +1,18 @@
 """Rich text: its closing mark, and the check that only its form differs from the verbatim text."""
 
+from collections.abc import Sequence
+
 import regex
 
 from models.curation.clips import Rejection
-from scribe_live import compare
+from scribe_live import Token, compare
 from scribe_live.edits import adjacent_runs
 from scribe_live.vocabulary import Domain
 
 _SHORT_SECONDS = 2
 _SHORT_WORDS = 2
+_IS_SAID = regex.compile(r"[\p{S}%&@#]")
+_SPELT = regex.compile(r"(?<=(?:^| )[a-z]) (?=[a-z](?: |$))")
 
 
 def check_form_only(verbatim: str, rich: str, language: str, domain: Domain) -> Rejection | None:
@@ -16,12 +20,20 @@ def check_form_only(verbatim: str, rich: str, language: str, domain: Domain) -> 
         return None
     comparison = compare(verbatim, rich, language, domain)
     said, written = comparison.reference, comparison.hypothesis
+    changes = [(error.reference, error.heard) for error in comparison.critical]
     for run in adjacent_runs(comparison.edits):
-        if any(edit.category != "punctuation" for edit in run):
-            before = said.quote(run[0].start, run[-1].end)
-            after = written.quote(run[0].heard_start, run[-1].heard_end)
-            return Rejection("words changed", f"{before!r} became {after!r} in {rich!r}.")
-    return None
+        span, written_span = (run[0].start, run[-1].end), (run[0].heard_start, run[-1].heard_end)
+        if _words(said.tokens[slice(*span)]) != _words(written.tokens[slice(*written_span)]):
+            changes.append((said.quote(*span), written.quote(*written_span)))
+    if not changes:
+        return None
+    return Rejection("words changed", "{!r} became {!r} in {!r}.".format(*changes[0], rich))
+
+
+def _words(tokens: Sequence[Token]) -> str:
+    """Letters that were spelt out, as in "I P C", are one word."""
+    keys = [token.key for token in tokens if token.category != "punctuation" or _IS_SAID.search(token.key)]
+    return _SPELT.sub("", " ".join(keys))
 
 
 def is_very_short(text: str, seconds: float) -> bool:

@@ -18,8 +18,6 @@ Side = Literal["train", "test", "shared speaker", "shared sentence"]
 Numbers = NDArray[np.intp]
 
 _STEPS = 6000
-_READINGS_THAT_COUNT = 2
-"""More readings of one sentence do not count towards the size of the test set."""
 _VOICES = 4
 """The search gives up some rows to have this many speakers in the test set."""
 _SHORTFALL_COST = 50
@@ -40,6 +38,8 @@ class _Search:
         self._wanted = wanted
         self._rows = len(speakers)
         self._readings = np.bincount(sentences)
+        # Many readings of one sentence test little, so only two count, unless sentences are scarce.
+        self._readings_that_count = max(2, math.ceil(5 * wanted / len(self._readings)))
         self._sizes = np.bincount(speakers)
         self._read_by = np.split(sentences[np.argsort(speakers, kind="stable")], self._sizes.cumsum()[:-1])
 
@@ -47,7 +47,7 @@ class _Search:
         """The test sentences for these test speakers, and what that split costs, in rows."""
         read, inside = np.unique(np.concatenate([self._read_by[s] for s in speakers]), return_counts=True)
         outside = self._readings[read] - inside
-        worth = np.minimum(inside, _READINGS_THAT_COUNT)
+        worth = np.minimum(inside, self._readings_that_count)
         order = np.argsort(outside / worth, kind="stable")
         left_to_train = self._rows - inside.sum() - outside[order].cumsum()
         enough = max(np.searchsorted(worth[order].cumsum(), self._wanted) + 1, (outside == 0).sum())
@@ -56,7 +56,9 @@ class _Search:
             return read[taken], math.inf
         shortfall = max(0, self._wanted - worth[taken].sum())
         varied = np.minimum(self._sizes[speakers], math.ceil(self._wanted / _VOICES)).sum()
-        cost = inside.sum() + outside[taken].sum() + _SHORTFALL_COST * shortfall
+        used = inside.sum() + outside[taken].sum()
+        # A test set is not worth most of the training set.
+        cost = used + _SHORTFALL_COST * (shortfall + max(0, used - self._rows // 2))
         return read[taken], float(cost + _SAME_VOICE_COST * max(0, self._wanted - varied))
 
     def speakers(self, chance: random.Random) -> list[int]:

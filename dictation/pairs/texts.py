@@ -1,0 +1,127 @@
+"""The two texts that may be true to a dictation, word by word in time: the reviewed one, and the script."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import regex
+
+from dictation.pairs.doubts import may_be_misread, may_be_reworded
+from dictation.pairs.speech import Speech
+from dictation.record.runs import machine_text_in, placed, text_in
+from scribe_live import Comparison, LiveScorer, tokenize
+from scribe_live.edits import adjacent_runs
+from scribe_live.tokens import SENTENCE_ENDS
+
+NEVER_REVIEWED = "never reviewed: Nobody has checked this text against the audio."
+SKIPPED = "skipped: This part of the script was not read."
+_STRAYED = "misread: The reader went back, or left the script, inside this sentence."
+
+_WORD = regex.compile(r"(\s*)(\S*[\p{L}\p{N}]\S*(?:\s+[^\s\p{L}\p{N}]+(?!\S))*)")
+_LETTER = regex.compile(r"[\p{L}\p{N}]")
+Times = tuple[int, int]
+
+
+@dataclass(slots=True)
+class Target:
+    """A word with its marks. A `doubt` spoils any clip that has it; a `seam`, one that runs into it."""
+
+    text: str
+    times: Times | None
+    opens_sentence: bool = False
+    opens_line: bool = False
+    doubt: str = ""
+    seam: str = ""
+
+
+class _Sheet:
+    """A text with a time, a doubt and a seam for each character."""
+
+    def __init__(self, text: str, doubt: str = "") -> None:
+        self.text = text
+        self.times: list[Times | None] = [None] * len(text)
+        self.doubts = [doubt] * len(text)
+        self.seams = [""] * len(text)
+
+    def place(self, start: int, end: int, times: Times | None) -> None:
+        self.times[start:end] = [times] * (end - start)
+
+    def doubt(self, start: int, end: int, doubt: str) -> None:
+        """With no letters in the span, the doubt is about what was said between two words."""
+        if _LETTER.search(self.text, start, end):
+            self.doubts[start:end] = [doubt] * (end - start)
+        elif following := _LETTER.search(self.text, start):
+            self.seams[following.start()] = doubt
+
+    def span(self, start: int, end: int) -> Times | None:
+        times = [each for at in _LETTER.finditer(self.text, start, end) if (each := self.times[at.start()])]
+        return (min(times)[0], max(end for _, end in times)) if times else None
+
+    def targets(self) -> list[Target]:
+        stops = {token.start for token in tokenize(self.text) if token.key in SENTENCE_ENDS}
+        targets, is_closed = [], True
+        for found in _WORD.finditer(self.text):
+            start, end = found.span(2)
+            letters = [each.start() for each in _LETTER.finditer(self.text, start, end)]
+            opens = (is_closed and not self.text[letters[0]].islower()) or found[1].count("\n") > 1
+            doubt, seam = (
+                next(filter(None, (marks[at] for at in letters)), "") for marks in (self.doubts, self.seams)
+            )
+            targets.append(Target(found[2], self.span(start, end), opens, "\n" in found[1], doubt, seam))
+            is_initial = len(letters) == 1 and self.text[letters[0]].isupper()
+            is_closed = not is_initial and not stops.isdisjoint(range(letters[-1], end))
+        return targets
+
+
+def _document(speech: Speech) -> _Sheet:
+    sheet = _Sheet(speech.text)
+    for offset, run in placed(speech.runs, 0):
+        sheet.place(offset, offset + len(run.text), (run.start, run.end))
+    return sheet
+
+
+def reviewed_text(speech: Speech, language: str) -> list[Target]:
+    sheet = _document(speech)
+    for is_corrected, group in groupby(placed(speech.runs, 0), key=lambda each: each[1].corrected):
+        offsets, runs = zip(*group, strict=True)
+        text, machine = text_in(runs).strip(), machine_text_in(runs).strip()
+        heard = speech.between(runs[0].start, runs[-1].end)
+        if is_corrected and may_be_reworded(text, machine, heard, language):
+            doubt = f"reworded: {machine!r} was changed to {text!r}, which may not be what was said."
+            sheet.doubt(offsets[0], offsets[-1] + len(runs[-1].text), doubt)
+    for offset, run in placed(speech.runs, 0):
+        if not run.reviewed and _LETTER.search(run.text):
+            sheet.doubt(offset, offset + len(run.text), NEVER_REVIEWED)
+    return sheet.targets()
+
+
+def _pairings(part: Comparison) -> Iterator[tuple[int, int, int, int]]:
+    """Each span of the script's tokens, with the span that was written for it."""
+    i = j = 0
+    for edit in [*part.edits, None]:
+        for step in range((edit.start if edit else len(part.reference.tokens)) - i):
+            yield i + step, i + step + 1, j + step, j + step + 1
+        if edit:
+            yield edit.start, edit.end, edit.heard_start, edit.heard_end
+            i, j = edit.end, edit.heard_end
+
+
+def script_text(speech: Speech, script: str, language: str) -> list[Target]:
+    document, sheet = _document(speech), _Sheet(script, SKIPPED)
+    scorer = LiveScorer(script, language)
+    scorer.commit(speech.text)
+    for part in scorer.comparisons():
+        said, written = part.reference, part.hypothesis
+        first, last = said.span(0, len(said.tokens))
+        sheet.doubt(first, last, "")
+        sheet.doubt(first, first, _STRAYED)
+        for start, end, heard_start, heard_end in _pairings(part):
+            sheet.place(*said.span(start, end), document.span(*written.span(heard_start, heard_end)))
+        for run in adjacent_runs(part.edits):
+            span, heard_span = (run[0].start, run[-1].end), (run[0].heard_start, run[-1].heard_end)
+            text, machine = said.quote(*span), written.quote(*heard_span)
+            times = document.span(*written.span(*heard_span))
+            if may_be_misread(text, machine, speech.between(*times) if times else [], language):
+                doubt = f"misread: The script has {text!r} where {machine!r} was heard."
+                sheet.doubt(*said.span(*span), doubt)
+    return sheet.targets()
