@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from dictation.demo import RECORDING
@@ -39,10 +39,17 @@ class Engine:
 class Engines:
     """One engine a language. The first is loaded at once, and the others when a client asks."""
 
-    def __init__(self, language: str, model: str | None = None, others: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self,
+        language: str,
+        model: str | None = None,
+        others: Mapping[str, str] = {},
+        load: Callable[[str, str | None], Engine] = Engine.load,
+    ) -> None:
+        self._load = load
         self._language = language
         self._others = others
-        self._loaded = {language: Engine.load(language, model)}
+        self._loaded = {language: load(language, model)}
         self._loading = threading.Lock()
 
     def get(self, language: str | None) -> Engine:
@@ -50,7 +57,7 @@ class Engines:
         if language not in self._loaded:
             with self._loading:
                 if language not in self._loaded:
-                    self._loaded[language] = Engine.load(language, self._prepared_for(language))
+                    self._loaded[language] = self._load(language, self._prepared_for(language))
         return self._loaded[language]
 
     def _prepared_for(self, language: str) -> str:

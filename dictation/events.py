@@ -6,6 +6,7 @@ import msgspec
 
 from dictation.writing.terms import Term
 from scribe_live import Mark, Score
+from scribe_live.modes import Mode
 
 PROTOCOL_VERSION = 1
 
@@ -29,6 +30,21 @@ class Ready(_Event, frozen=True, kw_only=True):
     terms: tuple[Term, ...] = ()
     text_file: str | None = None
     """Where a plain copy of the text is kept. Only a client on the server's machine is told."""
+    mode: Mode = "transcribe"
+    revision: int = 0
+    """The client is up to date once it has applied this revision."""
+    position: int = 0
+    """The number of the next sample that the server wants, at the client's rate."""
+
+
+class Ack(_Event, frozen=True):
+    """All numbered audio before this sample is on disk."""
+
+    position: int
+
+
+class Alive(_Event, frozen=True):
+    """A client with a key gets one every five seconds, so that it can tell a dead connection."""
 
 
 class Partial(_Event, frozen=True):
@@ -154,6 +170,8 @@ class Error(_Event, frozen=True):
     """The dictation cannot go on. The words so far are kept."""
 
     message: str
+    retry: bool = False
+    """The cause will pass: connect again."""
 
 
 class Done(_Event, frozen=True):
@@ -164,6 +182,8 @@ class Done(_Event, frozen=True):
 
 Event = (
     Ready
+    | Ack
+    | Alive
     | Partial
     | Final
     | Edit

@@ -11,10 +11,10 @@ import numpy as np
 from dictation.commit import Heard
 from dictation.events import Clip, Event, Notice, Paused, Resumed
 from dictation.formatting import conventions_for
-from dictation.orders import Order, Play
+from dictation.orders import AddTerm, Correct, Order, Play, Redo, Review, Undo
 from dictation.record.calibration import Calibration
 from dictation.record.database import cause_of, explained
-from dictation.record.entries import Details, Spoken
+from dictation.record.entries import Changed, Details, Entry, Spoken
 from dictation.record.journal import TEXT, Journal, write_whole
 from dictation.record.reserve import Reserve
 from dictation.record.store import Store
@@ -25,6 +25,7 @@ from dictation.vocabulary import with_terms
 from dictation.writing import Term
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
 from scribe_live.errors import ScribeError
+from scribe_live.modes import Mode
 
 _LONGEST_CLIP = to_samples(120)
 _CLIP_MARGIN = to_samples(0.15)
@@ -40,6 +41,19 @@ class Opening(msgspec.Struct, frozen=True, kw_only=True):
     name: str | None = None
     heading: str | None = None
     style: str | None = None
+    mode: Mode = "transcribe"
+    owner: str = ""
+    numbered: bool = False
+    """The sender keeps its audio until it is stored, and so can be made to wait."""
+    continues: bool = False
+    """The audio to come follows the stored audio with no pause between, perhaps within a word."""
+
+
+class EndOfTake:
+    """The audio has paused, so what the encoder holds back is stored too."""
+
+
+News = Heard | EndOfTake | Order | Event
 
 
 def load_calibration() -> Calibration:
@@ -56,6 +70,7 @@ class Keeper:
         self._calibration_file = home_folder() / "calibration.json"
         self._calibration = load_calibration()
         self._copied = -1
+        self._obeyed: set[str] = set()
         with ExitStack() as stack:
             store = Store()
             journal = Journal(store.folder(opening.resume)) if opening.resume is not None else None
@@ -76,15 +91,17 @@ class Keeper:
                 self._copy_out()
             self._closing = stack.pop_all()
 
-    def handle(self, news: Heard | Order | Event) -> list[Event]:
+    def handle(self, news: News) -> list[Event]:
         if isinstance(news, Heard):
             self._held += self.session.hear(news)
             if news.span.end > self.journal.saved_to:
                 self._take_audio()
+        elif isinstance(news, EndOfTake):
+            return self.end_take()
         elif isinstance(news, Play):
             return [*self.tick(), self._clip(news)]
         elif isinstance(news, Order):
-            self._held += self.session.obey(news)
+            self._held += self._obey(news)
         else:
             self._held.append(news)
         return self._save()
@@ -128,20 +145,42 @@ class Keeper:
             self._reserve.give_up()
             self.end_take()
 
+    def _obey(self, order: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
+        if order.ref in self._obeyed:
+            return []
+        news = self.session.obey(order)
+        self._note_obeyed(self.session.unsaved)
+        return news
+
+    def _note_obeyed(self, entries: list[Entry]) -> None:
+        self._obeyed.update(entry.ref for entry in entries if isinstance(entry, Changed) and entry.ref)
+
     def _open_session(self, opening: Opening, brief: Brief, journal: Journal | None) -> None:
-        fresh = Details(created=time.time(), language=opening.language, model=opening.model)
+        fresh = Details(
+            created=time.time(),
+            language=opening.language,
+            model=opening.model,
+            mode=opening.mode,
+            owner=opening.owner,
+        )
         details = journal.folder.details() if journal else fresh
         if details.language != opening.language:
             raise ScribeError(
                 f"That dictation is in {details.language!r}, not {opening.language!r}. Leave out --language."
             )
+        if details.mode != opening.mode:
+            raise ScribeError(
+                f"That dictation is in mode {details.mode}, not {opening.mode}. Leave out --mode."
+            )
         given = {name: getattr(opening, name) for name in ("model", "name", "heading", "style")}
+        given["script"] = brief.script
         details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
-        conventions = conventions_for(details.language, details.style)
+        conventions = conventions_for(details.language, details.style, details.mode)
         terms = with_terms((Term(*term) for term in details.terms.items()), brief.terms)
         brief = msgspec.structs.replace(brief, terms=terms, calibration=self._calibration)
         stored = [entry for _, entry in journal.folder.entries()] if journal else []
         self.session = Session(conventions, brief, stored)
+        self._note_obeyed(stored)
         self.details = msgspec.structs.replace(
             details, numbered_paragraphs=conventions.style.numbered_paragraphs
         )

@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import dropwhile
 from typing import TypeVar
 
 from dictation.backlog import LEAD, Span
-from dictation.commit import CommitPolicy, Heard
+from dictation.commit import Heard
 from dictation.engine import Engine
-from dictation.events import Event, Notice, Partial, Ready, Status
-from dictation.keeper import Keeper, Opening
+from dictation.events import Ack, Event, Notice, Partial, Ready, Status
+from dictation.keeper import EndOfTake, Keeper, News, Opening
+from dictation.modes import check_mode, policy_for
 from dictation.orders import Order
 from dictation.seam import split_mark
 from dictation.session import Brief
@@ -31,61 +33,81 @@ _SURE = 0.5
 
 
 class LiveDictation:
-    """Making one blocks on the disk, and takes the dictation's lock, which `run` gives back."""
+    """Making one blocks on the disk, and takes the dictation's lock, which `run` gives back.
+
+    Wait for `room` before `add` and `pause`. They take effect at once, so a cut never falls within one.
+    """
 
     def __init__(self, engine: Engine, opening: Opening, brief: Brief, emit: Callable[[Event], None]) -> None:
         warm_up()
+        check_mode(engine, opening.mode)
         self._engine = engine
+        self._opening = opening
         self._emit = emit
         self._keeper = Keeper(opening, brief)
         self._desk = ThreadPoolExecutor(1, "journal")
-        self._queue: asyncio.Queue[Heard | Order | Event] = asyncio.Queue()
+        self._queue: asyncio.Queue[News] = asyncio.Queue()
         self._in_hand = 0
         self._recovered = asyncio.Event()
         self._ticking = asyncio.Lock()
+        self._hearing: asyncio.Task[None]
         self._unsaved = self._since_pause = 0
+        self._acknowledged = self._keeper.journal.saved_to
+        self.opening_events = [self._ready(), *self._keeper.session.restored()]
 
-    async def add(self, audio: Audio) -> None:
+    async def room(self) -> None:
         await self._recovered.wait()
-        if not len(audio) or self._is_off_record(audio):
-            return
-        self._keeper.arrived.append(audio)
-        self._transcriber.add(audio)
-        self._unsaved += len(audio)
         if self._unsaved > _MOST_UNSAVED:  # The sender is quicker than the disk.
-            await self._tick()
+            await asyncio.shield(self._tick())
         await self._transcriber.room()
+        while self._opening.numbered and self._keeper.paused and self._since_pause > _GRACE:
+            await asyncio.sleep(_TICK_SECONDS)
+
+    def add(self, audio: Audio) -> None:
+        if len(audio) and not self._is_off_record(audio):
+            self._keeper.arrived.append(audio)
+            self._transcriber.add(audio)
+            self._unsaved += len(audio)
+
+    def pause(self) -> None:
+        self._transcriber.flush()
+        self._hand_over(EndOfTake())
 
     async def obey(self, order: Order) -> None:
         self._hand_over(order)
         if self._in_hand > _MOST_ORDERS:
             await self._queue.join()
 
-    async def pause(self) -> None:
-        await self._recovered.wait()
-        self._transcriber.flush()
-        await self._tell(self._keeper.end_take)
-
     async def stop(self) -> None:
         await self._recovered.wait()
         self._transcriber.stop()
 
+    async def suspend(self, patience: float) -> None:
+        """End with no `done`. An utterance under way stays as stored audio, so that no word is cut in two."""
+        await self._recovered.wait()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                while self._policy.next_final():
+                    await asyncio.sleep(0.05)
+        self._hearing.cancel()
+
     async def run(self) -> None:
         try:
-            self._emit(self._ready())
-            await self._tell(self._keeper.session.restored)
             await self._recover_mark()
             self._start_listening()
             async with asyncio.TaskGroup() as tasks:
                 helpers = [tasks.create_task(job) for job in (self._work(), self._keep_saving())]
+                self._hearing = tasks.create_task(self._transcriber.run())
                 tasks.create_task(self._recover())
-                await self._transcriber.run()
+                await asyncio.wait([self._hearing])
                 await self._queue.join()
                 async with self._ticking:  # A tick under way may bring events.
                     for helper in helpers:
                         helper.cancel()
-            last = await self._at_desk(self._keeper.finish)
+            ending = self._keeper.end_take if self._hearing.cancelled() else self._keeper.finish
+            last = await self._at_desk(ending)
             await self._at_desk(self._keeper.close)  # Whoever hears `done` finds the dictation free.
+            self._acknowledge()
             for event in last:
                 self._emit(event)
         except* ScribeError as errors:
@@ -109,12 +131,15 @@ class LiveDictation:
             heading=keeper.details.heading,
             terms=keeper.terms,
             text_file=str(keeper.text_file),
+            mode=keeper.details.mode,
+            revision=keeper.session.revisions.latest,
+            position=keeper.journal.end,
         )
 
     def _start_listening(self) -> None:
         session = self._keeper.session
         context = session.document.slice(len(session.document) - _CONTEXT, len(session.document))
-        self._policy = CommitPolicy(self._engine.language, session.revisions.heard_to, context)
+        self._policy = policy_for(self._engine, self._opening.mode, session.revisions.heard_to, context)
         self._transcriber = Transcriber(self._engine, self._policy, self._report)
         self._bias()
 
@@ -124,7 +149,7 @@ class LiveDictation:
         until = session.revisions.heard_to
         recent = (word for word in session.unmarked if word.end > until - _AROUND_MARK)
         known = list(dropwhile(lambda word: not word.spaced, recent))
-        if not known or journal.saved_to <= until:
+        if not known or journal.saved_to <= until or self._opening.mode == "translate":
             return
         span = max(0, known[0].start - LEAD), min(journal.saved_to, until + _AROUND_MARK)
         audio = await self._at_desk(journal.audio, *span)
@@ -145,12 +170,15 @@ class LiveDictation:
             span = start, min(start + _RECOVERY_STEP, end)
             self._transcriber.add(await self._at_desk(journal.audio, *span))
             await self._transcriber.room()
-        self._transcriber.flush()
+        if not self._opening.continues:
+            self._transcriber.flush()
         self._recovered.set()
 
     def _is_off_record(self, audio: Audio) -> bool:
         before = self._since_pause
         self._since_pause = before + len(audio) if self._keeper.paused else 0
+        if self._opening.numbered:
+            return False
         if before <= _GRACE < self._since_pause:
             self._transcriber.flush()
             self._emit(Notice("The disk is still full. What is said now is not recorded."))
@@ -163,7 +191,7 @@ class LiveDictation:
         else:
             self._emit(news)
 
-    def _hand_over(self, news: Heard | Order | Event) -> None:
+    def _hand_over(self, news: News) -> None:
         self._in_hand += 1
         self._queue.put_nowait(news)
 
@@ -186,6 +214,12 @@ class LiveDictation:
     async def _tick(self) -> None:
         self._unsaved = 0
         await self._tell(self._keeper.tick)
+        self._acknowledge()
+
+    def _acknowledge(self) -> None:
+        if self._acknowledged < (stored := self._keeper.journal.saved_to):
+            self._acknowledged = stored
+            self._emit(Ack(stored))
 
     async def _tell(self, job: Callable[..., list[Event]], *arguments: object) -> None:
         for event in await self._at_desk(job, *arguments):

@@ -34,6 +34,8 @@ def _still_here(model: str) -> Prepared | None:
 
 
 async def transcribe_rest(engine: Engine, folder: Folder) -> None:
-    opening = Opening(language=engine.language, model=engine.model, resume=folder.id)
+    opening = Opening(
+        language=engine.language, model=engine.model, resume=folder.id, mode=folder.details().mode
+    )
     dictation = LiveDictation(engine, opening, Brief(), lambda _: None)
     await asyncio.gather(dictation.run(), dictation.stop())

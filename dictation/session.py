@@ -1,13 +1,12 @@
 """Final words and orders in; events and journal entries out. It has no clock, file or thread."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from dictation import events
 from dictation.commit import Heard
-from dictation.events import Event, Notice, TimedWord
+from dictation.events import Event, Notice
 from dictation.formatting import Formatter
 from dictation.orders import AddTerm, Correct, Play, Redo, Review, Undo
 from dictation.reading import Reading
@@ -16,8 +15,9 @@ from dictation.record.document import Splice
 from dictation.record.entries import Changed, Checked, Entry, Said, Spoken
 from dictation.record.review import ReviewScore
 from dictation.record.revisions import Revisions
-from dictation.record.runs import Run, machine_text_in, placed, text_in
+from dictation.record.runs import machine_text_in, text_in
 from dictation.record.suggestions import Suggester
+from dictation.retelling import told, whole
 from dictation.vocabulary import with_terms
 from dictation.writing import Change, Conventions, Term
 from models.recogniser import Word, to_seconds
@@ -70,13 +70,9 @@ class Session:
         """What brings a listener up to date with the stored dictation."""
         if not self.revisions.latest:
             return []
-        runs = list(self.document.runs())
-        news: list[Event] = [events.Final(self.document.text, _timed(runs), self.revisions.latest, True)]
-        for reviewed, group in groupby(runs, key=lambda each: each[1].reviewed):
-            if reviewed and (stretch := list(group)):
-                news.append(events.Reviewed(stretch[0][0], stretch[-1][0] + len(stretch[-1][1].text)))
+        news = whole(self.revisions)
         if self._reading:
-            news.append(self._reading.follow(machine_text_in(run for _, run in runs)))
+            news.append(self._reading.follow(machine_text_in(run for _, run in self.document.runs())))
         return news + self._corrections()
 
     def hear(self, heard: Heard) -> list[Event]:
@@ -86,13 +82,11 @@ class Session:
         if words and not self.revisions.latest:
             words[0] = msgspec.structs.replace(words[0], text=words[0].text.lstrip())
         said = tuple(Said(word.text, word.start, word.end, round(word.probability, 3)) for word in words)
-        splice = self._enter(Spoken(said, heard.span.end))
+        splice = self._enter(spoken := Spoken(said, heard.span.end))
         news: list[Event] = []
         changes: list[Change] = []
         if text := text_in(splice.after):
-            news.append(
-                events.Final(text, _timed(placed(splice.after, splice.offset)), self.revisions.latest)
-            )
+            news.append(told(spoken, splice, self.revisions.latest))
             reach = min(self.revisions.untouched, self._formatter.reach + len(text))
             changes = self._formatter.add(words)
             news += self._format(changes, len(self.document) - reach)
@@ -154,11 +148,9 @@ class Session:
         self.unsaved.append(entry)
         return self.revisions.apply(entry)
 
-    def _edit(self, change: Changed, ref: str | None = None) -> tuple[events.Edit, Splice]:
-        splice = self._enter(change)
-        words = _timed(placed(splice.after, splice.offset))
-        latest = self.revisions.latest
-        return events.Edit(change.start, change.end, change.text, change.cause, words, latest, ref), splice
+    def _edit(self, change: Changed, ref: str | None = None) -> tuple[Event, Splice]:
+        splice = self._enter(change := msgspec.structs.replace(change, ref=ref))
+        return told(change, splice, self.revisions.latest), splice
 
     def _format(self, changes: list[Change], fence: int) -> Iterator[Event]:
         """Nothing before `fence` may change. A deletion stops there, and other words stay as heard."""
@@ -188,7 +180,7 @@ class Session:
             self.brief = msgspec.structs.replace(self.brief, calibration=calibration)
         return [edit, *self._suggester.notice(splice, {term.written for term in self.brief.terms})]
 
-    def _amend(self, change: Changed, ref: str | None) -> tuple[events.Edit, Splice]:
+    def _amend(self, change: Changed, ref: str | None) -> tuple[Event, Splice]:
         ending = self.document.slice(len(self.document) - 1, len(self.document))
         edit, splice = self._edit(change, ref)
         if not self.revisions.untouched and splice.offset + len(text_in(splice.after)) == len(self.document):
@@ -213,13 +205,3 @@ class Session:
         blocks = self.document.take_changed(everything=everything)
         score = self._review.update(self.document, blocks, self.brief.calibration.pace(self.brief.costs))
         return [score] if score else []
-
-
-def _timed(runs: Iterable[tuple[int, Run]]) -> tuple[TimedWord, ...]:
-    return tuple(
-        TimedWord(
-            word, to_seconds(run.start), to_seconds(run.end), run.probability, at + run.text.index(word)
-        )
-        for at, run in runs
-        if (word := run.text.strip())
-    )

@@ -2,35 +2,49 @@
 
 from collections.abc import Collection
 
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.requests import HTTPConnection, Request
-from starlette.responses import JSONResponse, PlainTextResponse
-from starlette.routing import Route, WebSocketRoute
-from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocket
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
 from dictation.engine import Engines
 from dictation.events import PROTOCOL_VERSION
-from server.access import refusal
-from server.connection import Connection
-from server.messages import PATH
+from server import deepgram, dictations, page, uploads
+from server.access import Access
+from server.guard import Guard
+from server.limits import Limits
+from server.services import Api, Services
 
 
-def create_app(engines: Engines, token: str, origins: Collection[str] = ()) -> Starlette:
-    async def health(_: Request) -> JSONResponse:
+def create_app(
+    engines: Engines,
+    token: str,
+    origins: Collection[str] = (),
+    hosts: Collection[str] = (),
+    limits: Limits | None = None,
+) -> Starlette:
+    services = Services(engines, limits or Limits())
+    apis = [module.api(services) for module in (dictations, deepgram, uploads, page)] + [_watching(services)]
+    app = Starlette(
+        routes=[route for api in apis for route in api.routes],
+        middleware=[
+            Middleware(CORSMiddleware, allow_origins=list(origins), allow_methods=["*"], allow_headers=["*"]),
+            Middleware(Guard, Access(token, origins, hosts), services, apis),
+        ],
+    )
+    app.state.services = services
+    return app
+
+
+def _watching(services: Services) -> Api:
+    async def health(_: Request) -> Response:
+        services.check_running()
         return JSONResponse({"status": "ok", "protocol": PROTOCOL_VERSION})
 
-    async def dictate(socket: WebSocket) -> None:
-        await Connection(socket, engines).serve()
+    async def metrics(_: Request) -> Response:
+        return Response(generate_latest(services.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
-    def guarded(app: ASGIApp) -> ASGIApp:
-        async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-            refused = scope["path"] != "/health" and refusal(HTTPConnection(scope).headers, token, origins)
-            answer = PlainTextResponse(refused[1], refused[0]) if refused else app
-            await answer(scope, receive, send)
-
-        return guard
-
-    routes = [Route("/health", health), WebSocketRoute(PATH, dictate)]
-    return Starlette(routes=routes, middleware=[Middleware(guarded)])
+    return Api([Route("/health", health), Route("/metrics", metrics)])

@@ -1,41 +1,84 @@
-"""The client for our own protocol."""
+"""The client for our own protocol. It hides a cut from its caller: events go on where they left off."""
 
-import ipaddress
-import os
+import asyncio
+import secrets
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from urllib.parse import urlsplit
 
 import msgspec
-from websockets import ConnectionClosed, InvalidStatus, WebSocketException
-from websockets.asyncio.client import ClientConnection, connect
+from msgspec.structs import replace
+from websockets import ConnectionClosed
+from websockets.asyncio.client import ClientConnection
 from websockets.frames import CloseCode
 
-from dictation.events import Done, Error, Event, Ready
+from dictation import events
+from dictation.events import Done, Error, Event, Notice, Ready
+from dictation.orders import Order
+from dictation.settings import home_folder
 from dictation.sources import to_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
-from server.access import local_token
-from server.messages import MOST_MESSAGE_BYTES, PATH, Message, Start
+from server.dialling import Unreachable, dial
+from server.limits import MOST_MESSAGE_BYTES
+from server.messages import Pause, Start, Stop
+from server.outbox import Outbox
+
+PATIENCE_SECONDS = 30
+_SILENCE_SECONDS = 20  # The server speaks every five.
+_FIRST_TRIES = 4
+_MOST_HELD_SECONDS = 900
+_MOST_UNREAD = 10_000
+_LOST = "The connection to the server was lost."
 
 _decoder = msgspec.json.Decoder(Event)
 
 
 class Client:
-    """One dictation. What is sent on a lost connection is ignored here, and `events` reports the loss."""
+    """One dictation. What is sent while the connection is down waits here."""
 
     ready: Ready
 
-    def __init__(self, socket: ClientConnection) -> None:
-        self._socket = socket
+    def __init__(self, url: str, start: Start, patience: float) -> None:
+        self.connected = False
+        self.rescued = ""
+        """Where the audio is that the server never got, once the client has given up."""
+        self._url, self._patience = url, patience
+        self._start = replace(start, client=secrets.token_urlsafe(16))
+        self._socket: ClientConnection | None = None
+        self._inbox: asyncio.Queue[Event | ScribeError] = asyncio.Queue(_MOST_UNREAD)
+        self._moved = asyncio.Condition()
+        self._critical: set[tuple[int, int, str]] = set()
+        self._revision = 0
+        self._disk_full = self._over = False
+
+    async def open(self) -> None:
+        for tries in range(_FIRST_TRIES - 1, -1, -1):
+            try:
+                self.ready = await self._connect(self._start)
+                break
+            except Unreachable:
+                if not tries:
+                    raise
+        self._outbox = Outbox(self.ready.position)
+        self._running = asyncio.create_task(self._run())
+
+    async def close(self) -> None:
+        self._running.cancel()
+        await asyncio.wait([self._running])
+        if not self.connected:
+            self._rescue()
+        await self._hang_up()
+
+    def give_up(self) -> None:
+        """Wait no longer for a server that is lost."""
+        self._patience = 0
 
     async def send_audio(self, audio: Audio) -> None:
-        with suppress(ConnectionClosed):
-            await self._socket.send(to_pcm(audio))
+        await self._post(to_pcm(audio))
 
-    async def send(self, message: Message) -> None:
-        with suppress(ConnectionClosed):
-            await self._socket.send(msgspec.json.encode(message), text=True)
+    async def send(self, message: Pause | Stop | Order) -> None:
+        await self._post(message)
 
     async def events(self) -> AsyncIterator[Event]:
         """Every event up to and including `done`. The server's `error` is raised."""
@@ -44,73 +87,159 @@ class Client:
         yield event
 
     async def receive(self) -> Event:
+        if isinstance(event := await self._inbox.get(), ScribeError):
+            raise event
+        return event
+
+    async def _post(self, content: bytes | Pause | Stop | Order) -> None:
+        if not self._over:
+            self._outbox.add(content)
+            async with self._moved:
+                self._moved.notify_all()
+                await self._moved.wait_for(self._has_room)
+
+    def _has_room(self) -> bool:
+        if self._over or (self.connected and not self._outbox.unsent):
+            return True
+        # A microphone cannot wait for a server that is away or stalled, so much is held.
+        return self._outbox.unstored < _MOST_HELD_SECONDS * self._start.sample_rate
+
+    async def _run(self) -> None:
         try:
-            event: Event = _decoder.decode(await self._socket.recv())
-        except ConnectionClosed as closed:
-            if closed.rcvd and closed.rcvd.code == CloseCode.MESSAGE_TOO_BIG:
+            while not await self._exchange():
+                await self._reconnect()
+        except ScribeError as error:
+            self._over = True
+            await self._inbox.put(ScribeError(f"{error} {self._rescue()}".strip()))
+        finally:
+            self._over = True
+            async with self._moved:
+                self._moved.notify_all()
+
+    async def _exchange(self) -> bool:
+        """True once the dictation is done, and False at a cut."""
+        writing = asyncio.create_task(self._write())
+        try:
+            while not isinstance(event := await self._read(), Done):
+                if shown := self._take(event):
+                    await self._inbox.put(shown)
+            await self._inbox.put(event)
+            return True
+        except Unreachable:
+            self.connected = False
+            return False
+        finally:
+            writing.cancel()
+
+    async def _write(self) -> None:
+        assert self._socket
+        with suppress(ConnectionClosed):
+            while True:
+                async with self._moved:
+                    self._moved.notify_all()
+                    await self._moved.wait_for(lambda: self._outbox.unsent)
+                await self._socket.send(self._outbox.next_frame())
+
+    def _take(self, event: Event) -> Event | None:
+        match event:
+            case events.Ack(position):
+                return self._outbox.acknowledge(position)
+            case events.Alive():
+                return None
+            case events.Final() | events.Edit():
+                self._revision = event.revision
+            case events.Paused() | events.Resumed():
+                self._disk_full = isinstance(event, events.Paused)
+            case events.Scored():  # After a cut, the server tells all critical errors again.
+                told = {(each.start, each.end, each.heard): each for each in event.critical}
+                event = replace(
+                    event, critical=[each for key, each in told.items() if key not in self._critical]
+                )
+                self._critical.update(told)
+        ref = getattr(event, "ref", None)
+        return event if ref is None else replace(event, ref=self._outbox.answered(ref))
+
+    async def _reconnect(self) -> None:
+        resume = self.ready.id if self._start.follow is None else None
+        start = replace(self._start, resume=resume, since=self._revision)
+        began, delay = time.monotonic(), 0.0
+        while True:
+            try:
+                ready = await self._connect(start)
+                break
+            except Unreachable:
+                if time.monotonic() - began >= self._patience:
+                    raise ScribeError(
+                        f"{_LOST} The words so far are kept there. Check that it runs."
+                    ) from None
+            if delay < 0.5 <= (delay := min(2 * delay + 0.05, 1)):
+                await self._inbox.put(Notice(f"{_LOST} Nothing is lost meanwhile. Trying again."))
+            await asyncio.sleep(delay)
+        if resume and ready.position > self._outbox.position + start.sample_rate // 10:
+            raise ScribeError(f"{_LOST} Another client has dictated into {resume} since.")
+        self._outbox.rewind(ready.position)
+        # The server sends whatever of these still holds.
+        for event in [events.Partial(""), *[events.Resumed()] * self._disk_full]:
+            await self._inbox.put(event)
+        self._disk_full = False
+
+    async def _connect(self, start: Start) -> Ready:
+        if self._socket:
+            self._socket.transport.abort()  # A polite close would end the dictation.
+        self._socket = await dial(self._url)
+        with suppress(ConnectionClosed):
+            await self._socket.send(msgspec.json.encode(start), text=True)
+        if not isinstance(ready := await self._read(opening=True), Ready):
+            raise ScribeError(f"{self._url} did not answer as a scribe-live server does. Check the address.")
+        self.connected = True
+        return ready
+
+    async def _read(self, opening: bool = False) -> Event:
+        assert self._socket
+        try:
+            # Opening may include loading a model.
+            async with asyncio.timeout(_SILENCE_SECONDS * (6 if opening else 1)):
+                event: Event = _decoder.decode(await self._socket.recv())
+        except (ConnectionClosed, TimeoutError) as cut:
+            if isinstance(cut, ConnectionClosed) and cut.rcvd and cut.rcvd.code == CloseCode.MESSAGE_TOO_BIG:
                 raise ScribeError(
                     f"A message was over {MOST_MESSAGE_BYTES // 2**20} MiB. Use a shorter script, "
                     "or smaller pieces of audio. The words so far are kept."
                 ) from None
-            raise ScribeError(
-                "The connection to the server was lost. The words so far are kept there. Check that it runs."
-            ) from None
+            raise Unreachable(f"{_LOST} Check that it runs.") from None
         except msgspec.DecodeError as error:
             raise ScribeError(
                 f"The server's answer was not understood ({error}). Upgrade scribe-live."
             ) from None
         if isinstance(event, Error):
-            raise ScribeError(event.message)
+            raise (Unreachable if event.retry else ScribeError)(event.message)
         return event
+
+    def _rescue(self) -> str:
+        if not self.rescued and self._outbox.unstored > self._start.sample_rate // 10:
+            path = home_folder() / f"unsent-{secrets.token_hex(4)}.wav"
+            self._outbox.rescue(path, self._start.sample_rate)
+            self.rescued = (
+                f"Audio that the server may lack is in {path}. Add it with "
+                f"`scribe-live transcribe --realtime --resume {self.ready.id}`, and check the join."
+            )
+        return self.rescued
+
+    async def _hang_up(self) -> None:
+        """What is still unsent goes first, as long as the server takes it."""
+        assert self._socket
+        with suppress(ConnectionClosed, TimeoutError):
+            async with asyncio.timeout(1):
+                while self.connected and self._outbox.unsent:
+                    await self._socket.send(self._outbox.next_frame())
+        await self._socket.close()
 
 
 @asynccontextmanager
-async def open_dictation(url: str, start: Start) -> AsyncIterator[Client]:
-    async with await _connect(url) as socket:
-        client = Client(socket)
-        await client.send(start)
-        ready = await client.receive()
-        if not isinstance(ready, Ready):
-            raise ScribeError(f"{url} did not answer as a scribe-live server does. Check the address.")
-        client.ready = ready
-        yield client
-
-
-async def _connect(url: str) -> ClientConnection:
+async def open_dictation(url: str, start: Start, patience: float = PATIENCE_SECONDS) -> AsyncIterator[Client]:
+    """`patience` is how many seconds a lost server is waited for."""
+    await (client := Client(url, start, patience)).open()
     try:
-        parts = urlsplit(url if "://" in url else f"ws://{url}")
-        address = parts._replace(
-            scheme=parts.scheme.replace("http", "ws"), path=parts.path.rstrip("/") or PATH
-        )
-        return await connect(
-            address.geturl(),
-            additional_headers={"Authorization": f"Bearer {_token_for(parts.hostname or '')}"},
-            proxy=None,  # Audio goes to the server that the user named, and nowhere else.
-            compression=None,
-            max_size=None,
-            ping_timeout=None,
-            close_timeout=1,
-        )
-    except InvalidStatus as error:
-        reason = bytes(error.response.body).decode(errors="replace")[:200]
-        raise ScribeError(f"{url} refused the connection ({error.response.status_code}). {reason}") from None
-    except (OSError, ValueError, WebSocketException) as error:
-        raise ScribeError(
-            f"No server answers at {url} ({error}). "
-            "Check the address, and that `scribe-live serve` runs there."
-        ) from None
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    return False
-
-
-def _token_for(host: str) -> str:
-    """This machine's own token is never shown to another machine."""
-    if is_loopback(host):
-        return local_token()
-    if token := os.environ.get("SCRIBE_LIVE_TOKEN"):
-        return token
-    raise ScribeError(f"The server at {host} needs its token. Set SCRIBE_LIVE_TOKEN to it.")
+        yield client
+    finally:
+        await client.close()

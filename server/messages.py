@@ -5,16 +5,18 @@ from typing import Annotated
 import msgspec
 
 from dictation.events import PROTOCOL_VERSION
-from dictation.orders import MOST_TERMS, AddTerm, Correct, Order, Play, Redo, Review, Short, Undo
+from dictation.orders import MOST_TERMS, AddTerm, Correct, Count, Order, Play, Redo, Review, Short, Undo
 from dictation.session import Brief
 from dictation.writing import Term
 from scribe_live import CostModel
 from scribe_live.errors import ScribeError
+from scribe_live.modes import Mode
 
 __all__ = ["AddTerm", "Correct", "Message", "Pause", "Play", "Redo", "Review", "Start", "Stop", "Undo"]
 
 PATH = "/v1/dictate"
-MOST_MESSAGE_BYTES = 8 * 2**20
+NUMBER_BYTES = 8
+"""Numbered audio begins with the number of its first sample, as an unsigned little-endian integer."""
 
 
 class _Message(
@@ -45,6 +47,14 @@ class Start(_Message, frozen=True, kw_only=True):
     style: Annotated[str, msgspec.Meta(max_length=100_000)] | None = None
     """The content of a TOML style file."""
     costs: CostModel | None = None
+    mode: Mode | None = None
+    """By default `transcribe`, or that of the resumed dictation."""
+    client: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]{8,64}$")] | None = None
+    """A random key, the same on each connection of one client. With it, audio is numbered."""
+    follow: Short | None = None
+    """The id of a dictation to read and edit, while another client sends its audio."""
+    since: Count | None = None
+    """After a cut: the last revision that the client applied."""
 
     def brief(self) -> Brief:
         return Brief(
@@ -72,7 +82,7 @@ _decoder = msgspec.json.Decoder(Message)
 def parse_message(text: str) -> Message:
     try:
         message: Message = _decoder.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise ScribeError(
             f"A message was not understood: {error}. See the protocol page of the docs."
         ) from None

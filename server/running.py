@@ -1,16 +1,20 @@
 """Listen on a port, in the foreground or beside the operator's screen."""
 
+import asyncio
 import errno
 import socket
+import ssl
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
 
 from scribe_live.errors import ScribeError
-from server.messages import MOST_MESSAGE_BYTES
+from server.limits import MOST_MESSAGE_BYTES
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -27,12 +31,36 @@ def bind(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def url_of(listener: socket.socket) -> str:
+def url_of(listener: socket.socket, scheme: str = "ws") -> str:
     host, port = listener.getsockname()[:2]
-    return f"ws://[{host}]:{port}" if ":" in host else f"ws://{host}:{port}"
+    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
 
-def server_for(app: Starlette) -> uvicorn.Server:
+def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise ScribeError(
+            f"The certificate {certificate} or its key cannot be used ({error.strerror}). "
+            "Give --tls-cert and --tls-key as PEM files that belong together, with no passphrase."
+        ) from None
+    return context
+
+
+class _Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        # Uploads, exports and openings share these threads, and must not wait for each other.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64, "request"))
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """The port stays open meanwhile, so that a newcomer is told why."""
+        await self.config.app.state.services.drain()  # type: ignore[union-attr]
+        await super().shutdown(sockets)
+
+
+def server_for(app: Starlette, tls: ssl.SSLContext | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         ws="websockets-sansio",
@@ -42,22 +70,26 @@ def server_for(app: Starlette) -> uvicorn.Server:
         ws_ping_timeout=None,
         lifespan="off",
         log_config=None,
+        log_level="warning",  # Below that, addresses are logged, and a query may hold a token.
         access_log=False,
+        proxy_headers=False,
         timeout_graceful_shutdown=1,
     )
-    return uvicorn.Server(config)
+    config.load()
+    config.ssl = tls
+    return _Server(config)
 
 
 @contextmanager
-def in_background(app: Starlette) -> Iterator[str]:
+def in_background(app: Starlette, tls: ssl.SSLContext | None = None) -> Iterator[str]:
     """Serve on a free loopback port for the length of the block, and give the address."""
-    server = server_for(app)
+    server = server_for(app, tls)
     with bind("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=True)
         thread.start()
         waits = True
         try:
-            yield url_of(listener)
+            yield url_of(listener, "wss" if tls else "ws")
         except KeyboardInterrupt:
             waits = False  # Ctrl-C does not wait for the recogniser. The journal has the audio.
             raise

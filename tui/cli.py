@@ -7,6 +7,9 @@ import sys
 import typer
 
 from scribe_live.errors import ScribeError
+from tui.commands.browser import browser
+from tui.commands.calibrate import calibrate
+from tui.commands.curate import curate
 from tui.commands.delete import delete
 from tui.commands.demo import demo
 from tui.commands.devices import devices
@@ -21,7 +24,10 @@ from tui.commands.rename import rename
 from tui.commands.score import score
 from tui.commands.serve import serve
 from tui.commands.toggle import toggle
+from tui.commands.token import token
+from tui.commands.train import train
 from tui.commands.transcribe import transcribe
+from tui.commands.writer import writer
 from tui.refusals import explain
 
 _INTERRUPTED = 130
@@ -34,6 +40,8 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(dictate)
+app.command()(writer)
+app.command()(browser)
 app.command()(toggle)
 app.command()(transcribe)
 app.command("list")(list_dictations)
@@ -42,10 +50,14 @@ app.command()(history)
 app.command()(rename)
 app.command()(delete)
 app.command()(serve)
+app.add_typer(token, name="token")
 app.command()(models)
 app.command()(devices)
 app.command()(score)
 app.command()(evaluate)
+app.command()(calibrate)
+app.command()(curate)
+app.command()(train)
 app.command("format")(format_lines)
 
 

@@ -3,6 +3,7 @@
 import msgspec
 
 from dictation.events import Cause
+from scribe_live.modes import Mode
 
 
 class Said(msgspec.Struct, frozen=True, array_like=True):
@@ -32,6 +33,8 @@ class Changed(_Entry, frozen=True):
     cause: Cause
     reverts: int | None = None
     """For an undo or a redo: the revision that it takes back."""
+    ref: str | None = None
+    """Which order made it, so that one sent again after a cut or a restart is not obeyed twice."""
 
 
 class Checked(_Entry, frozen=True):
@@ -55,3 +58,8 @@ class Details(msgspec.Struct, frozen=True, kw_only=True):
     numbered_paragraphs: bool = True
     terms: dict[str, tuple[str, ...]] = {}
     """The spoken forms of each written one."""
+    mode: Mode = "transcribe"
+    script: str | None = None
+    """The last script that was read aloud, for training data."""
+    owner: str = ""
+    """The name of the issued token that made it."""

@@ -68,12 +68,13 @@ class Store:
             text_file=str(folder.path / TEXT),
         )
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self, owner: str | None = None) -> list[Summary]:
         """Newest first. One that cannot be read does not hide the others."""
         found = []
         for name in filter(self.has, (path.name for path in self._root.glob("*"))):
             try:
-                found.append(self.summary(name))
+                if owner is None or self.folder(name).details().owner == owner:
+                    found.append(self.summary(name))
             except ScribeError as error:
                 log.warning("%s", error)
         return sorted(found, key=lambda summary: summary.created, reverse=True)

@@ -47,7 +47,7 @@ def victim():
 
 async def _work(url, dictation, copy, chance):
     """Go on from where the stored audio ends, with corrections, until the server dies."""
-    async with open_dictation(url, Start(resume=dictation)) as client:
+    async with open_dictation(url, Start(resume=dictation), patience=0) as client:
         start = Store().folder(dictation).audio_length() / SAMPLE_RATE
         speaking = asyncio.create_task(speak(client, start, 99, pace=chance.choice((4, 12))))
         try:
@@ -117,7 +117,7 @@ async def test_after_a_kill_export_has_the_real_model_transcribe_the_rest(tmp_pa
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(line.split()[-1] for line in server.stderr if "Listening" in line)
-            async with open_dictation(url, Start()) as client:
+            async with open_dictation(url, Start(), patience=0) as client:
                 folder = Store().folder(client.ready.id)
                 await client.send_audio(recording()[: int(8.8 * SAMPLE_RATE)])
                 while folder.audio_length() < 8.7 * SAMPLE_RATE:

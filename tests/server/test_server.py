@@ -22,7 +22,8 @@ from dictation.writing import Term
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live import ScribeError
 from server.client import open_dictation
-from server.messages import MOST_MESSAGE_BYTES, PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
+from server.limits import MOST_MESSAGE_BYTES
+from server.messages import PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
 from server.running import bind
 from tests.stand_in import Copy, recording, speak, text_until
 from tests.support import TOKEN, failure, run
@@ -110,9 +111,11 @@ async def test_a_bad_start_is_explained_and_stores_nothing(url, first, cause):
 async def test_after_a_malformed_message_the_words_come_and_then_the_error(url, bad):
     async with open_dictation(url, Start()) as client:
         await speak(client, 0, FIRST)
+        await client.send(Undo())  # Its answer shows that the audio has arrived.
+        await (copy := Copy()).until(client, events.Notice)
         await client._socket.send(bad)
         with pytest.raises(ScribeError, match=r"not understood|already|16-bit"):
-            await (copy := Copy()).until(client, events.Done)
+            await copy.until(client, events.Done)
     assert copy.text == await _stored_text(client.ready.id) == text_until(FIRST)
 
 
@@ -128,12 +131,14 @@ async def test_an_oversized_message_ends_the_connection_and_keeps_the_words(url)
 
 
 async def test_a_dropped_connection_keeps_the_text(url):
-    async with open_dictation(url, Start()) as client:
-        await speak(client, 0, FIRST)
-        await client.send(Undo())
-        await Copy().until(client, events.Notice)
-        client._socket.transport.abort()
-    assert await _stored_text(client.ready.id) == text_until(FIRST)
+    async with _connect(url) as socket:
+        for message in ('{"type": "start"}', to_pcm(recording()[: to_samples(FIRST)]), '{"type": "undo"}'):
+            await socket.send(message)
+        ready = json.loads(await socket.recv())
+        while json.loads(await socket.recv())["type"] != "notice":
+            pass
+        socket.transport.abort()
+    assert await _stored_text(ready["id"]) == text_until(FIRST)
 
 
 @pytest.mark.parametrize("rate", [8_000, 44_100, 48_000])

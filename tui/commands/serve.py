@@ -1,6 +1,8 @@
 """`scribe-live serve`."""
 
 import logging
+import signal
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,14 +20,47 @@ def serve(
     allow_origin: Annotated[
         list[str] | None, typer.Option(help="A web page that may connect, such as https://drafts.example.")
     ] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A name by which a proxy on this machine reaches the server.")
+    ] = None,
+    tls_cert: Annotated[Path | None, typer.Option(help="The server's certificate, as PEM.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Its key, unless the same file holds it.")] = None,
+    no_tls: Annotated[
+        bool, typer.Option("--no-tls", help="Serve a network unencrypted: only inside a VPN or the like.")
+    ] = False,
+    max_streams: Annotated[
+        int | None, typer.Option(min=1, help="Live streams at once. By default 8, or one a core if more.")
+    ] = None,
+    max_clients: Annotated[int, typer.Option(min=1, help="Connections and requests at once.")] = 256,
+    max_upload: Annotated[int, typer.Option(min=1, help="The largest upload, in MiB.")] = 1024,
 ) -> None:
     """Run the server alone, for drafting tools and other screens."""
-    from server.access import local_token
+    from scribe_live.errors import ScribeError
+    from server.access import is_loopback
     from server.app import create_app
+    from server.limits import Limits
     from server.messages import PATH
-    from server.running import bind, server_for, url_of
+    from server.running import bind, server_for, tls_context, url_of
+    from server.tokens import local_token
 
+    if tls_key and not tls_cert:
+        raise ScribeError("--tls-key needs its certificate. Add --tls-cert.")
+    tls = tls_context(tls_cert, tls_key) if tls_cert else None
+    limits = Limits(
+        streams=max_streams or Limits().streams, clients=max_clients, upload_bytes=max_upload * 2**20
+    )
     with bind(host, port) as listener:
-        app = create_app(options.load_engines(language, model), local_token(), allow_origin or ())
-        log.info("Listening on %s%s", url_of(listener), PATH)
-        server_for(app).run([listener])
+        if not (tls or no_tls or is_loopback(listener.getsockname()[0])):
+            raise ScribeError(
+                f"On {host}, anyone on the network could overhear the dictations and the tokens. "
+                "Add --tls-cert and --tls-key, or --no-tls if the network is encrypted already."
+            )
+        origins = [origin.rstrip("/").lower() for origin in allow_origin or ()]
+        app = create_app(
+            options.load_engines(language, model), local_token(), origins, allow_host or (), limits
+        )
+        server = server_for(app, tls)
+        # The server drains, and then hands the signal on. A drained server has not failed.
+        signal.signal(signal.SIGTERM, lambda *_: server.handle_exit(signal.SIGTERM, None))
+        log.info("Listening on %s%s", url_of(listener, "wss" if tls else "ws"), PATH)
+        server.run([listener])

@@ -136,6 +136,7 @@ class DictationApp(App[None]):
 
     def show_situation(self) -> None:
         situation = self.situation
+        situation.connected = self.client.connected
         if self._overruns != self.feed.overruns:
             self._overruns = self.feed.overruns
             self.tell(_OVERRUN, palette.WARNING)
@@ -202,6 +203,8 @@ class DictationApp(App[None]):
     async def _finish(self) -> None:
         if not self.situation.finishing:
             self.situation.finishing = True
+            if not self.client.connected:
+                self.client.give_up()
             self.feed.end()
             self.tell("")
             await self._feeding.wait()

@@ -21,6 +21,8 @@ from tui.screen.keys import Keymap
 from tui.screen.remote import remote_socket
 from tui.streaming import PlainPrinter, stream, summary
 
+_PATIENCE_SECONDS = 600
+
 
 def has_terminal() -> bool:
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
@@ -46,13 +48,15 @@ def run_dictation(start: Start, setup: Setup, server: str | None, model: str | N
 
 
 async def _on_screen(url: str, start: Start, setup: Setup, server: str | None) -> DictationApp:
-    async with open_dictation(url, start) as client:
+    async with open_dictation(url, start, _PATIENCE_SECONDS) as client:
         app = DictationApp(client, setup)
         try:
             with _terminal_to_ourselves():
                 await app.run_async()
         finally:
             _report(app, server)
+    if client.rescued and not app.situation.failure:
+        print(printable(client.rescued), flush=True)
     return app
 
 

@@ -23,6 +23,7 @@ class Situation:
     status: Status = field(default_factory=lambda: Status(0, 0, False))
     failure: str = ""
     """Why the dictation is over, if not by the operator's wish."""
+    connected: bool = True
     disk_full: str = ""
     notice: Piece | None = None
     suggestions: list[Suggestion] = field(default_factory=list)
@@ -33,6 +34,7 @@ class Situation:
         feed = self.feed
         states = (
             (self.failure, "■ STOPPED", palette.BAD),
+            (not self.connected, "! NO SERVER", palette.BAD),
             (self.finishing, "… FINISHING", palette.ACCENT),
             (self.disk_full, "! DISK FULL", palette.BAD),
             (self.playing, "▶ PLAYING", palette.ACCENT),
@@ -48,6 +50,8 @@ class Situation:
         feed, keys = self.feed, self.keys
         if self.failure and not self.notice:
             return f"{self.failure} {keys['quit']} quits, and shows where the text is.", ALARM
+        if not (self.connected or self.failure):
+            return "The server is lost. Go on: speech and typing are kept here until it is back.", ALARM
         if self.disk_full or refusal:
             return self.disk_full or f"Your typing is not saved yet. {refusal}", ALARM
         if self.notice:

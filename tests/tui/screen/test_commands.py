@@ -89,7 +89,7 @@ def test_a_lost_server_is_told_and_the_text_is_kept(terminal, quick_engines):
         terminal.sees("PAUSED")
         terminal.tmux("send-keys", "Kept.")
         terminal.sees("Kept.")
-    assert "connection to the server was lost" in terminal.sees("STOPPED")
+    assert "kept here until it is back" in terminal.sees("NO SERVER")
     terminal.tmux("send-keys", "C-q")
     screen = terminal.sees("Exit")
     assert "Exit 1" in screen and "--resume" in screen and "Traceback" not in screen

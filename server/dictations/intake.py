@@ -1,0 +1,40 @@
+"""A client's audio messages as one stream at 16 kHz, with nothing missing and nothing twice."""
+
+import soxr
+
+from dictation.sources import from_pcm
+from models.recogniser import SAMPLE_RATE, Audio
+from scribe_live.errors import ScribeError
+from server.messages import NUMBER_BYTES
+
+
+class Intake:
+    def __init__(self, rate: int, numbered: bool, stored: int) -> None:
+        self._rate = rate
+        self._numbered = numbered
+        self._resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+        self.position = round(stored * rate / SAMPLE_RATE)
+        """The next sample that is wanted, at the client's rate."""
+
+    def acknowledged(self, stored: int) -> int:
+        return min(stored * self._rate // SAMPLE_RATE, self.position)
+
+    def take(self, message: bytes) -> Audio:
+        header = NUMBER_BYTES if self._numbered else 0
+        if len(message) % 2 or len(message) < header:
+            raise ScribeError("An audio message ended within a sample. Send whole 16-bit samples.")
+        first = int.from_bytes(message[:header], "little") if header else self.position
+        if first > self.position:
+            raise ScribeError(
+                f"Audio is missing: sample {first} came where {self.position} was due. "
+                "Number it from the `position` in `ready`."
+            )
+        audio = from_pcm(message[header + 2 * (self.position - first) :])
+        self.position += len(audio)
+        return audio if self._rate == SAMPLE_RATE else self._resampler.resample_chunk(audio)
+
+    def rest(self) -> Audio:
+        """What the resampler holds back."""
+        audio: Audio = self._resampler.resample_chunk(from_pcm(b""), last=True)
+        self._resampler.clear()
+        return audio

@@ -1,0 +1,44 @@
+"""A token's stored dictations over HTTP: the list, and each as a file."""
+
+import asyncio
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+
+from dictation.export import FORMATS, Paper
+from dictation.record.store import Store
+from server.access import owner_of
+from server.dictations.hub import Hub
+from server.dictations.stored import is_finished, own_details
+from server.limits import Refusal
+from server.messages import Start
+
+_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+
+class Records:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+
+    async def listing(self, request: Request) -> Response:
+        owner = owner_of(request)
+        rows = [
+            msgspec.to_builtins(summary) | {"live": bool(self._hub.room_of(summary.id, owner))}
+            for summary in await asyncio.to_thread(Store().summaries, owner)
+        ]
+        for row in rows:
+            del row["text_file"]
+        return Response(msgspec.json.encode(rows), media_type="application/json", headers=_PRIVATE)
+
+    async def export(self, request: Request) -> Response:
+        wanted, owner = request.path_params["id"], owner_of(request)
+        if (ending := "." + request.path_params["format"].lower()) not in FORMATS:
+            raise Refusal(404, f"That names no format. End it with one of: {', '.join(FORMATS)}.")
+        await asyncio.to_thread(own_details, wanted, owner)
+        folder = Store().folder(wanted)
+        if not await asyncio.to_thread(is_finished, folder) and not self._hub.room_of(wanted, owner):
+            await self._hub.open(Start(resume=wanted), owner).finish_alone()
+        content = await asyncio.to_thread(lambda: FORMATS[ending](Paper.of(folder)))
+        name = {"Content-Disposition": f'attachment; filename="dictation-{folder.id}{ending}"'}
+        return Response(content, media_type="application/octet-stream", headers=_PRIVATE | name)

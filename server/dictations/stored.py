@@ -1,0 +1,42 @@
+"""A stored dictation, as its owner may read it."""
+
+import asyncio
+
+from dictation.events import Event, Ready
+from dictation.record.entries import Details
+from dictation.record.journal import Folder
+from dictation.record.store import Store
+from dictation.retelling import retell
+from dictation.writing import Term
+from server.limits import Refusal
+
+
+def own_details(wanted: str, owner: str) -> Details:
+    """Another's dictation gets the same answer as one that does not exist."""
+    if (store := Store()).has(wanted) and (details := store.folder(wanted).details()).owner == owner:
+        return details
+    raise Refusal(404, f"There is no dictation {wanted!r} for this token. Check the id, and the token.")
+
+
+async def history(folder: Folder, since: int | None, until: int | None = None) -> tuple[list[Event], int]:
+    if until is not None:
+        until = max(until, since or 0)
+    return await asyncio.to_thread(lambda: retell((entry for _, entry in folder.entries()), since, until))
+
+
+def is_finished(folder: Folder) -> bool:
+    return folder.audio_length() <= folder.heard_to()
+
+
+def ready_for(folder: Folder, details: Details, revision: int) -> Ready:
+    return Ready(
+        id=folder.id,
+        model=details.model,
+        draft_model=None,
+        language=details.language,
+        name=details.name,
+        heading=details.heading,
+        terms=tuple(Term(*term) for term in details.terms.items()),
+        mode=details.mode,
+        revision=revision,
+    )

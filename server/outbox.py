@@ -1,0 +1,79 @@
+"""What a client has said that the server may not have yet. After a cut, it is said again."""
+
+import itertools
+import wave
+from collections import deque
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from dictation.orders import Order
+from server.messages import NUMBER_BYTES, Pause, Stop
+
+
+class Item(NamedTuple):
+    start: int
+    end: int
+    content: bytes | Pause | Stop | Order
+
+    def frame(self) -> bytes | str:
+        if isinstance(self.content, bytes):
+            return self.start.to_bytes(NUMBER_BYTES, "little") + self.content
+        return msgspec.json.encode(self.content).decode()
+
+
+class Outbox:
+    def __init__(self, position: int) -> None:
+        self.position = self._stored = position
+        self.unsent: deque[Item] = deque()
+        self._sent: deque[Item] = deque()
+        self._refs = map(str, itertools.count())
+        self._unanswered: dict[str, str | None] = {}
+        """The caller's own ref, by the unique one that went in its place."""
+
+    @property
+    def unstored(self) -> int:
+        return self.position - self._stored
+
+    def add(self, content: bytes | Pause | Stop | Order) -> None:
+        start = self.position
+        if isinstance(content, bytes):
+            self.position += len(content) // 2
+        elif isinstance(content, Order):
+            self._unanswered[ref := next(self._refs)] = content.ref
+            content = msgspec.structs.replace(content, ref=ref)
+        self.unsent.append(Item(start, self.position, content))
+
+    def next_frame(self) -> bytes | str:
+        self._sent.append(item := self.unsent.popleft())
+        return item.frame()
+
+    def acknowledge(self, position: int) -> None:
+        self._stored = max(self._stored, min(position, self.position))
+        self._sent = deque(item for item in self._sent if self._is_needed(item, self._stored))
+
+    def answered(self, ref: str) -> str | None:
+        return self._unanswered.pop(ref, None)
+
+    def rewind(self, position: int) -> None:
+        """The server has all audio before `position`, though perhaps not on its disk yet."""
+        items = (item for item in (*self._sent, *self.unsent) if self._is_needed(item, self._stored))
+        # A pause that came again after later audio would end an utterance in its middle.
+        reached = min(position, self.position)
+        self.unsent = deque(i for i in items if not isinstance(i.content, Pause) or i.end >= reached)
+        self._sent.clear()
+
+    def rescue(self, path: Path, rate: int) -> None:
+        """Write the audio that the server has not acknowledged, as a WAV file."""
+        path.touch(0o600, exist_ok=False)
+        with wave.open(str(path), "wb") as file:
+            file.setparams((1, 2, rate, 0, "NONE", ""))
+            for start, _, content in (*self._sent, *self.unsent):
+                if isinstance(content, bytes):
+                    file.writeframes(content[2 * max(0, self._stored - start) :])
+
+    def _is_needed(self, item: Item, stored: int) -> bool:
+        if isinstance(item.content, Order):
+            return item.content.ref in self._unanswered
+        return item.end > stored if isinstance(item.content, bytes) else item.end >= stored

@@ -1,0 +1,5 @@
+from server.services import Api, Services
+
+
+def api(services: Services) -> Api:
+    return Api([])
