@@ -1,5 +1,6 @@
 """Hindi, Malayalam and Kannada in Latin letters: whole texts, or only their English loanwords."""
 
+from scribe_live.scripts.likeness import same_word
 from scribe_live.scripts.loanwords import BUNDLED, Loan, Loanwords, check_loanwords
 from scribe_live.scripts.respelling import mix_codes, romanise
 from scribe_live.scripts.sounds import sound_out
@@ -13,5 +14,6 @@ __all__ = [
     "mix_codes",
     "romanise",
     "romanised_languages",
+    "same_word",
     "sound_out",
 ]

@@ -26,6 +26,7 @@ class Latin(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     letters: dict[str, str] = {}
     final_virama: str = ""
     rules: Rules = []
+    habits: Rules = []
     words: dict[str, str] = {}
     loanwords: Borrowing = Borrowing()
 

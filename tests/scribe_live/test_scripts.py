@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scribe_live.languages import read_data
-from scribe_live.scripts import Loanwords, mix_codes, romanise, romanised_languages, sound_out
+from scribe_live.scripts import Loanwords, mix_codes, romanise, romanised_languages, same_word, sound_out
 
 
 @pytest.mark.parametrize(
@@ -60,3 +60,13 @@ def test_every_listed_spelling_leads_to_its_own_word(language):
 def test_a_user_adds_and_drops_words():
     own = Loanwords({"bail": "बेल, बैल", "case": "", "doctor": "डागदर"})
     assert mix_codes("बेल केस डागदरों डॉक्टर", own) == "bail केस doctors doctor"
+
+
+def test_the_same_word_however_it_is_typed():
+    def pairs(text):
+        return [pair.split(":") for pair in text.split()]
+
+    same = "Doctor:डॉक्टर nahi:नहीं pas:पास adaalat:अदालत pahle:पहले lie:लिए achchha:अच्छा gotthu:ಗೊತ್ತು"
+    different = "maara:मरा saat:साठ pata:पत्ता nadi:नहीं main:में kal:kal कल:कल sau:नौ"
+    assert all(same_word(one, other) and same_word(other, one) for one, other in pairs(same))
+    assert not any(same_word(one, other) for one, other in pairs(different))
