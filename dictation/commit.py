@@ -4,6 +4,7 @@ A quick model drafts. The final model checks the draft, or writes its own words 
 final once enough speech has followed it, and the less sure the model is, the more that takes.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -64,6 +65,8 @@ class CommitPolicy:
     def __init__(self, asking: Request | str, start: int = 0, context: str = "") -> None:
         """`asking` is what every pass asks, or just its language."""
         self.terms: tuple[str, ...] = ()
+        self.respell: Callable[[str], str] = str
+        """Puts provisional words into the letters of the document."""
         self._asking = Request(audio=NO_AUDIO, language=asking) if isinstance(asking, str) else asking
         self._backlog = Backlog(start)
         self._utterances = self._backlog.utterances
@@ -97,7 +100,7 @@ class CommitPolicy:
     @property
     def partial(self) -> str:
         drafts = [word for each in self._utterances for word in self._drafts.get(each, [])]
-        return (self._seam.mark if self._seam else "") + text_of(self._pending + drafts)
+        return self.respell((self._seam.mark if self._seam else "") + text_of(self._pending + drafts))
 
     def add(self, audio: Audio) -> None:
         self._backlog.add(audio)

@@ -37,7 +37,9 @@ def transcribe_at_full_speed(
     asking = msgspec.structs.replace(
         request_for(task.language, task.mode), terms=tuple(term.written for term in terms), beam=task.beam
     )
-    yield Ready(id="", model=lineup.final.name, draft_model=None, language=task.language, terms=terms)
+    yield Ready(
+        id="", model=lineup.final.name, draft_model=None, language=task.language, mode=task.mode, terms=terms
+    )
     try:
         for heard in recording.transcribe(blocks, lineup, asking):
             reached(to_seconds(heard.span.end))

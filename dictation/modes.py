@@ -1,5 +1,7 @@
 """What an output mode asks of the recogniser. What it asks of the text is in `dictation.writing`."""
 
+from collections.abc import Callable
+
 from dictation.commit import NO_AUDIO, CommitPolicy
 from dictation.engine import Engine
 from dictation.translating import WholeUtterances
@@ -7,6 +9,9 @@ from models.recogniser import Recogniser, Request
 from models.translation import trained_to_translate
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode, keeps_number_words
+from scribe_live.scripts import mix_codes, romanise
+
+_RESPELLINGS: dict[Mode, Callable[[str], str]] = {"translit": romanise, "codemix": mix_codes}
 
 
 def check_mode(model: Engine | Recogniser | str, mode: Mode) -> None:
@@ -42,4 +47,6 @@ def policy_for(engine: Engine, mode: Mode, start: int = 0, context: str = "") ->
     if mode == "translate":
         return WholeUtterances(asking, start)
     # Romanised context would lead the recogniser out of the language's own script.
-    return CommitPolicy(asking, start, "" if mode == "translit" else context)
+    policy = CommitPolicy(asking, start, "" if mode == "translit" else context)
+    policy.respell = _RESPELLINGS.get(mode, str)
+    return policy

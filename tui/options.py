@@ -10,6 +10,8 @@ import typer
 
 if TYPE_CHECKING:
     from dictation.engine import Engines
+    from dictation.record.entries import Details
+    from scribe_live import modes
     from server.messages import Start
 
 Language = Annotated[
@@ -17,6 +19,10 @@ Language = Annotated[
     typer.Option("--language", help="en, hi, ml, kn, … By default the one in the settings, or English."),
 ]
 Model = Annotated[str | None, typer.Option("--model", help="A size, a hub id or a checkpoint's folder.")]
+Mode = Annotated[
+    str | None,
+    typer.Option("--mode", help="transcribe (the default), verbatim, translate, translit or codemix."),
+]
 Script = Annotated[
     Path | None, typer.Option("--script", help="The text being read (.txt, .docx, .odt), to score against.")
 ]
@@ -44,6 +50,9 @@ Stored = Annotated[str, typer.Argument(metavar="ID", help="A dictation's id, fro
 class Case:
     """The options of the same names. Those for `costs` and `typing_speed` are in tui.scoring_options."""
 
+    server: str | None = None
+    model: str | None = None
+    mode: str | None = None
     resume: str | None = None
     name: str | None = None
     heading: list[str] | None = None
@@ -82,21 +91,30 @@ def start_message(
     from dictation.vocabulary import read_terms
     from dictation.writing import load_conventions
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
+    from scribe_live.modes import mode_named, written_language
     from server.messages import Start
     from tui.scoring_options import cost_model
 
     case = case or Case()
     names = [name for name in domains or ["legal"] if name.lower() != "none"]
-    language = _language_of(case.resume) if case.resume and not language else chosen(language, None)[0]
+    stored = _stored(case.resume, case.server) if case.resume else None
+    if language or not case.resume:
+        language = chosen(language, None)[0]
+    elif stored:
+        language = stored.language
+    mode = mode_named(case.mode) if case.mode is not None else stored.mode if stored else None
+    if mode and not case.server:
+        _check_model(language, model_for(case), mode)
     text = read_script(script) if script else None
     load_domain(names)
     if text is not None:
-        LiveScorer(text, language)
-    if case.style:
-        load_conventions(language or "en", home_folder(), case.style)
+        LiveScorer(text, language and written_language(language, mode or "transcribe"))
+    if case.style or case.mode:
+        load_conventions(language or "en", home_folder(), case.style, mode or "transcribe")
     return Start(
         sample_rate=sample_rate,
         language=language,
+        mode=mode,
         script=text,
         domains=tuple(name.lower() for name in names if name.lower() in bundled_domains()),
         domain_files=tuple(read_text(Path(name)) for name in names if name.lower() not in bundled_domains()),
@@ -109,12 +127,32 @@ def start_message(
     )
 
 
-def _language_of(stored: str) -> str | None:
-    """None for a dictation that is not on this machine: its server knows."""
+def model_for(case: Case) -> str | None:
+    """A translation is resumed with its own model, since the language's usual one may not translate."""
+    if case.resume and not (case.model or case.server):
+        stored = _stored(case.resume, None)
+        return stored.model if stored and stored.mode == "translate" else None
+    return case.model
+
+
+def _stored(wanted: str, server: str | None) -> "Details | None":
+    """None for a dictation that only its server knows. Otherwise a mistyped id is refused."""
     from dictation.record.store import Store
 
     store = Store()
-    return store.summary(stored).language if store.has(stored) else None
+    return None if server and not store.has(wanted) else store.folder(wanted).details()
+
+
+def _check_model(language: str | None, model: str | None, mode: "modes.Mode") -> None:
+    """By its name, so that a model which would be refused is never fetched or loaded."""
+    from dictation.modes import check_mode
+    from models.languages import language_of
+    from models.store import canonical, find
+
+    language, model = chosen(language, model)
+    facts = language_of(language)
+    default = facts.model if find(facts.model) else facts.fallback or facts.model
+    check_mode(canonical(model or default), mode)
 
 
 @contextmanager

@@ -41,7 +41,7 @@ def _element(tag: str, **attributes: str) -> Any:
 
 def _describe(document: Document, paper: Paper) -> None:
     facts = document.core_properties
-    facts.title, facts.language = paper.title, paper.details.language
+    facts.title, facts.language = paper.title, paper.language
     facts.author = facts.comments = ""
     facts.created, facts.modified = datetime.fromtimestamp(paper.details.created, UTC), datetime.now(UTC)
 

@@ -31,7 +31,7 @@ _BOLD = {"fo:font-weight": "bold", "style:font-weight-complex": "bold"}
 
 def to_odt(paper: Paper) -> bytes:
     document = Document("text")
-    document.meta.title, document.meta.language = paper.title, paper.details.language
+    document.meta.title, document.meta.language = paper.title, paper.language
     fonts = _fonts(paper)
     for style in (
         *map(Element.from_tag, (_PAGE, _MASTER, _NUMBERING)),
@@ -60,6 +60,7 @@ def _fonts(paper: Paper) -> dict[str, str]:
         "fo:font-family": f"'{LATIN_FONT}'",
         "fo:font-size": "12pt",
         "fo:language": latin.language,
+        **({"fo:script": "Latn", "style:rfc-language-tag": latin.tag} if latin.romanised else {}),
         "fo:country": latin.country or "none",
         "style:font-family-complex": f"'{indic.font}'",
         "style:font-size-complex": "12pt",

@@ -11,6 +11,7 @@ from dictation.record.entries import Details
 from dictation.record.journal import Folder
 from dictation.record.revisions import Revisions
 from dictation.record.runs import Run
+from scribe_live.modes import written_language
 
 LATIN_FONT = "Times New Roman"
 
@@ -22,10 +23,11 @@ class Locale(msgspec.Struct, frozen=True):
     country: str = ""
     script: str = ""
     font: str = LATIN_FONT
+    romanised: bool = False
 
     @property
     def tag(self) -> str:
-        return f"{self.language}-{self.country}" if self.country else self.language
+        return "-".join(filter(None, (self.language, "Latn" * self.romanised, self.country)))
 
 
 _LOCALES = {
@@ -68,9 +70,16 @@ class Paper:
         return [part.strip() for part in regex.split(r"\n\s*\n", printable(self.text)) if part.strip()]
 
     @property
+    def language(self) -> str:
+        """The tag of the text's language, which need not be the spoken one."""
+        return self._own_locale.language + "-Latn" * self.locale.romanised
+
+    @property
     def locale(self) -> Locale:
         """The language of the Latin text."""
         own = self._own_locale
+        if own.script and self.details.mode == "translit":
+            return Locale(own.language, own.country, romanised=True)
         return _LOCALES["en"] if own.script else own
 
     @property
@@ -84,7 +93,8 @@ class Paper:
 
     @property
     def _own_locale(self) -> Locale:
-        return _LOCALES.get(self.details.language) or Locale(self.details.language)
+        language = written_language(self.details.language, self.details.mode)
+        return _LOCALES.get(language) or Locale(language)
 
     def words(self) -> list[Run]:
         """The runs, joined wherever no space parts them."""

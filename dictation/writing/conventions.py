@@ -10,10 +10,12 @@ import msgspec
 
 from dictation.writing.commands import CommandFile, Commands
 from dictation.writing.lexicon import MIXED_IN, FormWords, Lexicon
+from dictation.writing.modes import commands_in
 from dictation.writing.style import Style
 from scribe_live.errors import ScribeError
 from scribe_live.files import read_text
-from scribe_live.modes import Mode, written_language
+from scribe_live.modes import Mode, keeps_number_words, written_language
+from scribe_live.scripts import BUNDLED, Loanwords, romanised_languages
 
 T = TypeVar("T")
 
@@ -30,8 +32,9 @@ class Conventions:
     """The commands and stock paragraphs as they are listed, to show to the user."""
     commands: Commands
     lexicon: Lexicon | None
-    """None for a language with no data."""
+    """None for a language with no data, and in a mode with no written forms."""
     mode: Mode
+    loanwords: Loanwords
 
 
 def load_conventions(
@@ -39,21 +42,26 @@ def load_conventions(
 ) -> Conventions:
     """`own_style` is a style file, or the content of one."""
     language = written_language(language, mode)
+    if mode in ("translit", "codemix") and language not in (MIXED_IN, *romanised_languages()):
+        raise ScribeError(
+            f"The mode {mode} is for {', '.join(romanised_languages())}, and not for {language!r}. "
+            "Choose another --mode or --language."
+        )
     styles = [path for path in (_BUNDLED / "style.toml", home / "style.toml") if path.exists()]
     style = _overlaid(Style, [*styles, own_style or ""])
     folder = _LANGUAGES.get(language)
     bundled = [folder / "commands.toml"] if folder else []
     own = home / "commands" / f"{language}.toml"
     file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled)
-    if mode in ("verbatim", "translate"):  # The one keeps every word. In the other, no word was said.
-        file = CommandFile()
+    loanwords = Loanwords(style.loanwords) if style.loanwords else BUNDLED
+    file = commands_in(mode, file, loanwords)
     lexicon = None
-    if folder:
+    if folder and not keeps_number_words(mode):
         files = {
             name: _overlaid(FormWords, [_LANGUAGES[name] / "forms.toml"]) for name in (MIXED_IN, language)
         }
         lexicon = Lexicon(language, files, style)
-    return Conventions(language, style, file, Commands(file), lexicon, mode)
+    return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords)
 
 
 def _overlaid(kind: type[T], files: Sequence[Path | str]) -> T:

@@ -5,6 +5,8 @@ from typing import Literal
 
 import msgspec
 
+from scribe_live.scripts import check_loanwords
+
 # For each template: what it may show, and groups of which it must show one, so that no value is lost.
 _FIELDS: dict[str, tuple[str, ...]] = {
     "date": ("d dd", "m mm month", "yyyy"),
@@ -46,10 +48,12 @@ class Style(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     case_types: dict[str, str]
     citation: str
     numbered_paragraphs: bool
+    loanwords: dict[str, str]
 
     def __post_init__(self) -> None:
         for name, groups in _FIELDS.items():
             _check_template(name, getattr(self, name), groups)
+        check_loanwords(self.loanwords)
 
     def grouped(self, whole: int) -> str:
         if self.grouping == "none":

@@ -33,3 +33,11 @@ def test_the_named_language_and_style(run, tmp_path):
 def test_input_that_is_not_utf8(run):
     with pytest.raises(ScribeError, match="UTF-8"):
         run("P W one".encode("utf-16"))
+
+
+def test_a_mode(run):
+    assert run("वह डॉक्टर है।\nHe came.\n", "--mode", "Translit") == "Woh doctor hai.\nHe came.\n"
+    with pytest.raises(ScribeError, match="Only speech"):
+        run("वह डॉक्टर है।\n", "--mode", "translate")
+    with pytest.raises(ScribeError, match="verbatim, translate"):
+        run("", "--mode", "literal")

@@ -27,6 +27,7 @@ def dictate(
     style: options.Style = None,
     language: options.Language = None,
     model: options.Model = None,
+    mode: options.Mode = None,
     domain: options.Domains = None,
     server: options.Server = None,
     typing_speed: scoring_options.TypingSpeed = None,
@@ -34,7 +35,6 @@ def dictate(
 ) -> None:
     """Dictate, correct and export, on the operator's screen."""
     from dictation.microphone import Microphone
-    from dictation.record.store import Store
     from dictation.settings import load_settings
     from dictation.sources import Playback
     from scribe_live.errors import ScribeError
@@ -43,10 +43,11 @@ def dictate(
 
     if recording and device:
         raise ScribeError("--input takes the place of the microphone. Leave out --device, or --input.")
-    if resume and not server:
-        Store().folder(resume)  # A mistyped id is refused before the models load.
     source = Playback(recording) if recording else Microphone(device or load_settings().device)
     case = options.Case(
+        server=server,
+        model=model,
+        mode=mode,
         resume=resume,
         name=name,
         heading=heading,
@@ -56,4 +57,4 @@ def dictate(
         typing_speed=typing_speed,
     )
     start = options.start_message(language, script, domain, source.sample_rate, case)
-    run_dictation(start, Setup(source=source, paused=paused), server, model)
+    run_dictation(start, Setup(source=source, paused=paused), server, options.model_for(case))

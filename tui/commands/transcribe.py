@@ -20,6 +20,7 @@ def transcribe(
     as_json: Annotated[bool, typer.Option("--json", help="Print each event as a line of JSON.")] = False,
     language: options.Language = None,
     model: options.Model = None,
+    mode: options.Mode = None,
     domain: options.Domains = None,
     server: options.Server = None,
     beam: Annotated[int, typer.Option(min=1, max=10, help="The beam's width, without --realtime.")] = 1,
@@ -42,6 +43,9 @@ def transcribe(
         raise ScribeError("Only a dictation is stored, named or resumed. Add --realtime.")
     source = Playback(audio)
     case = options.Case(
+        server=server,
+        model=model,
+        mode=mode,
         resume=resume,
         name=name,
         heading=heading,
@@ -53,7 +57,7 @@ def transcribe(
     start = options.start_message(language, script, domain, source.sample_rate, case)
     show = print_json if as_json else PlainPrinter()
     if realtime:
-        with options.server_at(server, start.language, model) as url:
+        with options.server_at(server, start.language, options.model_for(case)) as url:
             stream(url, start, source, show)
     else:
         _at_full_speed(audio, start, model, beam, show)
@@ -74,7 +78,9 @@ def _at_full_speed(
 
     language, model = options.chosen(start.language, model)
     brief = msgspec.structs.replace(start.brief(), calibration=load_calibration())
-    task = Task(language=language, style=start.style or "", brief=brief, beam=beam)
+    task = Task(
+        language=language, mode=start.mode or "transcribe", style=start.style or "", brief=brief, beam=beam
+    )
     lineup = for_recordings(choose_model(language, model))
     console = Console(stderr=True)
     progress = Progress(
