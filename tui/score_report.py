@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 from scribe_live import CATEGORIES, Advice, CriticalError, Score
-from scribe_live.evaluation import Summary, Total
 from tui.comparison import COLOURS, printable
 
 _MOST_CRITICAL = 25
@@ -21,7 +20,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def _table(*headings: str) -> Table:
+def plain_table(*headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, heading in enumerate(headings):
         table.add_column(heading, justify="right" if at else "left", overflow="fold")
@@ -29,7 +28,7 @@ def _table(*headings: str) -> Table:
 
 
 def _vector(score: Score) -> Iterator[RenderableType]:
-    table = _table(f"{score.tokens:,} tokens", "errors", "rate")
+    table = plain_table(f"{score.tokens:,} tokens", "errors", "rate")
     for category in CATEGORIES:
         table.add_row(
             Text(category, COLOURS[category]), f"{score.errors[category]:,}", f"{score.rates[category]:.1%}"
@@ -46,21 +45,23 @@ def _quoted(text: str) -> str:
     return f"“{text if len(text) <= 60 else text[:59] + '…'}”" if text else "nothing"
 
 
-def _critical(count: int, errors: Iterable[tuple[str, CriticalError]]) -> Iterator[RenderableType]:
+def critical_lines(
+    count: int, errors: Iterable[tuple[str, CriticalError]], most: int = _MOST_CRITICAL
+) -> Iterator[RenderableType]:
     yield Text(
         f"\nCritical errors: {count:,}" if count else "\nNo critical errors.",
         "bold red" if count else "green",
     )
-    for where, error in islice(errors, _MOST_CRITICAL):
+    for where, error in islice(errors, most):
         change = f"{_quoted(error.reference)} → {_quoted(error.heard)}"
         yield Text.assemble(
             f"  {where}, {error.kind}: ", (change, "bold"), (f" in {_quoted(error.context)}", "dim")
         )
-    if count > _MOST_CRITICAL:
-        yield Text(f"  and {count - _MOST_CRITICAL:,} more, which --json lists.")
+    if count > most:
+        yield Text(f"  and {count - most:,} more, which --json lists.")
 
 
-def _cost(score: Score) -> Iterator[RenderableType]:
+def cost_lines(score: Score) -> Iterator[RenderableType]:
     quickest, slowest = map(duration, score.correction_range)
     spread = f" ({quickest} to {slowest})" if score.correction_seconds else ""
     yield Text(
@@ -73,7 +74,7 @@ def _cost(score: Score) -> Iterator[RenderableType]:
     yield Text.assemble((score.verdict.capitalize(), "bold"), ": ", outcome)
 
 
-def _advice(advice: Advice) -> Iterator[RenderableType]:
+def advice_lines(advice: Advice) -> Iterator[RenderableType]:
     repeated = [each for each in advice.confusions if each.count > 1]
     if repeated:
         yield Text("\nMost frequent confusions", "bold")
@@ -92,21 +93,9 @@ def _advice(advice: Advice) -> Iterator[RenderableType]:
 
 def report(score: Score, critical: Iterable[tuple[str, CriticalError]], advice: Advice) -> RenderableType:
     """`critical` pairs each critical error with the name of its place."""
-    return Group(*_vector(score), *_critical(len(score.critical), critical), *_cost(score), *_advice(advice))
-
-
-def sources_table(summary: Summary) -> RenderableType:
-    table = _table(
-        "source", "rows", "lexical", "punct.", "numeral", "entity", "WER_S", "WER", "CER", "critical"
+    return Group(
+        *_vector(score),
+        *critical_lines(len(score.critical), critical),
+        *cost_lines(score),
+        *advice_lines(advice),
     )
-
-    def add(name: str, total: Total, style: str = "") -> None:
-        rates = (*total.rates.values(), total.wer_s, total.wer, total.cer)
-        cells = (f"{total.rows:,}", *(f"{rate:.1%}" for rate in rates), f"{len(total.critical):,}")
-        table.add_row(Text(printable(name)), *cells, style=style)
-
-    if list(summary.by_source_dataset) != ["unknown"]:
-        for name, total in summary.by_source_dataset.items():
-            add(name, total)
-    add("all", summary, "bold")
-    return Group(table, Text())

@@ -34,12 +34,15 @@ def score(
         options.print_json(msgspec.structs.asdict(comparison.score) | {"advice": advice})
         return
 
+    from scribe_live.report.aligned import columns
     from tui import score_report
-    from tui.comparison import aligned
+    from tui.comparison import aligned, key_to_marks
 
     console = options.console()
     text = comparison.reference.text
     critical = (("line " + str(text.count("\n", 0, error.start) + 1), error) for error in comparison.critical)
-    for line in aligned(comparison, console.width):
+    for line in aligned(columns(comparison), console.width):
         console.print(line, soft_wrap=True)
+    if comparison.edits:
+        console.print(key_to_marks(), end="\n\n")
     console.print(score_report.report(comparison.score, critical, advice))
