@@ -34,8 +34,13 @@ def make_judge(
     concurrency: int | None = None,
     timeout: float | None = None,
     domain: "Domain" = "legal",
+    *,
+    fresh: bool = False,
 ) -> "Judge":
-    """Each option's default is None. Call this before any long work, since it checks them."""
+    """Each option's default is None. Call this before any long work, since it checks them.
+
+    `fresh` asks an LLM again where it has a cached reply.
+    """
     from scribe_live.errors import ScribeError
     from scribe_live.meaning import RuleJudge
 
@@ -44,9 +49,9 @@ def make_judge(
             raise ScribeError("The --judge-… options are for an LLM. Give its address with --judge URL.")
         return RuleJudge(domain)
 
+    from scribe_live.llm import Chat, Endpoint
     from scribe_live.meaning.llm_judge import LlmJudge
 
-    from scribe_live.llm import Chat, Endpoint
-
     seconds = Endpoint.timeout if timeout is None else timeout
-    return LlmJudge(Chat(Endpoint(url, model, concurrency or Endpoint.concurrency, seconds)), domain)
+    endpoint = Endpoint(url, model, concurrency or Endpoint.concurrency, seconds)
+    return LlmJudge(Chat(endpoint, fresh=fresh), domain)

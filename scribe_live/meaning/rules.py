@@ -1,36 +1,78 @@
 """The built-in judge: rules and word lists, with no model and no network."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
 
-from scribe_live.comparison import compare
-from scribe_live.meaning.verdict import METRICS, Judge, JudgeInfo, Pair, Recount, Verdict, needs_review
+import msgspec
+
+from scribe_live.meaning.alignment import Alignment, align_pair
+from scribe_live.meaning.echoes import harmless_stretches
+from scribe_live.meaning.entities import preservation
+from scribe_live.meaning.intent import judge_intent
+from scribe_live.meaning.recount import rate_reasons, recount
+from scribe_live.meaning.spellings import SAME
+from scribe_live.meaning.verdict import Difference, JudgeInfo, Pair, Verdict, needs_review
+from scribe_live.tokenizer import tokenizer_for
 from scribe_live.vocabulary import Domain, load_domain
 
+CANNOT_SEE = (
+    "Synonyms, paraphrase, colloquial forms and word order: they count as errors, and intent is null.",
+    "Names in a script without capitals, unless a vocabulary lists them: if a word that may be one "
+    "differs, the entity score is null.",
+    "Words that differ only in what it forgives, such as a nukta, or a vowel's length in Latin letters.",
+    "Negations and number words outside its lists, which are model-written and cover English, Hindi, "
+    "Malayalam and Kannada.",
+    "A row's context.",
+)
 
-class RuleJudge(Judge):
+
+@cache
+def _code_hash() -> bytes:
+    """The judge leans on most of the package, so any change to its code or lists gives another hash."""
+    package = Path(__file__).parents[1]
+    paths = (path for path in package.rglob("*") if path.suffix in (".py", ".toml", ".txt", ".tsv"))
+    contents = (path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(paths, key=Path.as_posix))
+    return hashlib.sha256(b"\0".join(contents)).digest()
+
+
+class RuleJudge:
+    """The terms of `domain` count as entities."""
+
     def __init__(self, domain: Domain = "legal") -> None:
-        self._vocabularies = load_domain(domain)
-
-    @property
-    def info(self) -> JudgeInfo:
-        blind = ("Whether two different words mean the same: such rows are null, and go to review.",)
-        return JudgeInfo(kind="rules", name="built-in rules", hash="rules-0", cannot_see=blind)
+        vocabularies = load_domain(domain)
+        self._tokenize = tokenizer_for(vocabularies)
+        terms = msgspec.json.encode([msgspec.structs.replace(each, name="") for each in vocabularies])
+        digest = hashlib.sha256(_code_hash() + terms).hexdigest()[:16]
+        self.info = JudgeInfo(kind="rules", name="built-in rules", hash=digest, cannot_see=CANNOT_SEE)
 
     def judge(self, pairs: Iterable[Pair]) -> Iterator[Verdict]:
-        for pair in pairs:
-            found = compare(pair.reference, pair.hypothesis, pair.language, self._vocabularies)
-            tally = found.tally
-            errors = min(tally.word_errors, tally.words), min(tally.character_errors, tally.characters)
-            recount = Recount(tally.words, errors[0], tally.characters, errors[1])
-            intent = 0 if found.critical else None if tally.word_errors else 1
-            entity_score = None if tally.word_errors else 1.0
-            yield Verdict(
-                judged_wer=recount.wer,
-                judged_cer=recount.cer,
-                intent=intent,
-                entity_score=entity_score,
-                reasons=dict.fromkeys(METRICS, "The texts differ." if tally.word_errors else "No change."),
-                review=needs_review(intent, entity_score),
-                judge=self.info.hash,
-                recount=recount,
+        return (self.verdict(align_pair(pair)) for pair in pairs)
+
+    def verdict(self, alignment: Alignment) -> Verdict:
+        wrong = [each for each in alignment.stretches if not each.reason]
+        harmless = harmless_stretches(alignment)
+        changed = [each for each in wrong if each not in harmless]
+        differences = [
+            Difference(
+                *alignment.quotes(each), bool(each.reason), each.reason or harmless.get(each, "not the same")
             )
+            for each in alignment.stretches
+            if each.reason != SAME
+        ]
+        counts = recount(alignment, wrong)
+        entities = preservation(alignment, changed, self._tokenize)
+        intent, why = judge_intent(alignment, changed, entities.changes)
+        return Verdict(
+            judged_wer=counts.wer,
+            judged_cer=counts.cer,
+            intent=intent,
+            entity_score=entities.score,
+            reasons=rate_reasons(counts, differences) | {"intent": why, "entity_score": entities.reason},
+            review=needs_review(intent, entities.score),
+            judge=self.info.hash,
+            recount=counts,
+            differences=differences,
+            entities=entities.entities,
+        )
