@@ -1,6 +1,7 @@
 """The audio that is still needed, and where the speech in it lies."""
 
 from collections import deque
+from itertools import islice
 
 import msgspec
 import numpy as np
@@ -69,8 +70,10 @@ class Backlog:
         audio = np.concatenate([self._rest, audio])
         whole = len(audio) - len(audio) % FRAME
         self._rest = audio[whole:]
-        for frame in audio[:whole].reshape(-1, FRAME):
-            self._add_frame(frame)
+        frames = self._centred(audio[:whole].reshape(-1, FRAME))
+        self._frames.extend(frames)
+        for is_speech in self._voice.speech_in(frames):
+            self._note_frame(is_speech)
 
     def close_utterance(self) -> None:
         if self.utterances and self.utterances[-1].closed_at is None:
@@ -78,7 +81,7 @@ class Backlog:
 
     def audio(self, span: Span) -> Audio:
         first, stop = (span.start - self._first) // FRAME, -((self._first - span.end) // FRAME)
-        joined = np.concatenate([self._frames[index] for index in range(first, stop)])
+        joined = np.frombuffer(bytearray().join(islice(self._frames, first, stop)), np.float32)
         start = span.start - self._first - first * FRAME
         return joined[start : start + len(span)]
 
@@ -89,15 +92,19 @@ class Backlog:
         while self.utterances and len(spans := self.utterances[0].spans) > 1 and spans[0].end < sample:
             del spans[0]
 
-    def _add_frame(self, frame: Audio) -> None:
-        # Cheap sound cards add a constant offset, which would count as loudness.
-        mean = float(frame.mean())
-        self._offset = mean if self._offset is None else mean + (self._offset - mean) * _OFFSET_MEMORY
-        frame = frame - np.float32(self._offset)
-        self._frames.append(frame)
+    def _centred(self, frames: Audio) -> Audio:
+        """Cheap sound cards add a constant offset, which would count as loudness."""
+        offsets = []
+        for total in frames.sum(axis=1).tolist():
+            mean = total / FRAME
+            self._offset = mean if self._offset is None else mean + (self._offset - mean) * _OFFSET_MEMORY
+            offsets.append(self._offset)
+        return frames - np.array(offsets, np.float32)[:, None]
+
+    def _note_frame(self, is_speech: bool) -> None:
         self.now += FRAME
         current = self.utterances[-1] if self.utterances and self.utterances[-1].closed_at is None else None
-        if not self._voice.is_speech(frame):
+        if not is_speech:
             if current and self.now - current.end >= LONG_PAUSE:
                 current.closed_at = self.now
         elif current and current.end == self.now - FRAME:

@@ -13,7 +13,7 @@ FRAME = 512
 _OVERLAP = 64  # Silero reads each frame with the end of the one before.
 _GATE_FRAME = 480
 _GATE_HOLD = 15  # Frames for which Silero listens on once the gate is quiet.
-_LEAD_IN = 8  # Frames that Silero hears from before the gate opened.
+_LEAD_IN = 7  # Frames that Silero hears from before the gate opened.
 _STARTS, _CONTINUES = 0.5, 0.3
 # A keystroke or a plucked string can fool Silero for a frame or two. The shortest word lasts longer.
 ONSET = 3
@@ -40,30 +40,45 @@ class VoiceDetector:
         self._tail: Audio
         self._forget()
 
-    def is_speech(self, frame: Audio) -> bool:
+    def speech_in(self, frames: Audio) -> list[bool]:
+        """One answer for each row. Silero takes several at once, which is cheaper and gives the same."""
         # The gate goes by loudness, so it gets a boost that keeps a faint microphone above its floor.
-        boosted = (np.clip(frame[:_GATE_FRAME] * 4, -1, 1) * 32767).astype(np.int16)
-        if self._gate.is_speech(boosted.tobytes(), SAMPLE_RATE) or self._streak:
-            self._hold = _GATE_HOLD
-        self._unheard.append(frame)
-        if not self._hold:
-            return False
-        likely = self._probability() > (_CONTINUES if self._streak >= ONSET else _STARTS)
-        self._streak = self._streak + 1 if likely else 0
-        self._hold -= 1
-        if not self._hold:
-            self._forget()
-        return self._streak >= ONSET
-
-    def _probability(self) -> float:
-        samples = np.concatenate([self._tail, *self._unheard])
-        self._unheard.clear()
-        self._tail = samples[-_OVERLAP:]
-        frames = np.lib.stride_tricks.sliding_window_view(samples, FRAME + _OVERLAP)[::FRAME]
-        probabilities, self._memory["h"], self._memory["c"] = self._silero.run(
-            None, {"input": np.ascontiguousarray(frames), **self._memory}
+        boosted = np.minimum(np.maximum(frames[:, :_GATE_FRAME] * (4 * 32767), -32767), 32767).astype(
+            np.int16
         )
-        return float(probabilities.ravel()[-1])
+        found: list[bool] = []
+        ahead: deque[float] = deque()
+        for at, loud in enumerate(boosted):
+            if self._gate.is_speech(loud.tobytes(), SAMPLE_RATE) or self._streak:
+                self._hold = _GATE_HOLD
+            if not self._hold:
+                self._unheard.append(frames[at])
+                found.append(False)
+                continue
+            if not ahead:  # It listens to these frames whatever it finds in them.
+                ahead += self._probabilities(frames[at : at + self._hold])
+            likely = ahead.popleft() > (_CONTINUES if self._streak >= ONSET else _STARTS)
+            self._streak = self._streak + 1 if likely else 0
+            self._hold -= 1
+            if not self._hold:
+                self._forget()
+            found.append(self._streak >= ONSET)
+        return found
+
+    def _probabilities(self, frames: Audio) -> list[float]:
+        heard = np.vstack([*self._unheard, frames]) if self._unheard else frames
+        self._unheard.clear()
+        rows = np.empty((len(heard), _OVERLAP + FRAME), np.float32)
+        rows[:, _OVERLAP:], rows[0, :_OVERLAP], rows[1:, :_OVERLAP] = (
+            heard,
+            self._tail,
+            heard[:-1, -_OVERLAP:],
+        )
+        self._tail = heard[-1, -_OVERLAP:]
+        probabilities, self._memory["h"], self._memory["c"] = self._silero.run(
+            None, {"input": rows, **self._memory}
+        )
+        return list(probabilities.ravel()[-len(frames) :].tolist())
 
     def _forget(self) -> None:
         self._memory = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
