@@ -58,11 +58,14 @@ class Outbox:
 
     def rewind(self, position: int) -> None:
         """The server has all audio before `position`, though perhaps not on its disk yet."""
-        items = (item for item in (*self._sent, *self.unsent) if self._is_needed(item, self._stored))
-        # A pause that came again after later audio would end an utterance in its middle.
-        reached = min(position, self.position)
-        self.unsent = deque(i for i in items if not isinstance(i.content, Pause) or i.end >= reached)
-        self._sent.clear()
+        items = [item for item in (*self._sent, *self.unsent) if self._is_needed(item, self._stored)]
+        self._sent, self.unsent = deque(), deque()
+        for item in items:
+            if isinstance(item.content, bytes) and item.end <= position:
+                self._sent.append(item)
+            # A pause that came again after later audio would end an utterance in its middle.
+            elif not isinstance(item.content, Pause) or item.end >= min(position, self.position):
+                self.unsent.append(item)
 
     def rescue(self, path: Path, rate: int) -> None:
         """Write the audio that the server has not acknowledged, as a WAV file."""

@@ -63,6 +63,7 @@ class _Server(uvicorn.Server):
 def server_for(app: Starlette, tls: ssl.SSLContext | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
+        http="h11",
         ws="websockets-sansio",
         ws_max_size=MOST_MESSAGE_BYTES,
         ws_per_message_deflate=False,

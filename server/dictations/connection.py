@@ -6,14 +6,13 @@ from contextlib import suppress
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dictation.events import PROTOCOL_VERSION, Alive, Done, Error, Notice
-from dictation.export import Paper
 from dictation.record.store import Store
 from scribe_live.errors import ScribeError
 from server.access import owner_of, subprotocol_of
 from server.dictations.hub import Hub
 from server.dictations.listener import Listener
 from server.dictations.room import Room
-from server.dictations.stored import history, is_finished, own_details, ready_for
+from server.dictations.stored import history, is_finished, own_details, ready_for, text_at
 from server.limits import Refusal
 from server.messages import Message, Pause, Start, Stop, parse_message
 
@@ -116,12 +115,20 @@ class Connection:
         await asyncio.to_thread(own_details, wanted, self._owner)
         async with asyncio.TaskGroup() as tasks:
             await self._catch_up(wanted)
-            tasks.create_task(self._stay_with(wanted))
+            staying = tasks.create_task(self._stay_with(wanted))
             while not isinstance(message := await self._receive(), Stop):
                 if isinstance(message, bytes | Pause):
                     raise ScribeError("A follower sends no audio, and cannot pause. Use `resume` to dictate.")
                 await self._order(message)
-            self._listener.close()
+            staying.cancel()
+            await self._leave(wanted)
+
+    async def _leave(self, wanted: str) -> None:
+        """`done` holds the text as this follower has it."""
+        folder, revision = Store().folder(wanted), self._listener.revision or 0
+        if self._room:
+            self._room.leave(self._listener, for_good=True)
+        self._listener.tell(Done(await text_at(folder, revision)))
 
     async def _stay_with(self, wanted: str) -> None:
         """A follower outlasts the loss of the client that dictates."""
@@ -141,9 +148,8 @@ class Connection:
         self._room, folder = None, Store().folder(wanted)
         finished = await asyncio.to_thread(is_finished, folder)
         missed, revision = await history(folder, listener.revision)
-        paper = await asyncio.to_thread(Paper.of, folder)
-        ending = Done(paper.text) if finished else Notice(_INTERRUPTED)
-        listener.tell(ready_for(folder, paper.details, revision), *missed, ending)
+        ending = Done(await text_at(folder, revision)) if finished else Notice(_INTERRUPTED)
+        listener.tell(await asyncio.to_thread(ready_for, folder, revision), *missed, ending)
 
     async def _order(self, message: Message) -> None:
         if isinstance(message, Start | Pause | Stop):

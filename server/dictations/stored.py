@@ -2,7 +2,7 @@
 
 import asyncio
 
-from dictation.events import Event, Ready
+from dictation.events import Event, Final, Ready
 from dictation.record.entries import Details
 from dictation.record.journal import Folder
 from dictation.record.store import Store
@@ -24,11 +24,17 @@ async def history(folder: Folder, since: int | None, until: int | None = None) -
     return await asyncio.to_thread(lambda: retell((entry for _, entry in folder.entries()), since, until))
 
 
+async def text_at(folder: Folder, revision: int) -> str:
+    news, _ = await history(folder, None, revision)
+    return "".join(event.text for event in news if isinstance(event, Final))
+
+
 def is_finished(folder: Folder) -> bool:
     return folder.audio_length() <= folder.heard_to()
 
 
-def ready_for(folder: Folder, details: Details, revision: int) -> Ready:
+def ready_for(folder: Folder, revision: int) -> Ready:
+    details = folder.details()
     return Ready(
         id=folder.id,
         model=details.model,

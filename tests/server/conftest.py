@@ -1,3 +1,10 @@
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
 import pytest
 
 from server.app import create_app
@@ -13,6 +20,25 @@ def engines():
 
 @pytest.fixture(scope="module")
 def url(engines):
-    """The real server, with a recogniser that answers at once."""
+    """A real server, with a recogniser that answers at once."""
     with in_background(create_app(engines, TOKEN, ["https://drafts.example"])) as address:
         yield address
+
+
+@pytest.fixture(scope="session")
+def victim():
+    """Starts a server in a process of its own, gives its address and pid, and kills it after the block."""
+    command, root = [sys.executable, "-m", "tests.server.victim"], Path(__file__).parents[2]
+    with subprocess.Popen(command, stdin=-1, stdout=-1, text=True, bufsize=1, cwd=root) as parent:
+
+        @contextmanager
+        def serving():
+            parent.stdin.write(os.environ["SCRIBE_LIVE_HOME"] + "\n")
+            child, url = parent.stdout.readline().split()
+            try:
+                yield url, int(child)
+            finally:
+                with suppress(ProcessLookupError):
+                    os.kill(int(child), signal.SIGKILL)
+
+        yield serving

@@ -1,11 +1,9 @@
 import asyncio
-import os
 import random
 import shutil
-import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -26,23 +24,6 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, sig
 
 ROOT = Path(__file__).parents[2]
 KILLS = 50
-
-
-@pytest.fixture(scope="module")
-def victim():
-    command = [sys.executable, "-m", "tests.server.victim"]
-    with subprocess.Popen(command, stdin=-1, stdout=-1, text=True, bufsize=1, cwd=ROOT) as parent:
-
-        @contextmanager
-        def serving():
-            parent.stdin.write(os.environ["SCRIBE_LIVE_HOME"] + "\n")
-            child, url = parent.stdout.readline().split()
-            try:
-                yield url
-            finally:
-                os.kill(int(child), signal.SIGKILL)
-
-        yield serving
 
 
 async def _work(url, dictation, copy, chance):
@@ -77,7 +58,7 @@ async def test_fifty_kills_lose_and_double_nothing(victim):
     chance, dictations, edits, untranscribed = random.Random(5), [], 0, 0
     for _ in range(KILLS):
         copy = Copy()
-        with victim() as url:
+        with victim() as (url, _):
             if not dictations or Store().folder(dictations[-1]).audio_length() > 0.9 * len(recording()):
                 dictations.append((await _finish(url, None, until=0))[0])
             working = asyncio.create_task(_work(url, dictations[-1], copy, chance))
@@ -93,7 +74,7 @@ async def test_fifty_kills_lose_and_double_nothing(victim):
         assert _text_at(copy.revision, folder) == copy.text
         edits += len(copy.of(events.Edit))
         untranscribed += folder.audio_length() > folder.heard_to()
-    with victim() as url:
+    with victim() as (url, _):
         for dictation in dictations:
             assert regex.sub(r"\[\d+\] ", "", (await _finish(url, dictation))[1]) == text_until(99)
     assert edits > KILLS / 2
@@ -101,7 +82,7 @@ async def test_fifty_kills_lose_and_double_nothing(victim):
 
 
 async def test_audio_is_on_disk_within_a_second_with_no_word_to_prompt_it(victim):
-    with victim() as url:
+    with victim() as (url, _):
         async with open_dictation(url, Start()) as client:
             await client.send_audio(recording()[:SAMPLE_RATE] * 0)
             await asyncio.sleep(0.9)
