@@ -25,6 +25,7 @@ class Lineup(msgspec.Struct, frozen=True):
     draft: Recogniser | None
     workers: int
     """How many final passes can run at once."""
+    drafters: int = 1
 
 
 def choose_model(language: str, model: str | None = None) -> Prepared:

@@ -2,12 +2,16 @@
 
 import logging
 import signal
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tui import options
+
+if TYPE_CHECKING:
+    from dictation.engine import Engines
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +37,14 @@ def serve(
     ] = None,
     max_clients: Annotated[int, typer.Option(min=1, help="Connections and requests at once.")] = 256,
     max_upload: Annotated[int, typer.Option(min=1, help="The largest upload, in MiB.")] = 1024,
+    ray: Annotated[
+        str | None, typer.Option(help="Run the recogniser on this Ray cluster: its address, or local.")
+    ] = None,
+    replicas: Annotated[int, typer.Option(min=1, help="With --ray: cores that write the final text.")] = 2,
+    draft_replicas: Annotated[int, typer.Option(min=0, help="With --ray: cores that write drafts.")] = 0,
 ) -> None:
     """Run the server alone, for drafting tools and other screens."""
+    from models.cluster.joining import joined
     from scribe_live.errors import ScribeError
     from server.access import is_loopback
     from server.app import create_app
@@ -49,18 +59,33 @@ def serve(
     limits = Limits(
         streams=max_streams or Limits().streams, clients=max_clients, upload_bytes=max_upload * 2**20
     )
-    with bind(host, port) as listener:
+    with bind(host, port) as listener, ExitStack() as stack:
         if not (tls or no_tls or is_loopback(listener.getsockname()[0])):
             raise ScribeError(
                 f"On {host}, anyone on the network could overhear the dictations and the tokens. "
                 "Add --tls-cert and --tls-key, or --no-tls if the network is encrypted already."
             )
+        if ray:
+            stack.enter_context(joined(ray))
+            engines = _on_ray(language, model, replicas, draft_replicas)
+        else:
+            engines = options.load_engines(language, model)
         origins = [origin.rstrip("/").lower() for origin in allow_origin or ()]
-        app = create_app(
-            options.load_engines(language, model), local_token(), origins, allow_host or (), limits
-        )
+        app = create_app(engines, local_token(), origins, allow_host or (), limits)
         server = server_for(app, tls)
         # The server drains, and then hands the signal on. A drained server has not failed.
         signal.signal(signal.SIGTERM, lambda *_: server.handle_exit(signal.SIGTERM, None))
         log.info("Listening on %s%s", url_of(listener, "wss" if tls else "ws"), PATH)
         server.run([listener])
+
+
+def _on_ray(language: str | None, model: str | None, replicas: int, drafters: int) -> "Engines":
+    from dictation.engine import Engine, Engines
+    from dictation.settings import load_settings
+    from models.cluster.deployment import deploy
+    from models.selection import choose_model
+
+    def load(language: str, model: str | None) -> Engine:
+        return Engine(deploy(choose_model(language, model), language, replicas, drafters), language)
+
+    return Engines(*options.chosen(language, model), load_settings().models, load)

@@ -1,0 +1,88 @@
+"""A deployment behind the `Recogniser` interface. A pass whose replica dies is asked again."""
+
+import logging
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import regex
+from ray import serve
+from ray.exceptions import RayError, RayTaskError
+from ray.serve.exceptions import RayServeException
+
+from models.cluster.replica import BATCH, Replica
+from models.languages import language_of
+from models.recogniser import Request, Word
+from models.selection import Lineup
+from models.store import Prepared, prepare
+from scribe_live.errors import ScribeError
+
+log = logging.getLogger(__name__)
+
+_PASS_SECONDS = 120
+_PATIENCE_SECONDS = 600
+_SKETCH_SECONDS = 3
+_LOST = (RayError, RayServeException, TimeoutError)
+
+
+class Deployed:
+    def __init__(self, model: Prepared, role: str, replicas: int) -> None:
+        self.name = model.name
+        deployment = serve.deployment(
+            Replica,
+            num_replicas=replicas,
+            max_ongoing_requests=BATCH,
+            health_check_period_s=2,
+            logging_config={"enable_access_log": False},
+            ray_actor_options={"num_cpus": 1},
+        )
+        application = regex.sub(r"\W+", "-", f"scribe-live-{role}-{model.name}")
+        log.info(
+            "Starting %s replicas of %s. Each waits for a free core in the cluster.", replicas, model.name
+        )
+        try:
+            self._handle = serve.run(deployment.bind(model), name=application, route_prefix=None)
+        except RuntimeError as error:
+            raise ScribeError(
+                f"The replicas of {model.name} did not start ({str(error).strip().splitlines()[-1]}). "
+                "Install scribe-live and this model on every machine of the cluster."
+            ) from None
+        self.translates: bool = self._ask("translates")
+
+    def hear(self, request: Request) -> list[Word]:
+        words: list[Word] = self._ask("hear", request)
+        return words
+
+    def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
+        with ThreadPoolExecutor(BATCH) as senders:
+            return list(senders.map(self.hear, requests))
+
+    def sketch(self, request: Request) -> list[Word]:
+        with suppress(*_LOST):  # By the time of a second try, the next draft is due.
+            return list(self._handle.sketch.remote(request).result(timeout_s=_SKETCH_SECONDS))
+        return []
+
+    def _ask(self, method: str, *arguments: object) -> Any:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            answer = getattr(self._handle, method).remote(*arguments)
+            try:
+                return answer.result(timeout_s=_PASS_SECONDS)
+            except RayTaskError as error:
+                raise error.cause from None
+            except _LOST as error:
+                log.warning("A replica of %s was lost (%s). Asking again.", self.name, type(error).__name__)
+                time.sleep(0.2)
+        raise ScribeError(
+            "No recogniser has answered for ten minutes. The audio is stored. "
+            "Check the Ray cluster, and resume the dictation."
+        )
+
+
+def deploy(final: Prepared, language: str, replicas: int, drafters: int) -> Lineup:
+    drafts = language_of(language).drafts
+    draft = Deployed(prepare(drafts[0]), "draft", drafters) if drafts and drafters else None
+    # More passes are out than there are replicas, so that none idles while an answer travels.
+    return Lineup(Deployed(final, "final", replicas), draft, 4 * replicas, max(2 * drafters, 1))
