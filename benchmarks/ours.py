@@ -20,9 +20,9 @@ _BLOCK = 512
 
 
 @contextmanager
-def serving(*options):
+def serving(*options, command=None):
     """The address and the process. Dictations are stored as usual, in a folder that is then removed."""
-    command = [Path(sys.executable).with_name("scribe-live"), "serve", "--port", "0", *options]
+    command = command or [Path(sys.executable).with_name("scribe-live"), "serve", "--port", "0", *options]
     with tempfile.TemporaryDirectory() as home:
         os.environ["SCRIBE_LIVE_HOME"] = home
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
