@@ -1,5 +1,80 @@
-from server.services import Api, Services
+"""The browser page, and the JavaScript client that it is built on."""
+
+import asyncio
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import regex
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from scribe_live import ScribeError, read_script
+from server.access import owner_of
+from server.limits import MOST_MESSAGE_BYTES, Refusal
+from server.page import assembly
+from server.page.tickets import TICKET_SECONDS, Tickets
+from server.services import Api, Services, plain_refusal
+
+_MOST_SCRIPT_BYTES = 4 * MOST_MESSAGE_BYTES  # A document may hold pictures.
+_MOST_TOKEN_BYTES = 4096
+_ENDING = regex.compile(r"(\.[A-Za-z0-9]{1,8})?")
 
 
 def api(services: Services) -> Api:
-    return Api([])
+    tickets = Tickets()
+
+    async def page(request: Request) -> Response:
+        markup = assembly.page(services.engines.get(None).language, owner_of(request))
+        return HTMLResponse(markup, headers=assembly.headers())
+
+    async def client(_: Request) -> Response:
+        return Response(assembly.client(), media_type="text/javascript", headers=assembly.headers())
+
+    async def issue(request: Request) -> Response:
+        token = (await _body(request, _MOST_TOKEN_BYTES)).decode(errors="replace")
+        return JSONResponse({"ticket": tickets.issue(token), "seconds": TICKET_SECONDS})
+
+    async def waits(request: Request) -> Response:
+        return JSONResponse({"unused": tickets.is_unused(request.path_params["ticket"])})
+
+    def refuse(refusal: Refusal, connection: HTTPConnection) -> Response:
+        if refusal.status != 401 or connection.scope["path"] != "/":
+            return plain_refusal(refusal, connection)
+        token = tickets.redeem(connection.query_params.get("ticket", ""))
+        return HTMLResponse(assembly.sign_in(token), 401, assembly.headers())
+
+    routes = [
+        Route("/", page),
+        Route("/client.js", client),
+        Route("/v1/script", _script, methods=["POST"]),
+        Route("/v1/tickets", issue, methods=["POST"]),
+        Route("/v1/tickets/{ticket}", waits),
+    ]
+    return Api(routes, refuse)
+
+
+async def _script(request: Request) -> Response:
+    """A browser cannot read a Word file, nor tell a text file's encoding."""
+    if not _ENDING.fullmatch(ending := request.query_params.get("ending", "")):
+        raise ScribeError("That is no file ending. Choose a .txt, .docx or .odt file.")
+    text = await asyncio.to_thread(_text_of, await _body(request, _MOST_SCRIPT_BYTES), ending)
+    return JSONResponse({"text": text}, headers=assembly.headers())
+
+
+def _text_of(content: bytes, ending: str) -> str:
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, f"script{ending}")).write_bytes(content)
+        try:
+            return read_script(path)
+        except ScribeError as error:
+            raise ScribeError(str(error).replace(str(path), "The script")) from None
+
+
+async def _body(request: Request, most: int) -> bytes:
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > most:
+            raise Refusal(413, f"That is over {most:,} bytes. Send a smaller file, or only its text.")
+    return bytes(body)

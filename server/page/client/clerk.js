@@ -1,0 +1,117 @@
+import { offsetsIn } from "./text.js";
+
+// Typing goes in bursts, so that one undo takes back one correction and not one letter.
+const BURST_GAP_MS = 1000;
+const LONGEST_BURST_MS = 4000;
+const AWAY_MS = 10_000;
+const MOST_POINTS = 100_000;
+
+/** Carries the typing and the orders to the server, one at a time. */
+export class Clerk {
+  revision;
+  /** Why the typing is not saved. It stays in the replica, and goes again later. */
+  refusal = "";
+
+  #dictation;
+  #replica;
+  #hooks;
+  #turn = Promise.resolve();
+  #waiting = null;
+  #timer = null;
+  #burstBegan = null;
+  #began = null;
+  #lastKey = -Infinity;
+  #lastTyped = -Infinity;
+
+  /** `hooks.calm()` resolves once the replica is up to date, and `hooks.tried()` follows each try to save. */
+  constructor(dictation, replica, hooks) {
+    this.#dictation = dictation;
+    this.#replica = replica;
+    this.#hooks = hooks;
+    this.revision = dictation.revision;
+  }
+
+  get idleSeconds() {
+    return (performance.now() - this.#lastTyped) / 1000;
+  }
+
+  /** A correction's time runs from the first key that goes towards it to the last that types. */
+  noteKey() {
+    const now = performance.now();
+    if (this.#began === null || now - this.#lastKey > AWAY_MS) this.#began = now;
+    this.#lastKey = now;
+  }
+
+  noteTyping() {
+    this.noteKey();
+    this.#lastTyped = this.#lastKey;
+    this.saveSoon();
+  }
+
+  saveSoon() {
+    const left = (this.#burstBegan ??= performance.now()) + LONGEST_BURST_MS - performance.now();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#burstBegan = null;
+      this.#inTurn(() => this.#save(() => this.#burstBegan !== null));
+    }, Math.min(BURST_GAP_MS, left));
+  }
+
+  /** Save all the typing, and then send the order that `make` gives, if any. A refusal is thrown. */
+  ask(make) {
+    return this.#inTurn(async () => {
+      await this.#save(() => false);
+      if (this.refusal) throw new Error(`Your typing is not saved. ${this.refusal}`);
+      const answer = make && (await this.#exchange(make()));
+      if (answer?.type === "notice") throw new Error(answer.message);
+      return answer;
+    });
+  }
+
+  /** The order of ours that this event answers, if any. */
+  take(event) {
+    if (event.type === "final" || event.type === "edit") this.revision = event.revision;
+    if (!this.#waiting || event.ref !== this.#waiting.ref) return null;
+    const { order, resolve } = this.#waiting;
+    this.#waiting = null;
+    resolve(event);
+    return order;
+  }
+
+  async #save(typesOn) {
+    this.refusal = "";
+    for (await this.#hooks.calm(); this.#replica.owed && !this.refusal && !typesOn(); await this.#hooks.calm()) {
+      const order = this.#correction(this.#replica.owed);
+      const answer = await this.#exchange(order);
+      // If the text has moved on, a rewrite crossed the edit, which now goes over the new text.
+      if (answer.type === "notice" && this.revision === order.revision) this.refusal = answer.message;
+    }
+    this.#hooks.tried();
+  }
+
+  #correction({ start, end, text }) {
+    const { points } = offsetsIn(this.#replica.confirmed);
+    const seconds = (this.#lastTyped - (this.#began ?? Infinity)) / 1000;
+    this.#began = null;
+    return {
+      type: "edit",
+      revision: this.revision,
+      start: points(start),
+      end: points(end),
+      text: Array.from(text).slice(0, MOST_POINTS).join(""),
+      seconds: seconds > 0 ? seconds : null,
+    };
+  }
+
+  #exchange(order) {
+    return new Promise((resolve) => {
+      this.#waiting = { ref: this.#dictation.send(order), order, resolve };
+    }).catch((error) => ({ type: "notice", message: error.message }));
+  }
+
+  #inTurn(job) {
+    const result = this.#turn.then(job);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+}

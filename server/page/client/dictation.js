@@ -1,0 +1,247 @@
+import { Emitter } from "./emitter.js";
+import { Link } from "./link.js";
+import { Outbox } from "./outbox.js";
+import { Unreachable } from "./server.js";
+import { applied, changeOf } from "./text.js";
+
+const FIRST_TRIES = 4;
+const OPENING_SECONDS = 120; // Opening may include loading a model.
+const MOST_HELD_SECONDS = 900;
+const SLACK_SECONDS = 0.1; // Stored audio is resampled, so its length is not exactly ours.
+const NOT_LIVE = "The dictation has ended, so that was not done.";
+
+/** One dictation. It hides a cut from its user: what is sent meanwhile waits, and events go on afterwards. */
+export class Dictation extends Emitter {
+  /** "opening", "open", "lost" while it tries to come back, "failed" or "done". */
+  state = "opening";
+  /** Why it is lost, or has failed. */
+  trouble = "";
+  /** The latest `ready`. */
+  ready = null;
+  text = "";
+  partial = "";
+  revision = 0;
+  /** The latest `score`, with all its marks and critical errors so far. */
+  score = null;
+  diskFull = false;
+  /** Seconds with no event that count as a cut. The server speaks every five. */
+  silence = 20;
+
+  #server;
+  #start;
+  #link = null;
+  #outbox = new Outbox();
+  #critical = new Map();
+  #orders = 0;
+  #endings = 0;
+  #stopping = false;
+
+  /** `start` has the fields of the protocol's `start`. */
+  constructor(server, start = {}) {
+    super();
+    this.#server = server;
+    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    this.#start = { sample_rate: 16000, ...start, type: "start", protocol: 1, client: key };
+  }
+
+  get following() {
+    return Boolean(this.#start.follow);
+  }
+
+  /** Whether audio and orders are taken. */
+  get live() {
+    return (this.state === "open" || this.state === "lost") && !this.#stopping;
+  }
+
+  /** Whether there is audio that the server has not stored. */
+  get holdsAudio() {
+    return this.#outbox.unstored > SLACK_SECONDS * this.#start.sample_rate;
+  }
+
+  heldAudio() {
+    return this.#outbox.wav(this.#start.sample_rate);
+  }
+
+  /** Connect. After "failed" or "done" it goes on from there, and with `dictate` a follower takes over. */
+  async open({ dictate = false } = {}) {
+    if (this.#link) throw new Error("This dictation is open already.");
+    if (dictate) delete this.#start.follow;
+    this.#become("opening");
+    for (let tries = 1; this.state === "opening"; tries++) {
+      try {
+        await this.#connect({ afresh: !this.holdsAudio });
+        this.#run();
+      } catch (error) {
+        if (this.state !== "opening" || (error instanceof Unreachable && tries < FIRST_TRIES)) continue;
+        this.#end("failed", error.message);
+        throw error;
+      }
+    }
+    return this;
+  }
+
+  /** An Int16Array of mono samples. Throws if they cannot be kept. */
+  sendAudio(samples) {
+    if (!this.live || this.following) throw new Error("This dictation takes no audio now.");
+    if (this.#outbox.unstored > MOST_HELD_SECONDS * this.#start.sample_rate) {
+      throw new Error("15 minutes of speech are waiting for the server, so no more is recorded until it is back.");
+    }
+    this.#outbox.addAudio(samples);
+    this.#flush();
+  }
+
+  /** Make the words so far final. */
+  pause() {
+    if (this.live && !this.following) this.#post({ type: "pause" });
+  }
+
+  /** Send an order, and return the `ref` that its answer will carry. */
+  send(order) {
+    if (!this.live) throw new Error(NOT_LIVE);
+    const ref = String(++this.#orders);
+    this.#post({ ...order, ref });
+    return ref;
+  }
+
+  /** Send an order, and wait for its answer. A refusal is thrown. */
+  async ask(order) {
+    const ref = this.send(order);
+    const answer = await this.#until("event", (event) => event.ref === ref);
+    if (answer.type === "notice") throw new Error(answer.message);
+    return answer;
+  }
+
+  /** Wait for the last words, and give the whole text. A follower only leaves. */
+  async stop() {
+    if (this.following) this.close();
+    if (this.state === "done") return this.text;
+    if (this.live) this.#post({ type: "stop" });
+    else if (this.state === "failed" || !this.#stopping) throw new Error(this.trouble || "It is not open.");
+    this.#stopping = true;
+    await this.#until("state", (state) => state === "done");
+    return this.text;
+  }
+
+  /** Leave at once. The server still transcribes the audio that reached it. */
+  close() {
+    if (this.state !== "done") this.#end("done");
+  }
+
+  async #connect({ afresh = false } = {}) {
+    const start = { ...this.#start };
+    if (this.ready) Object.assign(start, { since: this.revision }, !this.following && { resume: this.ready.id });
+    this.#link?.close();
+    const link = (this.#link = new Link(this.#server));
+    await link.start(start);
+    const ready = await link.read(OPENING_SECONDS);
+    if (ready.type !== "ready") throw new Error("That is no scribe-live server. Check the address.");
+    if (afresh) {
+      this.#outbox.restart(ready.position);
+      this.#stopping = false;
+    } else if (!this.following && ready.position > this.#outbox.position + SLACK_SECONDS * start.sample_rate) {
+      throw new Error("While the connection was lost, someone else dictated into this dictation.");
+    }
+    this.#outbox.rewind(ready.position);
+    this.ready = ready;
+    this.diskFull = false; // The server tells again whatever still holds.
+    this.#take({ type: "partial", text: "" });
+    this.#become("open");
+    this.#flush();
+  }
+
+  async #run() {
+    const endings = this.#endings;
+    for (let delay = 0; endings === this.#endings; ) {
+      try {
+        if (this.state === "lost") await this.#connect();
+        this.#take(await this.#link.read(this.silence));
+        delay = 0;
+      } catch (error) {
+        if (endings !== this.#endings) return;
+        if (!(error instanceof Unreachable)) return this.#end("failed", error.message);
+        this.#become("lost", error.message);
+        await new Promise((resolve) => setTimeout(resolve, delay));
+        delay = Math.min(2 * delay + 50, 2000);
+      }
+    }
+  }
+
+  #take(event) {
+    let change = null;
+    switch (event.type) {
+      case "ack":
+        this.#outbox.acknowledge(event.position);
+        break;
+      case "partial":
+        this.partial = event.text;
+        break;
+      case "final":
+      case "edit":
+        change = changeOf(event, this.text);
+        this.text = applied(change, this.text);
+        this.revision = event.revision;
+        if (event.type === "final") this.partial = "";
+        break;
+      case "score":
+        event = this.#noteScore(event);
+        break;
+      case "paused":
+      case "resumed":
+        this.diskFull = event.type === "paused";
+        this.#flush();
+        break;
+      case "done":
+        this.#outbox.restart(0);
+        this.#end("done");
+    }
+    if (event.ref) this.#outbox.answered(event.ref);
+    if (change) this.emit("change", change);
+    this.emit(event.type, event);
+    this.emit("event", event);
+  }
+
+  /** After a cut, the server tells all critical errors again. */
+  #noteScore(event) {
+    const known = this.#critical.size;
+    for (const error of event.critical) this.#critical.set(`${error.start} ${error.end} ${error.heard}`, error);
+    const critical = [...this.#critical.values()];
+    const marks = (this.score?.marks ?? []).slice(0, event.drop_from).concat(event.marks);
+    this.score = { ...event, drop_from: 0, marks, critical };
+    return { ...event, critical: critical.slice(known) };
+  }
+
+  #post(message) {
+    this.#outbox.add(message);
+    this.#flush();
+  }
+
+  #flush() {
+    if (this.state !== "open" || this.diskFull) return;
+    for (const frame of this.#outbox.takeFrames()) this.#link.send(frame);
+  }
+
+  /** After a failure the outbox stays, for `open` to send. */
+  #end(state, trouble = "") {
+    this.#link?.close({ forGood: state === "done" });
+    this.#link = null;
+    this.#endings++;
+    this.#take({ type: "partial", text: "" });
+    if (state === "done") {
+      for (const ref of this.#outbox.unanswered) this.#take({ type: "notice", message: NOT_LIVE, ref });
+    }
+    this.#become(state, trouble);
+  }
+
+  #become(state, trouble = "") {
+    Object.assign(this, { state, trouble });
+    this.emit("state", state);
+  }
+
+  #until(type, wanted) {
+    const removers = [];
+    return new Promise((resolve, reject) => {
+      removers.push(this.on(type, (news) => wanted(news) && resolve(news)));
+      removers.push(this.on("state", (state) => state === "failed" && reject(new Error(this.trouble))));
+    }).finally(() => removers.forEach((remove) => remove()));
+  }
+}

@@ -1,0 +1,185 @@
+import { Clerk } from "./clerk.js";
+import { Emitter } from "./emitter.js";
+import { Replica } from "./replica.js";
+import { changeOf, difference, moved, offsetsIn } from "./text.js";
+
+// For this long after a key, new words do not carry the caret off, nor come under a Backspace.
+const TYPING_SECONDS = 5;
+const HISTORY_INPUTS = { historyUndo: "undo", historyRedo: "redo" };
+
+/** Keeps a <textarea> and a dictation in step, in both directions. */
+export class Editor extends Emitter {
+  #field;
+  #dictation;
+  #replica;
+  #clerk;
+  #partial = "";
+  /** Changing the field would break a composition or a drag, so events wait here during one. */
+  #held = [];
+  #gestures = new Set();
+  #whenCalm = [];
+
+  constructor(dictation, field) {
+    super();
+    this.#field = field;
+    this.#dictation = dictation;
+    this.#replica = new Replica(dictation.text);
+    this.#clerk = new Clerk(dictation, this.#replica, {
+      calm: () => this.#gestures.size && new Promise((resolve) => this.#whenCalm.push(resolve)),
+      tried: () => this.emit("update"),
+    });
+    field.value = displayed(dictation.text);
+    field.spellcheck = false; // Some browsers check spelling on their maker's servers.
+    this.#listen();
+    dictation.on("event", (event) => (this.#gestures.size ? this.#hold(event) : this.#take(event)));
+    dictation.on("state", (state) => state === "open" && this.unsaved.length && this.#clerk.saveSoon());
+  }
+
+  get text() {
+    return this.#replica.text;
+  }
+
+  /** The words that come after the field's text, and are not in it yet. */
+  get provisional() {
+    const waiting = this.#held.filter((event) => event.type === "final").map((event) => event.text);
+    return waiting.join("") + this.#partial;
+  }
+
+  /** The spans of the typing that the server does not have yet. */
+  get unsaved() {
+    return this.#replica.unconfirmed;
+  }
+
+  get refusal() {
+    return this.unsaved.length ? this.#clerk.refusal : "";
+  }
+
+  async save() {
+    await this.#clerk.ask();
+  }
+
+  undo() {
+    return this.#clerk.ask(() => ({ type: "undo" }));
+  }
+
+  redo() {
+    return this.#clerk.ask(() => ({ type: "redo" }));
+  }
+
+  /** Mark the selection as checked, or else all before the caret. */
+  review() {
+    return this.#clerk.ask(() => {
+      const { points } = offsetsIn(this.text);
+      const [start, end] = [this.#field.selectionStart, this.#field.selectionEnd].map(points);
+      return { type: "review", revision: this.#clerk.revision, start: start < end ? start : 0, end };
+    });
+  }
+
+  #listen() {
+    const field = this.#field;
+    const begin = (gesture) => this.#gestures.add(gesture);
+    // The last `input` of a composition comes after its end in some browsers.
+    const end = (gesture) => () => this.#gestures.delete(gesture) && setTimeout(() => this.#catchUp());
+    const instead = (event, action) => {
+      event.preventDefault(); // The browser's own undo knows nothing of what was dictated.
+      if (!field.readOnly) this[action]().catch((error) => this.emit("trouble", error.message));
+    };
+    field.addEventListener("input", () => this.#noteTyping());
+    field.addEventListener("compositionstart", () => begin("composing"));
+    field.addEventListener("compositionend", end("composing"));
+    field.addEventListener("pointerdown", (event) => event.button === 0 && begin("dragging"));
+    for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"]) addEventListener(type, end("dragging"));
+    field.addEventListener("beforeinput", (event) => {
+      if (HISTORY_INPUTS[event.inputType]) instead(event, HISTORY_INPUTS[event.inputType]);
+    });
+    field.addEventListener("keydown", (event) => {
+      this.#clerk.noteKey();
+      const letter = shortcutOf(event);
+      if (letter === "z" || letter === "y") instead(event, letter === "z" && !event.shiftKey ? "undo" : "redo");
+    });
+  }
+
+  #noteTyping() {
+    const [was, now] = [displayed(this.text), this.#field.value.toWellFormed()];
+    if (was === now) return;
+    const change = difference(was, now, this.#field.selectionEnd);
+    this.#replica.type(change);
+    this.#clerk.noteTyping();
+    this.emit("change", change);
+    this.emit("update");
+  }
+
+  #hold(event) {
+    this.#held.push(event);
+    this.#update();
+  }
+
+  #catchUp() {
+    if (this.#gestures.size) return;
+    this.#noteTyping();
+    while (this.#held.length) this.#apply(this.#held.shift());
+    for (const resolve of this.#whenCalm.splice(0)) resolve();
+    this.#update();
+  }
+
+  #take(event) {
+    if (this.#held.length) this.#catchUp();
+    if (this.#apply(event) || event.type === "partial") this.#update();
+  }
+
+  #update() {
+    this.#partial = this.#dictation.partial;
+    this.emit("update");
+  }
+
+  /** Whether it changed anything. */
+  #apply(event) {
+    const order = this.#clerk.take(event);
+    if (event.type === "reviewed") {
+      const [start, end] = [event.start, event.end].map(this.#placer());
+      this.emit("reviewed", { start, end });
+    }
+    if (event.type !== "final" && event.type !== "edit") return event.type === "reviewed";
+    const change = changeOf(event, this.#replica.confirmed);
+    if (order?.type === "edit") this.#replica.confirm(change);
+    else this.#show(this.#replica.receive(change), Boolean(order));
+    if (this.refusal) this.#clerk.saveSoon();
+    const place = this.#placer();
+    const words = event.words.map(({ text, offset, probability }) => {
+      const start = place(offset);
+      return { start, end: start + text.length, text, probability };
+    });
+    this.emit("words", words.filter((word) => this.text.startsWith(word.text, word.start)));
+    return true;
+  }
+
+  /** From the server's offsets to the field's. */
+  #placer() {
+    const { units } = offsetsIn(this.#replica.confirmed);
+    return (points) => this.#replica.shownAt(units(points));
+  }
+
+  #show(change, asked) {
+    if (!change) return;
+    const field = this.#field;
+    const { selectionStart, selectionEnd, selectionDirection } = field;
+    const follows = selectionStart === field.textLength && this.#clerk.idleSeconds > TYPING_SECONDS;
+    field.setRangeText(displayed(change.text), change.start, change.end);
+    let selection = [moved(selectionStart, change), moved(selectionEnd, change)];
+    if (follows) selection = [field.textLength, field.textLength];
+    if (asked) selection = Array(2).fill(change.start + change.text.length); // An undo shows its place.
+    field.setSelectionRange(...selection, selectionDirection);
+    this.emit("change", change);
+  }
+}
+
+/** A textarea drops a carriage return, which would shift every offset after it. */
+function displayed(text) {
+  return text.replaceAll("\r", "\u240d");
+}
+
+/** The letter pressed with Ctrl. On an Indic layout, that is the one at the key's place. */
+export function shortcutOf(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || event.isComposing) return "";
+  return (/^[ -~]$/.test(event.key) ? event.key : (event.code.match(/^Key(.)$/)?.[1] ?? "")).toLowerCase();
+}

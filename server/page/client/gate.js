@@ -1,0 +1,48 @@
+// People begin a word as they press, and let go before its end.
+const LEAD_SECONDS = 0.5;
+const TAIL_SECONDS = 0.5;
+
+/** Which of the microphone's samples go to the dictation. It has no clock: time is samples. */
+export class Gate {
+  #rate;
+  #sink;
+  #lead = [];
+  #left = 0;
+
+  /** `sink` has `sendAudio` and `pause`. */
+  constructor(rate, sink) {
+    this.#rate = rate;
+    this.#sink = sink;
+  }
+
+  get passing() {
+    return this.#left > 0;
+  }
+
+  push(block) {
+    if (this.passing) {
+      this.#sink.sendAudio(block);
+      if (this.#left <= block.length) this.shut();
+      else this.#left -= block.length;
+    } else {
+      this.#lead.push(block);
+      while ((this.#lead.length - 1) * block.length >= LEAD_SECONDS * this.#rate) this.#lead.shift();
+    }
+  }
+
+  press() {
+    this.#left = Infinity;
+    for (const block of this.#lead.splice(0)) this.#sink.sendAudio(block);
+  }
+
+  release() {
+    this.#left = Math.min(this.#left, TAIL_SECONDS * this.#rate);
+  }
+
+  /** At once, with no tail. */
+  shut() {
+    if (this.passing) this.#sink.pause();
+    this.#left = 0;
+    this.#lead = [];
+  }
+}

@@ -1,0 +1,51 @@
+const PASSING_STATUSES = [429, 502, 503, 504];
+const FITS_A_SUBPROTOCOL = /^[\w!#$%&'*+.^`|~-]+$/;
+
+/** Another try may succeed. */
+export class Unreachable extends Error {}
+
+/** An address and its token. Nothing is sent anywhere else. */
+export class Server {
+  #base;
+  #token;
+
+  constructor(address, token) {
+    this.#base = new URL(String(address).replace(/^ws/, "http").replace(/\/?$/, "/"));
+    this.#token = token;
+  }
+
+  /** This token's dictations, newest first. */
+  async list() {
+    return (await this.request("v1/dictations")).json();
+  }
+
+  /** A Blob. The format is docx, odt, txt, json, srt or vtt. */
+  async export(id, format) {
+    return (await this.request(`v1/dictations/${encodeURIComponent(`${id}.${format}`)}`)).blob();
+  }
+
+  /** The text of a .txt, .docx or .odt File, to give as a `script`. */
+  async readScript(file) {
+    const path = `v1/script?ending=${encodeURIComponent(file.name.match(/\.\w{1,8}$/)?.[0] ?? "")}`;
+    return (await (await this.request(path, { method: "POST", body: file })).json()).text;
+  }
+
+  async request(path, options = {}) {
+    const headers = { Authorization: `Bearer ${this.#token}` };
+    const guarded = { headers, redirect: "error", credentials: "omit", cache: "no-store" };
+    const response = await fetch(new URL(path, this.#base), { ...options, ...guarded }).catch(() => {
+      const foreign = this.#base.origin === location.origin ? "" : `, with --allow-origin ${location.origin}`;
+      throw new Unreachable(`No server answers at ${this.#base.origin}. Check that it runs${foreign}.`);
+    });
+    if (response.ok) return response;
+    if (response.status === 401) throw new Error("The token is wrong, or has been revoked. Sign in again.");
+    throw new (PASSING_STATUSES.includes(response.status) ? Unreachable : Error)(await response.text());
+  }
+
+  socket() {
+    const url = new URL("v1/dictate", this.#base.href.replace(/^http/, "ws"));
+    if (FITS_A_SUBPROTOCOL.test(this.#token)) return new WebSocket(url, ["token", this.#token]);
+    url.searchParams.set("token", this.#token);
+    return new WebSocket(url);
+  }
+}

@@ -1,0 +1,200 @@
+import { Editor, shortcutOf } from "../client/editor.js";
+import { byId, download, labelOf, say } from "./dom.js";
+import { showPrompter } from "./prompter.js";
+import { showScoreboard } from "./scoreboard.js";
+import { Talk } from "./talk.js";
+import { showTranscript } from "./transcript.js";
+
+const NOTICE_MS = 12_000;
+const MICROPHONE_STATES = {
+  closed: "Microphone closed",
+  opening: "Opening the microphone…",
+  ready: "Not recording",
+  talking: "Recording",
+};
+
+/** One open dictation. Leaving it loads the page afresh. */
+export class Desk {
+  #server;
+  #dictation;
+  #microphone;
+  #editor;
+  #talk;
+  #finishing = false;
+  #diskMessage = "";
+  #noticeTimer;
+
+  constructor({ server, dictation, microphone, script }) {
+    this.#server = server;
+    this.#dictation = dictation;
+    this.#microphone = microphone;
+    this.#editor = new Editor(dictation, byId("text"));
+    this.#talk = new Talk(microphone, dictation);
+
+    const { name, id, language, mode, model } = dictation.ready;
+    const written = { translate: "en", translit: `${language}-Latn` }[mode] ?? language;
+    for (const each of ["sheet", "prompt"]) byId(each).lang = written;
+    say("title", name || `Dictation ${id}`);
+    say("facts", [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id].join(" · "));
+    showTranscript(this.#editor);
+    showScoreboard(dictation, Boolean(script), written);
+    if (script) showPrompter(dictation, script);
+    this.#listen();
+    this.#bindControls();
+
+    byId("lobby").hidden = true;
+    byId("desk").hidden = false;
+    this.#begin();
+  }
+
+  get #atRisk() {
+    const records = this.#microphone.state === "talking";
+    return records || this.#dictation.holdsAudio || this.#editor.unsaved.length > 0;
+  }
+
+  #listen() {
+    const dictation = this.#dictation;
+    const draw = () => this.#draw();
+    dictation.on("state", (state) => {
+      if (state === "done" || state === "failed") this.#talk.close();
+      draw();
+    });
+    dictation.on("paused", ({ message }) => {
+      this.#diskMessage = message;
+      draw();
+    });
+    dictation.on("resumed", draw);
+    dictation.on("notice", ({ message, ref }) => ref || this.#notify(message));
+    dictation.on("status", ({ lag, behind }) => {
+      say("lag", behind ? `${Math.round(lag)} s behind. No audio is skipped.` : "");
+    });
+    dictation.on("done", () => say("lag", ""));
+    this.#microphone.on("state", draw);
+    this.#editor.on("update", draw);
+    this.#editor.on("trouble", (message) => this.#notify(message));
+    addEventListener("beforeunload", (event) => {
+      if (!this.#atRisk) return;
+      event.preventDefault();
+      this.#editor.save().catch(() => {});
+    });
+  }
+
+  #bindControls() {
+    const actions = {
+      undo: () => this.#editor.undo(),
+      redo: () => this.#editor.redo(),
+      review: () => this.#editor.review(),
+      export: () => this.#export(),
+      finish: () => this.#finish(),
+      resume: () => this.#reopen({ dictate: true }),
+      retry: () => this.#reopen(),
+      leave: () => this.#leave(),
+      "keep-text": () => this.#keep(new Blob([this.#editor.text, "\n"]), "on-screen.txt"),
+      "keep-audio": () => this.#keep(this.#dictation.heldAudio(), "unsent.wav"),
+    };
+    for (const [id, action] of Object.entries(actions)) {
+      byId(id).addEventListener("click", () => {
+        this.#notify("");
+        Promise.resolve(action()).catch((error) => this.#notify(error.message));
+      });
+    }
+    addEventListener("keydown", (event) => {
+      const button = event.code === "F7" ? "review" : shortcutOf(event) === "s" && "export";
+      if (!button) return;
+      event.preventDefault();
+      if (!event.repeat) byId(button).click();
+    });
+  }
+
+  #begin() {
+    this.#draw();
+    byId("text").focus();
+    if (this.#dictation.live && !this.#dictation.following) this.#talk.open();
+  }
+
+  async #reopen(options) {
+    await this.#dictation.open(options).catch(() => {}); // It is drawn as the dictation's trouble.
+    this.#begin();
+  }
+
+  async #finish() {
+    this.#finishing = true;
+    byId("text").blur(); // That ends a composition.
+    this.#draw();
+    try {
+      await this.#talk.close();
+      await this.#editor.save();
+      await this.#dictation.stop();
+    } finally {
+      this.#finishing = false;
+      this.#draw();
+    }
+    byId("export").focus();
+  }
+
+  async #leave() {
+    if (this.#dictation.state === "open") await this.#editor.save().catch(() => {});
+    location.reload();
+  }
+
+  async #export() {
+    if (this.#dictation.state !== "open" && this.#atRisk) {
+      throw new Error("The server does not have everything yet, so an export would be incomplete.");
+    }
+    if (this.#editor.unsaved.length) await this.#editor.save();
+    const format = byId("format").value;
+    const { name, id } = this.#dictation.ready;
+    download(await this.#server.export(id, format), `${name || `dictation-${id}`}.${format}`);
+  }
+
+  #keep(blob, ending) {
+    download(blob, `${this.#dictation.ready.id}-${ending}`);
+  }
+
+  #notify(message) {
+    say("notice", message);
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => say("notice", ""), NOTICE_MS);
+  }
+
+  #draw() {
+    const { state, live, following, holdsAudio } = this.#dictation;
+    const edits = live && !this.#finishing;
+    const records = this.#microphone.state === "talking";
+    const trouble = this.#trouble();
+    const shown = {
+      talk: edits && !following,
+      finish: edits && !following,
+      resume: state === "done",
+      leave: state !== "open" || following,
+      trouble,
+      retry: state === "failed",
+      "keep-audio": holdsAudio,
+    };
+    for (const [id, shows] of Object.entries(shown)) byId(id).hidden = !shows;
+    for (const id of ["undo", "redo", "review"]) byId(id).disabled = !edits;
+    byId("text").readOnly = !edits;
+    byId("state").className = records ? "recording" : "";
+    say("state", this.#state());
+    say("trouble-text", trouble);
+    document.title = records ? "● Recording – scribe-live" : "scribe-live"; // History keeps titles, so no name.
+  }
+
+  #state() {
+    const { state, following } = this.#dictation;
+    if (state === "lost" && this.#microphone.state !== "talking") return "Connecting again…";
+    const plain = { opening: "Opening…", failed: "Stopped", done: "Finished" }[state];
+    if (plain || following) return plain ?? "Following";
+    return this.#finishing ? "Waiting for the last words…" : MICROPHONE_STATES[this.#microphone.state];
+  }
+
+  #trouble() {
+    const { state, trouble, diskFull } = this.#dictation;
+    const waits = "What you say and type waits in this tab, so keep it open.";
+    if (state === "lost") return `The server is out of reach, and is being tried again. ${waits}`;
+    if (state === "failed") return trouble;
+    if (diskFull) return `${this.#diskMessage} ${waits}`;
+    if (state === "done" && this.#editor.unsaved.length) return "Your last typing is not saved. Resume saves it.";
+    return this.#editor.refusal && `Your typing is not saved. ${this.#editor.refusal}`;
+  }
+}

@@ -1,0 +1,48 @@
+import { element } from "./dom.js";
+
+const paintedAs = new WeakMap();
+
+/**
+ * Draw text as one block a line, and redraw only the lines that changed. Each span has `start`, `end` and a
+ * `style`, and may have a `note` of {text, style} to stand after it. Spans may overlap.
+ */
+export function paint(container, text, spans) {
+  const waiting = spans.toSorted((one, other) => other.start - one.start);
+  const lines = text.split("\n");
+  let block = container.firstChild;
+  let open = [];
+  let start = 0;
+  for (const line of lines) {
+    const end = start + line.length;
+    open = open.filter((span) => span.end >= start);
+    while (waiting.at(-1)?.start <= end) open.push(waiting.pop());
+    const own = open.map((span) => ({ ...span, start: Math.max(0, span.start - start), end: span.end - start }));
+    const recipe = line + JSON.stringify(own);
+    block ??= container.appendChild(element("div", { className: "line" }));
+    if (paintedAs.get(block) !== recipe) block.replaceChildren(piecesOf(line, own));
+    paintedAs.set(block, recipe);
+    block = block.nextSibling;
+    start = end + 1;
+  }
+  while (container.childNodes.length > lines.length) container.lastChild.remove();
+}
+
+/** `spans` are in the order of their starts. */
+function piecesOf(line, spans) {
+  const edges = spans.flatMap((span) => [span.start, Math.min(span.end, line.length)]);
+  const cuts = [...new Set([0, line.length, ...edges])].sort((one, other) => one - other);
+  const pieces = new DocumentFragment();
+  let open = [];
+  let next = 0;
+  cuts.forEach((cut, index) => {
+    while (spans[next]?.start <= cut) open.push(spans[next++]);
+    for (const { note } of open.filter((span) => span.note && span.end === cut)) {
+      pieces.append(element("span", { className: note.style }, note.text));
+    }
+    open = open.filter((span) => span.end > cut);
+    const piece = line.slice(cut, cuts[index + 1]);
+    const className = open.map((span) => span.style).join(" ");
+    if (piece) pieces.append(className ? element("span", { className }, piece) : piece);
+  });
+  return pieces;
+}

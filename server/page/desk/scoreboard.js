@@ -1,0 +1,66 @@
+import { byId, duration, eachFrame, element, say } from "./dom.js";
+
+const MOST_LISTED = 200;
+const NO_SCRIPT =
+  "There is no script, so there is no error rate yet. Correct the text, then mark it as checked: " +
+  "your corrections give its score.";
+
+/** The error vector, the cost of correction and the critical errors: against the script, or else the corrections. */
+export function showScoreboard(dictation, scripted, language) {
+  let corrections = null;
+
+  const draw = eachFrame(() => {
+    const score = dictation.score ?? (scripted ? null : corrections);
+    const against = scripted || dictation.score;
+    say("score-title", against ? "Against the script" : "From your corrections");
+    say("unscored", score?.tokens ? "" : against ? "The rates appear as you read." : NO_SCRIPT);
+    byId("score").hidden = !score?.tokens;
+    if (!score?.tokens) return;
+    drawVector(score);
+    drawCost(score);
+    drawCritical(score.critical, against ? "Critical errors" : "Critical errors, last check", language);
+  });
+
+  dictation.on("score", draw);
+  dictation.on("corrections", (event) => {
+    corrections = event;
+    draw();
+  });
+  draw();
+}
+
+function drawVector(score) {
+  const row = (className, name, count, rate) => {
+    const cells = [count.toLocaleString(), `${(100 * rate).toFixed(1)}%`].map((text) => element("td", {}, text));
+    return element("tr", { className }, element("th", { scope: "row" }, ...name), ...cells);
+  };
+  const rows = Object.entries(score.rates).map(([category, rate]) => {
+    const letter = element("b", { ariaHidden: "true" }, category[0].toUpperCase());
+    return row(category, [letter, category], score.errors[category], rate);
+  });
+  const all = Object.values(score.errors).reduce((sum, count) => sum + count);
+  byId("vector").replaceChildren(...rows, row("", [`All, in ${score.tokens.toLocaleString()} tokens`], all, score.wer_s));
+  const asides = Object.entries({ skipped: score.skipped, repeated: score.repeated, "off script": score.off_script });
+  const apart = asides.filter(([, count]) => count).map(([name, count]) => `${count} ${name}`);
+  say("asides", [apart.length ? `Not counted: ${apart.join(", ")}.` : "", ...score.notes].join(" ").trim());
+}
+
+function drawCost(score) {
+  const [least, most] = score.minutes_saved_range;
+  const range = score.correction_seconds ? ` (${score.correction_range.map(duration).join(" to ")})` : "";
+  say("verdict", score.verdict);
+  byId("verdict").className = least > 0 ? "good" : most < 0 ? "bad" : "";
+  say("cost", `To correct: ${duration(score.correction_seconds)}${range}. To type: ${duration(score.typing_seconds)}.`);
+}
+
+/** The newest first. */
+function drawCritical(errors, title, lang) {
+  say("critical-title", `${title}: ${errors.length}`);
+  byId("critical-title").className = errors.length ? "bad" : "good";
+  const items = errors.slice(-MOST_LISTED).map(({ reference, heard, kind, context }) => {
+    const wrong = element("span", { className: "bad" }, heard || "nothing");
+    const change = element("span", { lang, title: context }, reference || "nothing", " → ", wrong);
+    return element("li", {}, change, element("span", { className: "quiet" }, kind));
+  });
+  byId("critical").replaceChildren(...items.reverse());
+}

@@ -1,0 +1,95 @@
+import { byId, say } from "./dom.js";
+
+const [HOLD_KEY, LATCH_KEY] = ["F9", "F8"];
+const BUTTON_KEYS = [" ", "Enter"];
+const METER_DECIBELS = 60;
+const SILENT_LEVEL = 0.001;
+const SILENT_MS = 4000;
+const NO_SOUND = "The microphone hears nothing. Check that it is not muted, and that it is the right one.";
+
+/** The two ways to talk: holding a button or a key, and a latch. */
+export class Talk {
+  #microphone;
+  #dictation;
+  /** Whatever keeps the microphone's gate open. */
+  #holders = new Set();
+  #heardAt = 0;
+
+  constructor(microphone, dictation) {
+    this.#microphone = microphone;
+    this.#dictation = dictation;
+    this.#listen();
+    microphone.on("level", (level) => this.#meter(level));
+    microphone.on("trouble", (message) => this.#fail(message));
+    microphone.on("state", (state) => {
+      byId("hold").classList.toggle("recording", state === "talking");
+      byId("level").value = 0;
+      this.#heardAt = performance.now();
+    });
+  }
+
+  async open() {
+    say("microphone-alert", "");
+    await this.#microphone.open(this.#dictation).catch((error) => this.#fail(error.message));
+  }
+
+  /** After the end of the last word. */
+  async close() {
+    this.#letGo();
+    await this.#microphone.release();
+    this.#microphone.close();
+  }
+
+  #listen() {
+    const [hold, latch] = [byId("hold"), byId("latch")];
+    const toggle = () => this.#set("latch", !this.#holders.has("latch"));
+    for (const button of [hold, latch]) {
+      button.addEventListener("mousedown", (event) => event.preventDefault()); // The caret stays in the text.
+    }
+    latch.addEventListener("click", toggle);
+    hold.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      hold.setPointerCapture(event.pointerId);
+      this.#set("pointer", true);
+    });
+    hold.addEventListener("lostpointercapture", () => this.#set("pointer", false));
+    hold.addEventListener("contextmenu", (event) => event.preventDefault()); // A long touch.
+    addEventListener("keydown", (event) => {
+      const holds = event.code === HOLD_KEY || (event.target === hold && BUTTON_KEYS.includes(event.key));
+      if (!holds && event.code !== LATCH_KEY) return;
+      event.preventDefault();
+      if (event.repeat) return;
+      if (holds) this.#set(event.code, true);
+      else toggle();
+    });
+    addEventListener("keyup", (event) => this.#set(event.code, false));
+    // Another window gets the key's release.
+    addEventListener("blur", () => this.#holders.forEach((each) => each !== "latch" && this.#set(each, false)));
+  }
+
+  #set(holder, holds) {
+    if (holds === this.#holders.has(holder) || (holds && byId("talk").hidden)) return;
+    this.#holders[holds ? "add" : "delete"](holder);
+    byId("latch").ariaPressed = this.#holders.has("latch");
+    if (holds && this.#microphone.state === "closed") this.open();
+    if (this.#holders.size) this.#microphone.hold();
+    else this.#microphone.release();
+  }
+
+  #letGo() {
+    this.#holders.clear();
+    byId("latch").ariaPressed = false;
+  }
+
+  #fail(message) {
+    this.#letGo();
+    say("microphone-alert", message);
+  }
+
+  #meter(level) {
+    if (this.#microphone.state === "closed") return;
+    byId("level").value = Math.max(0, 1 + (20 * Math.log10(level)) / METER_DECIBELS);
+    if (level > SILENT_LEVEL || this.#microphone.state !== "talking") this.#heardAt = performance.now();
+    say("microphone-alert", performance.now() - this.#heardAt > SILENT_MS ? NO_SOUND : "");
+  }
+}

@@ -1,0 +1,64 @@
+import { growthOf } from "../client/text.js";
+import { byId, eachFrame, say } from "./dom.js";
+import { paint } from "./paint.js";
+
+const DOUBTFUL = 0.5;
+const NEAR_END_PIXELS = 60;
+
+/** Draws the marks and the provisional words under the editor's field, and keeps the newest words in view. */
+export function showTranscript(editor) {
+  const [paper, field] = [byId("paper"), byId("text")];
+  let doubts = [];
+  let checked = [];
+  let follows = true;
+
+  editor.on("change", (change) => {
+    doubts = doubts.filter((span) => !overlap(span, change)).flatMap((span) => around(span, change));
+    checked = checked.flatMap((span) => around(span, change));
+  });
+  editor.on("words", (words) => {
+    const whole = { start: words[0]?.start, end: words.at(-1)?.end };
+    const doubted = words.filter((word) => word.probability < DOUBTFUL).map(({ start, end }) => ({ start, end }));
+    doubts = [...doubts.filter((span) => !overlap(span, whole)), ...doubted];
+  });
+  editor.on("reviewed", (span) => {
+    checked = [...checked.filter((old) => old.start < span.start || old.end > span.end), span];
+  });
+
+  paper.addEventListener("scroll", () => {
+    follows = paper.scrollHeight - paper.scrollTop - paper.clientHeight < NEAR_END_PIXELS;
+  });
+  editor.on("update", eachFrame(draw));
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    field.setSelectionRange(field.textLength, field.textLength);
+    paper.scrollTop = paper.scrollHeight;
+  });
+
+  function draw() {
+    const { text, provisional, unsaved } = editor;
+    const styled = (spans, style) => spans.map((span) => ({ ...span, style }));
+    const coming = { start: text.length, end: text.length + provisional.length };
+    paint(byId("marks"), field.value + provisional, [
+      ...styled(checked, "checked"),
+      ...styled(doubts, "doubtful"),
+      ...styled(unsaved, "unsaved"),
+      ...styled([coming], "provisional"),
+    ]);
+    field.scrollTop = 0; // It scrolls by itself when it outgrows the copy, which sets its height.
+    const corrects = document.activeElement === field && field.selectionEnd < text.length;
+    if (follows && !corrects) paper.scrollTop = paper.scrollHeight;
+    say("saving", unsaved.length ? (editor.refusal ? "Not saved" : "Saving…") : "");
+  }
+}
+
+function overlap(one, other) {
+  return one.start < other.end && other.start < one.end;
+}
+
+/** What a change leaves of a span. */
+function around(span, change) {
+  const before = { start: span.start, end: Math.min(span.end, change.start) };
+  const after = { start: Math.max(span.start, change.end) + growthOf(change), end: span.end + growthOf(change) };
+  return [before, after].filter((part) => part.start < part.end);
+}
