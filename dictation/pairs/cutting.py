@@ -52,6 +52,7 @@ def with_commands(words: Sequence[Target], obeyed: Sequence[Obeyed]) -> list[Tar
     timed = sorted((word for word in words if word.times), key=_start)
     before: dict[int, list[Target]] = {}
     after: dict[int, list[Target]] = {}
+    holes = [each.start for each in obeyed if not each.command]
     for each in obeyed:
         at = bisect_left(timed, each.start, key=_start)
         spoken = Target(each.text, (each.start, each.end))
@@ -63,8 +64,9 @@ def with_commands(words: Sequence[Target], obeyed: Sequence[Obeyed]) -> list[Tar
             for word in timed[at : at + 1]:
                 word.seam = doubt
         elif each.command.does in ("mark", "close") and at:
-            after.setdefault(id(timed[at - 1]), []).append(spoken)
-        elif at < len(timed):
+            if not any(_start(timed[at - 1]) < hole < each.start for hole in holes):
+                after.setdefault(id(timed[at - 1]), []).append(spoken)
+        elif at < len(timed) and not any(each.start < hole < _start(timed[at]) for hole in holes):
             following = timed[at]
             if text_key(following.text) == text_key(each.command.writes):
                 following.text, following.times = spoken.text, spoken.times  # "Q." was said as "Question".
@@ -130,3 +132,9 @@ def quietest(audio: Audio) -> int:
         return len(audio) // 2
     power = np.cumsum(np.square(audio, dtype=np.float64))
     return int(np.argmin(power[_QUIET:] - power[:-_QUIET])) + _QUIET // 2
+
+
+def is_cut_in_speech(audio: Audio) -> bool:
+    """Whether either end is less than 10 dB quieter than the whole."""
+    power = np.square(audio, dtype=np.float64)
+    return bool(max(power[: _QUIET // 2].mean(), power[-_QUIET // 2 :].mean()) > power.mean() / 10)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import regex
 from rapidfuzz.distance import Indel
 
 from dictation.record.entries import Said
@@ -9,6 +10,7 @@ from models.curation.rich import check_form_only
 from models.curation.sentences import text_key
 from scribe_live import score
 
+_HYPHEN = regex.compile(r"(?<=\p{L})-(?=\p{L})")
 _ALIKE = 0.6
 _SURE, _GUESSING = 0.9, 0.5
 
@@ -16,8 +18,8 @@ _SURE, _GUESSING = 0.9, 0.5
 def _same_words(text: str, machine: str, language: str) -> bool:
     if not (text_key(text) and text_key(machine)):
         return text_key(text) == text_key(machine)
-    orders = ((text, machine), (machine, text))
-    return any(not check_form_only(*order, language, "legal") for order in orders)
+    both = [_HYPHEN.sub(" ", each) for each in (text, machine)]
+    return any(not check_form_only(one, other, language, "legal") for one, other in (both, both[::-1]))
 
 
 def _is_critical(text: str, machine: str, language: str) -> bool:
@@ -48,6 +50,8 @@ def may_be_reworded(corrected: str, machine: str, heard: Sequence[Said], languag
     """The operator has listened, so one sign of a mishearing is enough."""
     if _sound_alike(corrected, machine) or _same_words(corrected, machine, language):
         return False
+    if text_key(corrected) == text_key("".join(word.text for word in heard)):
+        return False  # A command or a written form was taken back.
     words, machine_words = len(corrected.split()), len(machine.split())
     if abs(words - machine_words) > 2 or words > 4:
         return True

@@ -11,7 +11,7 @@ from sqlite3 import Connection
 import msgspec
 
 from dictation.formatting import conventions_for
-from dictation.pairs.cutting import Passage, join_short, passages, quietest, with_commands
+from dictation.pairs.cutting import Passage, is_cut_in_speech, join_short, passages, quietest, with_commands
 from dictation.pairs.speech import Speech
 from dictation.pairs.texts import NEVER_REVIEWED, Target, reviewed_text, script_text
 from dictation.record import database, sound
@@ -80,6 +80,7 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
             row: dict[str, object] = {
                 "text": passage.text,
                 "language": details.language,
+                "speaker": details.owner or None,
                 "dictation": folder.id,
                 "mode": details.mode,
                 "text_from": source,
@@ -90,6 +91,9 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
                 continue
             with database.explained(folder.path):
                 audio = _cut_out(passage, speech, connection, length)
+            if is_cut_in_speech(audio):
+                yield row | {"left_out": "no pause: Speech or loud noise runs on where it would be cut."}
+                continue
             name = f"{CLIPS}/{folder.id}-{number:05}.wav"
             _write_clip(out / name, audio)
             yield {"audio_filepath": name, "duration": round(to_seconds(len(audio)), 3)} | row

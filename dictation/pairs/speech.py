@@ -4,14 +4,18 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import regex
+
 from dictation.record.entries import Changed, Entry, Said, Spoken
 from dictation.record.revisions import Revisions
 from dictation.record.runs import Run, text_in
 from dictation.writing.commands import Command, CommandFile
 from models.curation.sentences import text_key
+from scribe_live.tokens import SENTENCE_ENDS
 
 # The words of the others have no place in the text, or the text has words that nobody said.
 _CAN_BE_WRITTEN_OUT = ("mark", "open", "close", "line", "paragraph")
+_WORD = regex.compile(r"[\w-]+")
 
 
 class Obeyed(NamedTuple):
@@ -26,6 +30,8 @@ class Obeyed(NamedTuple):
 class Speech:
     def __init__(self, entries: Iterable[Entry], commands: CommandFile) -> None:
         self.heard: list[Said] = []
+        self.titles = frozenset(map(text_key, commands.titles))
+        self._full_stop = commands.commands["full stop"].writes if "full stop" in commands.commands else ""
         self._phrases = {
             text_key(phrase): command
             for command in commands.commands.values()
@@ -63,9 +69,16 @@ class Speech:
         for at in range(len(gone)):
             command = self._phrases.get(text_key(text_in(gone[at:])))
             if command and written == text_key(text_in(gone[:at]) + command.writes):
-                words = text_in(gone[at:]).strip().lstrip(".,;:?!। ")
-                return [Obeyed(f" {words}", gone[at].start, gone[-1].end, command)]
+                words = self._written_out(text_in(gone[at:]), command)
+                return [Obeyed(words, gone[at].start, gone[-1].end, command)]
         return [Obeyed(text_in(gone), gone[0].start, gone[-1].end)]
+
+    def _written_out(self, heard: str, command: Command) -> str:
+        """Set off as Whisper sets it off: "He came, comma, and left. Full stop." """
+        words = " ".join(_WORD.findall(heard))
+        if command.does in ("line", "paragraph") or command.writes in SENTENCE_ENDS:
+            return words.capitalize() + self._full_stop
+        return words.lower() + ","
 
     def _as_it_stands(self, obeyed: Obeyed) -> Obeyed | None:
         """None if it was taken back, so that its words are in the text again."""

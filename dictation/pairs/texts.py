@@ -9,6 +9,7 @@ import regex
 from dictation.pairs.doubts import may_be_misread, may_be_reworded
 from dictation.pairs.speech import Speech
 from dictation.record.runs import machine_text_in, placed, text_in
+from models.curation.sentences import text_key
 from scribe_live import Comparison, LiveScorer, tokenize
 from scribe_live.edits import adjacent_runs
 from scribe_live.tokens import SENTENCE_ENDS
@@ -57,7 +58,7 @@ class _Sheet:
         times = [each for at in _LETTER.finditer(self.text, start, end) if (each := self.times[at.start()])]
         return (min(times)[0], max(end for _, end in times)) if times else None
 
-    def targets(self) -> list[Target]:
+    def targets(self, titles: frozenset[str]) -> list[Target]:
         stops = {token.start for token in tokenize(self.text) if token.key in SENTENCE_ENDS}
         targets, is_closed = [], True
         for found in _WORD.finditer(self.text):
@@ -67,9 +68,13 @@ class _Sheet:
             doubt, seam = (
                 next(filter(None, (marks[at] for at in letters)), "") for marks in (self.doubts, self.seams)
             )
-            targets.append(Target(found[2], self.span(start, end), opens, "\n" in found[1], doubt, seam))
+            times = self.span(start, end)
+            # Words that were misheard together share one time, so no cut can go between them.
+            opens &= not (times and targets and times == targets[-1].times)
+            targets.append(Target(found[2], times, opens, "\n" in found[1], doubt, seam))
             is_initial = len(letters) == 1 and self.text[letters[0]].isupper()
-            is_closed = not is_initial and not stops.isdisjoint(range(letters[-1], end))
+            leads_a_name = is_initial or text_key(found[2]) in titles
+            is_closed = not leads_a_name and not stops.isdisjoint(range(letters[-1], end))
         return targets
 
 
@@ -83,27 +88,33 @@ def _document(speech: Speech) -> _Sheet:
 def reviewed_text(speech: Speech, language: str) -> list[Target]:
     sheet = _document(speech)
     for is_corrected, group in groupby(placed(speech.runs, 0), key=lambda each: each[1].corrected):
+        if not is_corrected:
+            continue
         offsets, runs = zip(*group, strict=True)
+        span = offsets[0], offsets[-1] + len(runs[-1].text)
+        if not all(run.text for run in runs):  # A deleted word's sound belongs to the words that replace it.
+            sheet.place(*span, (runs[0].start, runs[-1].end))
         text, machine = text_in(runs).strip(), machine_text_in(runs).strip()
         heard = speech.between(runs[0].start, runs[-1].end)
-        if is_corrected and may_be_reworded(text, machine, heard, language):
+        if may_be_reworded(text, machine, heard, language):
             doubt = f"reworded: {machine!r} was changed to {text!r}, which may not be what was said."
-            sheet.doubt(offsets[0], offsets[-1] + len(runs[-1].text), doubt)
+            sheet.doubt(*span, doubt)
     for offset, run in placed(speech.runs, 0):
         if not run.reviewed and _LETTER.search(run.text):
             sheet.doubt(offset, offset + len(run.text), NEVER_REVIEWED)
-    return sheet.targets()
+    return sheet.targets(speech.titles)
 
 
-def _pairings(part: Comparison) -> Iterator[tuple[int, int, int, int]]:
-    """Each span of the script's tokens, with the span that was written for it."""
+def _matches(part: Comparison) -> Iterator[tuple[int, int, int, int]]:
+    """Each span of the script's tokens that was written rightly, with the span that was written."""
     i = j = 0
     for edit in [*part.edits, None]:
         for step in range((edit.start if edit else len(part.reference.tokens)) - i):
             yield i + step, i + step + 1, j + step, j + step + 1
         if edit:
-            yield edit.start, edit.end, edit.heard_start, edit.heard_end
             i, j = edit.end, edit.heard_end
+            if not edit.is_error:
+                yield edit.start, i, edit.heard_start, j
 
 
 def script_text(speech: Speech, script: str, language: str) -> list[Target]:
@@ -115,13 +126,14 @@ def script_text(speech: Speech, script: str, language: str) -> list[Target]:
         first, last = said.span(0, len(said.tokens))
         sheet.doubt(first, last, "")
         sheet.doubt(first, first, _STRAYED)
-        for start, end, heard_start, heard_end in _pairings(part):
+        for start, end, heard_start, heard_end in _matches(part):
             sheet.place(*said.span(start, end), document.span(*written.span(heard_start, heard_end)))
         for run in adjacent_runs(part.edits):
             span, heard_span = (run[0].start, run[-1].end), (run[0].heard_start, run[-1].heard_end)
             text, machine = said.quote(*span), written.quote(*heard_span)
             times = document.span(*written.span(*heard_span))
+            sheet.place(*said.span(*span), times)
             if may_be_misread(text, machine, speech.between(*times) if times else [], language):
-                doubt = f"misread: The script has {text!r} where {machine!r} was heard."
+                doubt = f"misread: The script has {text!r}, and the reader may have said {machine!r}."
                 sheet.doubt(*said.span(*span), doubt)
-    return sheet.targets()
+    return sheet.targets(speech.titles)

@@ -11,6 +11,7 @@ from scribe_live.vocabulary import Domain
 
 _SHORT_SECONDS = 2
 _SHORT_WORDS = 2
+_CLOSING_MARK = regex.compile(r"(?!(?<=\.[a-zA-Z])\.)[\s.?!।॥|…]+(?=[\"'”’)]*$)")
 _IS_SAID = regex.compile(r"[\p{S}%&@#]")
 _SPELT = regex.compile(r"(?<=(?:^| )[a-z]) (?=[a-z](?: |$))")
 
@@ -41,4 +42,5 @@ def is_very_short(text: str, seconds: float) -> bool:
 
 
 def without_closing_mark(text: str) -> str:
-    return regex.sub(r"[\s.?!।॥|…]+(?=[\"'”’)]*$)", "", text)
+    """The dot of "p.m." is no closing mark."""
+    return _CLOSING_MARK.sub("", text)
