@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import astuple, replace
 from ray import serve
+from ray.serve._private import replica as serve_replica
+from ray.util import get_node_ip_address
 
 from models.machine import Share
 from models.recogniser import Recogniser, Request, Word
@@ -29,8 +31,15 @@ def hear_batch(recogniser: Recogniser, requests: list[Request]) -> list[list[Wor
     return [answers[index] for index in range(len(requests))]
 
 
+def _listen_on_own_address() -> None:
+    """Serve opens a port for each replica on every interface, even on a loopback cluster, with no setting."""
+    add_port = serve_replica.add_port_to_grpc_server
+    serve_replica.add_port_to_grpc_server = lambda server, _: add_port(server, f"{get_node_ip_address()}:0")
+
+
 class Replica:
     def __init__(self, model: Prepared) -> None:
+        _listen_on_own_address()
         self._whisper = Whisper(model if model.folder.is_dir() else prepare(model.name), Share())
         self._core = ThreadPoolExecutor(1)
 
