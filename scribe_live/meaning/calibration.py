@@ -62,7 +62,7 @@ class Figure(msgspec.Struct, frozen=True):
 
 
 class Calibration(msgspec.Struct, frozen=True, kw_only=True):
-    """`drifted` names the figures that moved by over a point. `intent` sets the verdicts against the labels."""
+    """`drifted` names the figures that moved by over a point. `intent` counts verdicts against labels."""
 
     judge: JudgeInfo
     baseline_judge: str

@@ -69,7 +69,8 @@ def _question(sentence: Sequence[_Step], languages: Sequence[str]) -> Finding | 
     plain, quote = asks.index(False), quoted(wording[0].replace(" ,", "") or wording[1])
     turned = "a question became a statement" if plain else "a statement became a question"
     has_stop = not SENTENCE_ENDS.isdisjoint(marks[plain])
-    if perhaps[plain]:
+    # The reference is taken at its word when it ends with a stop. A recogniser may put one on anything.
+    if perhaps[plain] and (plain or not has_stop):
         return Finding(False, f"perhaps {turned}: {quote}") if has_stop else None
     if plain and not has_stop and not surely[0]:
         return Finding(False, f"the question mark is missing, and the words do not ask: {quote}")

@@ -20,8 +20,8 @@ from scribe_live.spelling import word_key
 
 _LONGEST_RUN = 3
 _LONGEST_WORD = 60
-# In a shorter English word, a guess at its vowels would make "ball" of बेल.
-_SHORTEST_GUESS = 6
+# Shorter English words sound like too many native ones.
+_SHORTEST_GUESS = 4
 _LONG_VOWELS = {"aa": "AA", "ee": "(?:II|EE)", "ii": "II", "oo": "(?:UU|OO)", "uu": "UU"}
 _LATIN_VOWEL = regex.compile("|".join([*_LONG_VOWELS, "[aeo][iu]", "[aeiou]"]))
 # A vowel, or else the letter that carries one: a consonant with none of its own, or a last virama.
@@ -87,7 +87,8 @@ def _as_sounds(words: tuple[str, ...], language: str) -> frozenset[str]:
     spoken = "".join(sound_out(word) for word in words).lower()
     # People leave out a last nasal dot (nahi), and the half u of a last virama (Palakkad).
     has_weak_end = words[-1][-1] in "\u0901\u0902\u0d4d" and spoken.endswith(("n", "u"))
-    return frozenset(_loose(each, language) for each in (spoken, spoken[: -1 if has_weak_end else None]))
+    forms = (spoken, spoken[: -1 if has_weak_end else None])
+    return frozenset(_loose(each, rules) for each in forms for rules in (language, "all"))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -19,7 +19,7 @@ from scribe_live.meaning.spellings import SPELLING
 from scribe_live.meaning.words import Reading, Text, Word, is_mark, tokens_of
 from scribe_live.numbers import parse_digits, parse_number
 from scribe_live.numbers.lexicon import lexicon, scale_words
-from scribe_live.references import provision_words
+from scribe_live.references import provision_words, roman
 
 VALUE = "the same value in another form"
 _DIGIT = regex.compile(r"\d")
@@ -89,7 +89,8 @@ def _own_script(key: str, language: str) -> str:
 @cache
 def _listed_numbers() -> dict[str, str]:
     tables = [each.numbers for each in every_list().values()]
-    return {word: value for table in tables for value, words in table.items() for word in words.split()}
+    words = {word: value for table in tables for value, words in table.items() for word in words.split()}
+    return words | {roman(number): str(number) for number in range(2, 40) if len(roman(number)) > 1}
 
 
 def _runs(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
@@ -132,7 +133,8 @@ def _in_figures(run: Sequence[Word], language: str, in_groups: bool) -> Iterator
         spoken_in = language if keys[spelt] != run[spelt].key else run[spelt].language
         number = parse_number(keys, spoken_in, at)
         digits = parse_digits(keys, spoken_in, at) if in_groups else None
-        length, written, ending = 1, _listed_numbers().get(keys[at], keys[at]), ""
+        listed = _listed_numbers().get(run[at].text if run[at].text.isupper() else keys[at])
+        length, written, ending = 1, listed or keys[at], ""
         if number and not (number.length == 1 and run[at].figure) and keys[at - 1 : at + 1] != ["no", "one"]:
             length, written, ending = (
                 number.length,

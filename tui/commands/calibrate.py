@@ -46,15 +46,13 @@ def calibrate(
         _show(found)
     if found.unjudged:
         reason = next(iter(found.unjudged.values())).removeprefix("Unjudged. ")
-        raise ScribeError(
-            f"{len(found.unjudged)} of {found.rows} rows are unjudged, so this is no calibration. {reason}"
-        )
+        raise ScribeError(f"{len(found.unjudged)} of {found.rows} rows are unjudged. {reason}")
     if save:
         _save(save, calibration.record(judge.info, verdicts))
     elif found.drifted:
         raise ScribeError(
-            f"The judge has drifted by over one point in {', '.join(found.drifted)}, so its figures cannot be "
-            "compared with the baseline's. Start a new series with --save FILE."
+            f"The judge has drifted by over one point in {', '.join(found.drifted)}, so its figures "
+            "cannot be compared with the baseline's. Start a new series with --save FILE."
         )
 
 

@@ -52,6 +52,8 @@ NUMBERS = """
     ஐநூறு ரூபாய் | 500 ரூபாய்
     He paid Rs. 50,000/- today. | he paid fifty thousand rupees today
     He paid one lakh, fifty thousand rupees. | He paid ₹1.5 lakh.
+    It cost $5.50 in the 1990s. | It cost five dollars and fifty cents in the nineteen nineties.
+    after World War II | after world war two
     It cost $25. | It cost twenty-five dollars.
     a depth of 1.5 cm | a depth of one point five centimetres
     a depth of 1.50 cm | a depth of one and a half cm
@@ -90,6 +92,7 @@ SCRIPTS = """
     उसने chargesheet दाखिल की | उसने चार्ज शीट दाखिल की
     उसने FIR लिखाई | उसने एफआईआर लिखाई
     यह elevator खराब है | यह एलिवेटर खराब है
+    glass में cake है | ग्लास में केक है
     नया calendar लाओ | नया कैलेंडर लाओ
     रमेश दिल्ली गया | Ramesh Delhi गया
     कमला और कृष्ण मुंबई में हैं | Kamala और Krishna Mumbai में हैं
@@ -211,6 +214,9 @@ QUESTIONS = """
     He left. She stayed? | He left? She stayed.
     वह घर गया। | वह घर गया?
     वह घर गया | क्या वह घर गया
+    राम आया | क्या राम आया
+    मुझे पता है वह कहां है। | मुझे पता है वह कहां है?
+    Ravi signed it | Did Ravi sign it
     അവൻ വന്നു. | അവൻ വന്നു?
     അത് ശരിയാണ് | അത് ശരിയാണോ
     ಅವನು ಬಂದನು. | ಅವನು ಬಂದನು?
@@ -258,6 +264,8 @@ UNKNOWN_WORDS = """
     He signed the deed? | he signed the deed
     वह कभी नहीं आता | वह कभी कभी नहीं आता
     दूसरा आया | दूसरी आया
+    यह amoral है | यह मोरल है
+    उसका card गया | उसका कार्ट गया
     उसे बेल मिली | उसे bill मिली
     वह देखते हैं | woh dekhta hain
     അവൻ കൊടുത്തു | അവന് കൊടുത്തു
