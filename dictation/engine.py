@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from dictation.demo import RECORDING
 from dictation.sources import read_audio
+from dictation.turns import Turns
 from models.languages import language_of
 from models.recogniser import Request, Word, to_samples
 from models.selection import Lineup, choose_model, for_dictation
@@ -19,6 +20,7 @@ class Engine:
         self.language = language
         self.model = lineup.final.name
         self.draft_model = lineup.draft.name if lineup.draft else None
+        self.turns = Turns()
         self._lineup = lineup
         self._finals = ThreadPoolExecutor(lineup.workers, "final")
         self._drafts = ThreadPoolExecutor(1, "draft")
@@ -29,11 +31,18 @@ class Engine:
         return cls(for_dictation(choose_model(language, model), language, sample), language)
 
     async def hear(self, request: Request) -> list[Word]:
-        return await asyncio.wrap_future(self._finals.submit(self._lineup.final.hear, request))
+        with self.turns.live():
+            return await asyncio.wrap_future(self._finals.submit(self._lineup.final.hear, request))
 
     async def sketch(self, request: Request) -> list[Word]:
         assert self._lineup.draft
-        return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.sketch, request))
+        with self.turns.live():
+            return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.sketch, request))
+
+    def hear_when_spare(self, request: Request, abandoned: threading.Event) -> list[Word]:
+        """One pass of an upload. It blocks, and gives way to live passes."""
+        with self.turns.spare(self._lineup.workers, abandoned):
+            return self._finals.submit(self._lineup.final.hear, request).result()
 
 
 class Engines:
@@ -57,7 +66,9 @@ class Engines:
         if language not in self._loaded:
             with self._loading:
                 if language not in self._loaded:
-                    self._loaded[language] = self._load(language, self._prepared_for(language))
+                    engine = self._load(language, self._prepared_for(language))
+                    engine.turns = self._loaded[self._language].turns  # They share the processor.
+                    self._loaded[language] = engine
         return self._loaded[language]
 
     def _prepared_for(self, language: str) -> str:

@@ -1,0 +1,58 @@
+"""Who gets the recogniser: live passes at once, and an upload's passes in the gaps, one at a time."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_GLANCE_SECONDS = 0.1
+
+
+class AbandonedError(Exception):
+    """Nobody wants the answer any more."""
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._live = 0
+        self._queue: deque[object] = deque()
+        self._changed = threading.Condition()
+
+    @property
+    def queued(self) -> int:
+        """Upload passes that wait or run."""
+        return len(self._queue)
+
+    @contextmanager
+    def live(self) -> Iterator[None]:
+        loop = asyncio.get_running_loop()
+        self._count(1)
+        try:
+            yield
+        finally:
+            if loop.is_closed():
+                self._count(-1)
+            else:  # A dictation that is behind asks again before this runs, and so leaves no gap.
+                loop.call_soon(self._count, -1)
+
+    @contextmanager
+    def spare(self, workers: int, abandoned: threading.Event) -> Iterator[None]:
+        """Blocks until live passes take under half of the workers: with one or two, until there is none."""
+        self._queue.append(ticket := object())
+        try:
+            with self._changed:
+                while not abandoned.is_set() and (self._queue[0] is not ticket or 2 * self._live >= workers):
+                    self._changed.wait(_GLANCE_SECONDS)
+            if abandoned.is_set():
+                raise AbandonedError
+            yield
+        finally:
+            with self._changed:
+                self._queue.remove(ticket)
+                self._changed.notify_all()
+
+    def _count(self, change: int) -> None:
+        with self._changed:
+            self._live += change
+            self._changed.notify_all()
