@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Generator, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import av
 import numpy as np
@@ -14,6 +15,34 @@ from models.recogniser import SAMPLE_RATE, Audio
 from scribe_live.errors import ScribeError
 
 BLOCK = 512
+SENT_RATES = range(4000, 384_001)
+
+_FROM_THE_NETWORK = {
+    # No playlist or concat list is among these, and nothing that a file names is opened.
+    "format_whitelist": "aac,ac3,aiff,amr,asf,au,avi,caf,dss,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,"
+    "w64,wav,wv",
+    "protocol_whitelist": "none",
+    "max_pixels": "1",  # Opening a file would otherwise decode a picture, of any size.
+}
+# Start on the first packet. A WAV header that is written before its audio cannot know the length.
+_AS_IT_COMES = {
+    "formatprobesize": "65536",
+    "probesize": "32",
+    "analyzeduration": "1",
+    "max_probe_packets": "1",
+    "ignore_length": "1",
+}
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A recording from a client, and so not to be trusted. A `live` one is still arriving."""
+
+    file: Any
+    live: bool = False
+
+    def __str__(self) -> str:
+        return "The audio"
 
 
 class Source(Protocol):
@@ -38,10 +67,18 @@ def from_pcm(pcm: bytes) -> Audio:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[av.container.InputContainer]:
+def _opened(path: Path | Sent) -> Iterator[av.container.InputContainer]:
+    options = {"protocol_whitelist": "file"}  # A playlist may open no URL.
+    if isinstance(path, Sent):
+        options = _FROM_THE_NETWORK | (_AS_IT_COMES if path.live else {})
+        if not path.live:
+            path.file.seek(0)
     try:
-        # As a file object, so that a name with a colon is no protocol; and a playlist may open no URL.
-        with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "file"}) as container:
+        with (
+            # As a file object, so that a name with a colon is no protocol.
+            nullcontext(path.file) if isinstance(path, Sent) else path.open("rb") as file,
+            av.open(file, "r", options=options, metadata_errors="replace") as container,
+        ):
             if not container.streams.audio:
                 raise ScribeError(f"{path} has no sound track. Choose an audio or video recording.")
             yield container
@@ -54,30 +91,57 @@ def _opened(path: Path) -> Iterator[av.container.InputContainer]:
         raise ScribeError(f"{path} cannot be read ({error.strerror}). Check the name of the file.") from error
 
 
-def seconds_in(path: Path) -> float | None:
+def seconds_in(path: Path | Sent) -> float | None:
     """The length that the file claims, if it does."""
     with _opened(path) as container:
         return container.duration / av.time_base if container.duration else None
 
 
-def stream_audio(path: Path) -> Iterator[Audio]:
+def stream_audio(path: Path | Sent) -> Generator[Audio, None, None]:
     """The first sound track at 16 kHz, with its channels mixed."""
     samples = 0
     with _opened(path) as container:
         resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=BLOCK)
         try:
-            for frame in _then_none(container.decode(audio=0)):
+            for frame in _then_none(_frames(container, path)):
                 for block in resampler.resample(frame):
                     samples += block.samples
                     yield np.nan_to_num(block.to_ndarray().mean(axis=0)).astype(np.float32)
         except (av.FFmpegError, ValueError) as error:  # The latter: its format changes midway.
-            minutes, seconds = divmod(samples // SAMPLE_RATE, 60)
-            raise ScribeError(
-                f"{path} is cut short or damaged at {minutes}:{seconds:02}, so the rest was not heard. "
-                "Check that it plays, or copy it again."
-            ) from error
+            raise _damaged(path, samples / SAMPLE_RATE) from error
     if not samples:
         raise ScribeError(f"{path} holds no audio. Check that it plays, or copy it again.")
+
+
+def frame_lengths(path: Sent) -> Generator[float, None, None]:
+    """The seconds in each frame, as decoded. They add up to the true length, whatever the file claims."""
+    seconds = 0.0
+    with _opened(path) as container:
+        try:
+            for frame in _frames(container, path):
+                seconds += (length := frame.samples / frame.sample_rate)
+                yield length
+        except (av.FFmpegError, ValueError) as error:
+            raise _damaged(path, seconds) from error
+
+
+def _frames(container: av.container.InputContainer, path: Path | Sent) -> Iterator[av.AudioFrame]:
+    for frame in container.decode(audio=0):
+        # At a rate of 1 Hz, one small frame would become an hour of audio in memory.
+        if isinstance(path, Sent) and frame.sample_rate not in SENT_RATES:
+            raise ScribeError(
+                f"{path} has a sample rate of {frame.sample_rate} Hz. "
+                f"Convert it to one from {SENT_RATES[0]} to {SENT_RATES[-1]}."
+            )
+        yield frame
+
+
+def _damaged(path: Path | Sent, at: float) -> ScribeError:
+    minutes, seconds = divmod(int(at), 60)
+    return ScribeError(
+        f"{path} is cut short or damaged at {minutes}:{seconds:02}, so the rest was not heard. "
+        "Check that it plays, or copy it again."
+    )
 
 
 def _then_none(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:

@@ -1,0 +1,66 @@
+"""The stand-in recogniser with words of a test's choosing, on both sides of the demo's one long pause."""
+
+import io
+from dataclasses import dataclass
+
+import av
+import numpy as np
+from msgspec.structs import replace
+
+from dictation.engine import Engine
+from models.recogniser import SAMPLE_RATE, Word, to_samples
+from models.selection import Lineup
+from tests.stand_in import StandIn, recording, spoken
+
+_PAUSE = to_samples(19.55)
+
+
+class Scripted(StandIn):
+    def __init__(self, before, after=""):
+        super().__init__()
+        texts = f"{before} {after}".split()
+        first = sum(word.start < _PAUSE for word in spoken()) - len(before.split())
+        beats = spoken()[first : first + len(texts)]
+        self._words = [Word(f" {text}", at.start, at.end) for text, at in zip(texts, beats, strict=True)]
+
+    def audio(self, pause=0.0):
+        """With that much more silence after the first words."""
+        first, second = recording()[self._words[0].start : _PAUSE], recording()[_PAUSE : self._words[-1].end]
+        return np.concatenate([first, np.zeros(to_samples(pause), np.float32), second])
+
+    def hear(self, request):
+        words = super().hear(replace(request, known=""))
+        for known in request.known.split():
+            if words and words[0].text.strip().lower() == known.lower():
+                del words[0]
+        return [replace(word, probability=0.9) for word in words]
+
+
+@dataclass
+class OneEngine:
+    """Engines for a server whose recogniser each test chooses."""
+
+    recogniser: object = None
+
+    def __post_init__(self):
+        self.languages = []
+        self.engine = Engine(Lineup(self, None, 1), "en")
+
+    name = "base"
+
+    def hear(self, request):
+        return self.recogniser.hear(request)
+
+    def get(self, language):
+        self.languages.append(language)
+        return self.engine
+
+
+def encoded(audio, format="wav", codec="pcm_s16le", rate=SAMPLE_RATE, layout="mono", **options):
+    """A file's bytes."""
+    frame = av.AudioFrame.from_ndarray(audio[None], "flt", "mono")
+    frame.sample_rate, file = SAMPLE_RATE, io.BytesIO()
+    with av.open(file, "w", format, options=options) as container:
+        stream = container.add_stream(codec, rate, layout=layout)
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
