@@ -40,3 +40,17 @@ def load_settings() -> Settings:
         return msgspec.toml.decode(read_text(path), type=Settings)
     except msgspec.DecodeError as error:
         raise ScribeError(f"{path} has a mistake: {error}. Correct it, or delete the file.") from None
+
+
+def set_default_model(language: str, model: str) -> Path:
+    """Change that one line of the settings. The user's other lines and comments stay."""
+    import tomlkit
+
+    load_settings()
+    path = (home_folder() / "settings.toml").resolve()
+    document = tomlkit.parse(read_text(path) if path.exists() else "")
+    document.setdefault("models", tomlkit.table())[language] = model
+    draft = path.with_suffix(".unfinished")
+    draft.write_bytes(tomlkit.dumps(document).encode())
+    draft.replace(path)
+    return path

@@ -12,6 +12,7 @@ import regex
 from tokenizers import Tokenizer
 
 from models.checkpoint import Weights, is_converted, read_json, read_weights
+from models.habits import read_habits, write_habits
 from models.machine import runtime
 from models.vocabulary import read_tokenizer, token_list
 from scribe_live.errors import ScribeError
@@ -25,6 +26,7 @@ def convert(source: Path, target: Path) -> None:
         _copy(source, target)
     else:
         _quantize(source, target)
+    write_habits(read_habits(source), target)
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -37,7 +39,7 @@ def _copy(source: Path, target: Path) -> None:
         # A converted model keeps no description of its shape, bar the names of its tensors.
         names = set(regex.findall(rb"(en|de)coder/layer_(\d+)/", (source / "model.bin").read_bytes()))
         layers = Counter(stack for stack, _ in names)
-        settings["alignment_heads"] = _later_heads(layers[b"de"], _HEADS_BY_ENCODER_LAYERS[layers[b"en"]])
+        settings["alignment_heads"] = later_heads(layers[b"de"], _HEADS_BY_ENCODER_LAYERS[layers[b"en"]])
     (target / "config.json").write_text(json.dumps(settings))
     runtime().models.Whisper(str(target))  # A cut-off copy fails here, and is never cached.
 
@@ -51,7 +53,7 @@ def _quantize(source: Path, target: Path) -> None:
     tokenizer.save(str(target / "tokenizer.json"))
     spec.register_vocabulary(token_list(tokenizer, config["vocab_size"]))
     generation = read_json(source, "generation_config.json")
-    spec.config.alignment_heads = generation.get("alignment_heads") or _later_heads(
+    spec.config.alignment_heads = generation.get("alignment_heads") or later_heads(
         config["decoder_layers"], config["decoder_attention_heads"]
     )
     spec.config.suppress_ids = generation.get("suppress_tokens") or []
@@ -68,7 +70,7 @@ def _blank_tokens(tokenizer: Tokenizer) -> list[int]:
     return [ids["Ġ"], ids["<|endoftext|>"]]
 
 
-def _later_heads(layers: int, heads: int) -> list[tuple[int, int]]:
+def later_heads(layers: int, heads: int) -> list[tuple[int, int]]:
     """Where a checkpoint does not say which heads follow the audio, the decoder's later half serves."""
     return list(product(range(layers // 2, layers), range(heads)))
 

@@ -1,7 +1,8 @@
 """Whisper on CTranslate2, on a window only a little longer than the speech.
 
 The encoder's cost follows the window, and Whisper's own 30 s would be nearly all padding. A tight window
-can make it loop, so a suspect answer is asked for again on a wider one.
+can make it loop, so a suspect answer is asked for again on a wider one. A model from `train` has
+learnt on tight windows, and gets them.
 """
 
 from collections.abc import Sequence
@@ -12,12 +13,14 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from msgspec.structs import replace
 
 from models import guards
+from models.habits import read_habits
 from models.languages import language_of
 from models.machine import Share, has_avx512, load_whisper, runtime, usable_cores
 from models.recogniser import SAMPLE_RATE, Request, Word, text_of, to_samples
 from models.store import SIZES, Prepared
 from models.tokens import Tokens
 from models.translation import trained_to_translate
+from scribe_live.errors import ScribeError
 
 _FRAME = 160
 _POSITION = 2 * _FRAME  # The encoder's step.
@@ -32,6 +35,8 @@ _QUICK = (6.0, 1.5)
 _BATCHED = (6.0, 1.0)
 _CAREFUL = (10.0, 3.0)
 _WIDE = (16.0, 7.0)
+_TIGHT = (1.0, 0.1)
+_LESS_TIGHT = (1.0, 0.6)
 
 
 class _Answer(NamedTuple):
@@ -42,7 +47,8 @@ class _Answer(NamedTuple):
 class Whisper:
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self.name = prepared.name
-        self.translates = trained_to_translate(prepared.name)
+        self._habits = read_habits(prepared.folder)
+        self.translates = not self._habits and trained_to_translate(prepared.name)
         self._model = load_whisper(prepared.folder, share)
         self._tokens = Tokens(prepared.folder)
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
@@ -68,6 +74,8 @@ class Whisper:
         return self._finish(encoded, request, answer)
 
     def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
+        if self._habits:  # A shared window would pad the shorter ones.
+            return [self.hear(request) for request in requests]
         # The decoder waits on memory, so a batch is cheap for it. A batch needs one prompt and window.
         requests = [replace(request, context="") for request in requests]
         window = max(
@@ -135,20 +143,33 @@ class Whisper:
 
     def _budget(self, request: Request) -> int:
         """The most new tokens that the audio can hold, and that the decoder has room for."""
-        spoken = len(request.audio) * language_of(request.written_language).token_rate // SAMPLE_RATE
+        rate = (self._habits or language_of(request.written_language)).token_rate
+        spoken = len(request.audio) * rate // SAMPLE_RATE
         known = len(self._tokens.encode(request.known))
         room = _MAX_TOKENS - len(self._start(request)) - known - 2
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
 
     def _start(self, request: Request) -> list[int]:
+        if self._habits and self._habits.letters:
+            if request.language != self._habits.language:
+                raise ScribeError(
+                    f"The model {self.name} knows only the language {self._habits.language}. "
+                    f"Use --language {self._habits.language}, or another --model."
+                )
+            return self._tokens.task(request.language)
         # The Indic models are fine-tuned, and may have lost the use of earlier text.
         with_context = self.name in SIZES or language_of(request.written_language).model in SIZES
+        with_context = with_context and not self._habits
         preface = self._tokens.preface(request, with_context) if request.prompted else []
         return preface + self._tokens.task(request.language, request.translate)
 
     def _window(self, request: Request, shape: tuple[float, float]) -> int:
+        if self._habits:
+            shape = _LESS_TIGHT if shape == _WIDE else _TIGHT
         least, padding = map(to_samples, shape)
-        return min(max(least, len(request.audio) + padding), _FULL_WINDOW) // _POSITION * _POSITION
+        positions = min(max(least, len(request.audio) + padding), _FULL_WINDOW) // _POSITION
+        # CTranslate2 mistakes an encoder output with as many positions as there are mel bands for its input.
+        return (positions + (positions == self._model.n_mels)) * _POSITION
 
     def _encode(self, request: Request, shape: tuple[float, float]) -> Any:
         window = np.zeros(self._window(request, shape), np.float32)
@@ -170,7 +191,7 @@ class Whisper:
             # CTranslate2 stops at half of this length, or at this length less the prompt.
             max_length=max(2 * wanted, wanted + len(start)),
             return_no_speech_prob=True,
-            suppress_blank=not known,
+            suppress_blank=not known and not self._habits,
             suppress_tokens=self._tokens.banned(requests[0].written_language, latin, requests[0].digits),
         )
         written = [result.sequences_ids[0][len(known) :] for result in results]

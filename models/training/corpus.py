@@ -1,0 +1,121 @@
+"""The rows of a manifest, and their audio as training wants it."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+import av
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from models.recogniser import SAMPLE_RATE, Audio, to_samples
+from scribe_live import ScribeError, read_text
+
+_FRAME = to_samples(0.02)
+_MARGIN = to_samples(0.12)
+_QUIET = 35  # Decibels under the loudest frame.
+_FULL_SCALE = 32767
+
+
+class Row(msgspec.Struct, frozen=True):
+    audio_filepath: str
+    text: str
+    language: str | None = None
+    speaker: str | int | None = None
+    offset: float | None = None
+    duration: float | None = None
+
+
+class Clip(msgspec.Struct, frozen=True):
+    samples: NDArray[np.int16]
+    """Without the silence at either end. They stay on disk until they are used."""
+    text: str
+    """With the leading space that Whisper writes."""
+    speaker: str
+    clarity: float
+    """Decibels between the speech and the background."""
+
+    @property
+    def audio(self) -> Audio:
+        return np.asarray(self.samples, np.float32) / np.float32(_FULL_SCALE)
+
+
+def read_manifest(path: Path) -> list[Row]:
+    """Each row, with the full path of its audio."""
+    if not path.is_file():
+        raise ScribeError(f"There is no {path}. Give a folder that `scribe-live curate` has written.")
+    rows = []
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            row = msgspec.json.decode(line, type=Row, strict=False)
+        except msgspec.DecodeError as error:
+            raise ScribeError(f"{path}, line {number}: {error}. Run `scribe-live curate` again.") from None
+        audio = path.parent / row.audio_filepath
+        if not audio.is_file():
+            raise ScribeError(f"{path}, line {number}: there is no {audio}. Put it back, or remove the row.")
+        text = " ".join(unicodedata.normalize("NFC", row.text).split())
+        rows.append(msgspec.structs.replace(row, audio_filepath=str(audio), text=text))
+    if not rows:
+        raise ScribeError(f"{path} has no rows. Give `scribe-live curate` more recordings.")
+    return rows
+
+
+def read_audio(path: str) -> Audio:
+    # faster-whisper's reader collects garbage after each file, which takes 0.1 s once PyTorch is loaded.
+    resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+    try:
+        with av.open(path, "r", metadata_errors="ignore") as container:
+            frames = chain(container.decode(audio=0), [None])
+            blocks = [block.to_ndarray()[0] for frame in frames for block in resampler.resample(frame)]
+        return np.concatenate(blocks).astype(np.float32, copy=False)
+    except (av.FFmpegError, IndexError, ValueError) as error:
+        raise ScribeError(f"{path} cannot be read as audio ({error}). Replace it, or remove it.") from None
+
+
+def audio_of(rows: Iterable[Row]) -> Iterator[Audio]:
+    """Rows that are cut from one recording come together, so it is read once."""
+    path, whole = "", np.zeros(0, np.float32)
+    for row in rows:
+        if row.audio_filepath != path:
+            path, whole = row.audio_filepath, read_audio(row.audio_filepath)
+        audio = whole
+        if row.offset is not None:
+            audio = whole[to_samples(row.offset) :][: to_samples(row.duration) if row.duration else None]
+        if len(audio) < _FRAME:
+            raise ScribeError(f"{path} has no sound for {row.text!r}. Run `scribe-live curate` again.")
+        yield audio
+
+
+def load_clips(rows: Sequence[Row], scratch: Path, write: bool = True) -> list[Clip]:
+    """Decode everything once, into the file `scratch`: a corpus may be larger than the memory.
+
+    Of several processes, only the first needs to `write` it.
+    """
+    lengths, clarities = [], []
+    with (scratch if write else Path(os.devnull)).open("wb") as file:
+        for audio in audio_of(rows):
+            frames = audio[: len(audio) // _FRAME * _FRAME].reshape(-1, _FRAME)
+            levels = 10 * np.log10(np.square(frames).mean(axis=1) + 1e-10)
+            loud = np.flatnonzero(levels > levels.max() - _QUIET)
+            speech = audio[max(loud[0] * _FRAME - _MARGIN, 0) : (loud[-1] + 1) * _FRAME + _MARGIN]
+            file.write((speech / (np.abs(speech).max() + 1e-9) * _FULL_SCALE).astype(np.int16).tobytes())
+            lengths.append(len(speech))
+            clarities.append(float(np.percentile(levels, 90) - np.percentile(levels, 10)))
+    pieces = np.split(np.memmap(scratch, np.int16, "r"), np.cumsum(lengths)[:-1])
+    return [
+        Clip(samples, f" {row.text}", str(row.speaker), clarity)
+        for row, samples, clarity in zip(rows, pieces, clarities, strict=True)
+    ]
+
+
+def hold_out(clips: Sequence[Clip], share: float, most: int, seed: int) -> tuple[list[Clip], list[Clip]]:
+    """The clips to train on, and a few to watch progress by. They share no sentence."""
+    texts = sorted({clip.text for clip in clips})
+    count = int(len(texts) * min(share, most / len(clips)))
+    chosen = {texts[at] for at in np.random.default_rng(seed).permutation(len(texts))[:count]}
+    return [c for c in clips if c.text not in chosen], [c for c in clips if c.text in chosen]

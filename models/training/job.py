@@ -1,0 +1,103 @@
+"""What a run is asked to do, checked before anything heavy starts."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from models.checkpoint import is_converted, read_json
+from models.hub import fetch_checkpoint
+from models.languages import code_of
+from models.store import SIZES, canonical
+from models.training.corpus import Row, read_manifest
+from models.training.recipe import Recipe
+from scribe_live import ScribeError
+
+CHECKPOINT = "checkpoint"
+_RECORD = "run.json"
+
+
+class Data(msgspec.Struct, frozen=True):
+    folder: Path
+    language: str
+    train: list[Row]
+    test: list[Row]
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True):
+    data: Data
+    base: str
+    """The canonical name of the model to start from."""
+    recipe: Recipe
+    out: Path
+    steps: int | None = None
+    """In place of the number that the recipe's passes come to."""
+
+
+def read_data(folder: Path, language: str | None) -> Data:
+    """One language's rows. A row that names none is taken to be in that language."""
+    train, test = (read_manifest(folder / f"{split}.jsonl") for split in ("train", "test"))
+    named = sorted({code_of(row.language) for row in train if row.language})
+    if not language and len(named) != 1:
+        found = ", ".join(named) or "no named language"
+        raise ScribeError(f"A run trains one language, and {folder} has {found}. Choose with --language.")
+    code = code_of(language or named[0])
+    train, test = ([row for row in rows if code_of(row.language or code) == code] for rows in (train, test))
+    if not (train and test):
+        raise ScribeError(f"{folder} lacks training or test rows in {code}. Check --language.")
+    return Data(folder, code, train, test)
+
+
+def trainable(name: str) -> Path:
+    """The folder with a model's unquantised weights. One that was fetched before needs no network."""
+    name = canonical(name)
+    if Path(name).is_absolute():
+        folder = Path(name, CHECKPOINT) if Path(name, CHECKPOINT).is_dir() else Path(name)
+    else:
+        hub_id = f"openai/whisper-{name}" if name in SIZES else name
+        folder = _fetched(hub_id) or fetch_checkpoint(hub_id)
+    if is_converted(folder) or read_json(folder, "config.json").get("model_type") != "whisper":
+        raise ScribeError(
+            f"{name} cannot be trained: it is already converted to CTranslate2, or is no Whisper checkpoint. "
+            "Give a --model that has config.json and model.safetensors."
+        )
+    return folder
+
+
+def _fetched(hub_id: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    for weights in ("model.safetensors", "pytorch_model.bin"):
+        if isinstance(found := try_to_load_from_cache(hub_id, weights), str):
+            return Path(found).parent
+    return None
+
+
+def claim_folder(job: Job, processes: int) -> None:
+    """Make `job.out` this run's, unless it holds another run or other files."""
+    rows = [(Path(row.audio_filepath).name, row.offset, row.text) for row in job.data.train]
+    record = {
+        "version": 1,
+        "model": job.base,
+        "language": job.data.language,
+        "recipe": job.recipe,
+        "number of steps": job.steps,
+        "number of processes": processes,
+        "training set": hashlib.sha256(msgspec.json.encode(rows)).hexdigest(),
+    }
+    wanted, path = msgspec.json.encode(record), job.out / _RECORD
+    found = {}
+    with suppress(ValueError):
+        found = read_json(job.out, _RECORD)
+    others = [each for each in job.out.iterdir() if each.name not in (_RECORD, "run.lock", "audio.raw")]
+    if others and not found:
+        raise ScribeError(f"{job.out} already holds other files. Give --out a new or empty folder.")
+    changed = [key for key, value in msgspec.json.decode(wanted).items() if found.get(key) != value]
+    if others and changed:
+        raise ScribeError(
+            f"{job.out} holds a run with another {' and '.join(changed)}. "
+            "Repeat that run's command to resume it, or give a new --out."
+        )
+    if changed:
+        path.write_bytes(msgspec.json.format(wanted))
