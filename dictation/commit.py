@@ -9,10 +9,9 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import regex
-from rapidfuzz.distance import Levenshtein
 
 from dictation.backlog import LEAD, TRAIL, UNEXPLAINED, Backlog, Span, Utterance
+from dictation.drafts import DRAFT_OVERLAP, DRAFT_STEP, Drafts, beyond
 from dictation.seam import Seam, opening, split_mark
 from dictation.windows import LONGEST_WINDOW, Tail, Window
 from models.languages import language_of
@@ -23,10 +22,7 @@ NO_AUDIO: Audio = np.zeros(0, np.float32)
 _SHORT_PAUSE = to_samples(0.25)
 _THINKING_PAUSE = to_samples(4)  # After this long, a held mark stands as it is.
 _FINAL_STEP = to_samples(0.5)
-_DRAFT_STEP = to_samples(0.09)
 _FINAL_OVERLAP = to_samples(2)
-_DRAFT_OVERLAP = to_samples(0.8)
-_LONGEST_DRAFT = to_samples(7)
 
 # A word at least this probable is final once this much audio has followed it.
 _WAITS = ((0.85, to_samples(0.5)), (0.55, to_samples(1.2)), (0.0, to_samples(2.8)))
@@ -72,12 +68,12 @@ class CommitPolicy:
         self._utterances = self._backlog.utterances
         self._tail = Tail(self._backlog, context)
         self._pending: list[Word] = []  # The final model's words that are not final yet.
-        self._drafts: dict[Utterance, list[Word]] = {}  # The quick model's words after those.
+        self._drafts = Drafts(self._backlog, self._tail)
         self._seam: Seam | None = None
         self._judged: str | None = None
         self._opening = ""
         self._latest: Pass | None = None
-        self._settled = self._drafted_to = self._flushed_at = start
+        self._settled = self._flushed_at = start
         self._step = _FINAL_STEP
 
     @property
@@ -99,7 +95,7 @@ class CommitPolicy:
 
     @property
     def partial(self) -> str:
-        drafts = [word for each in self._utterances for word in self._drafts.get(each, [])]
+        drafts = [word for each in self._utterances for word in self._drafts.of(each)]
         return self.respell((self._seam.mark if self._seam else "") + text_of(self._pending + drafts))
 
     def add(self, audio: Audio) -> None:
@@ -115,24 +111,16 @@ class CommitPolicy:
     def next_draft(self) -> Pass | None:
         if self.idle or self._reached(utterance := self._utterances[-1]):
             return None
-        end = self._heard_to(utterance)
-        if end - self._drafted_to < _DRAFT_STEP:
-            return None
-        if utterance is self._utterances[0]:
-            window = self._tail.window(utterance, self._pending, _DRAFT_OVERLAP, end)
-        else:  # The final model is still on an earlier utterance.
-            span = Span(max(utterance.start - LEAD, self._utterances[-2].end), end)
-            window = Window(span, self._backlog.audio(span), "", "")
-        self._drafted_to = end
-        return self._pass(utterance, window) if len(window.span) <= _LONGEST_DRAFT else None
+        window = self._drafts.next_window(self._pending, self._heard_to(utterance))
+        return self._pass(utterance, window) if window else None
 
     def take_draft(self, asked: Pass, words: list[Word]) -> None:
         if asked.utterance not in self._utterances or self._reached(asked.utterance):
             return
         if asked.utterance is self._utterances[0]:
             final = self._tail.since(max(asked.final_words, self._tail.count_at_cut))
-            words = _beyond(asked.pending + words, final + self._pending)
-        self._drafts[asked.utterance] = words
+            words = beyond(asked.pending + words, final + self._pending)
+        self._drafts.keep(asked.utterance, words)
 
     def next_final(self) -> Pass | None:
         if self.idle or self._reached(utterance := self._utterances[0]):
@@ -143,21 +131,21 @@ class CommitPolicy:
             if utterance.closed_at is None and end < utterance.start + _ACROSS_SEAM:
                 return None
             window = self._tail.window(utterance, [], 0, min(end, utterance.start + 2 * _ACROSS_SEAM))
-            guess = self._seam.mark + text_of(self._drafts.get(utterance, [])[:2])
+            guess = self._seam.mark + text_of(self._drafts.of(utterance)[:2])
             return self._pass(utterance, window.after(self._seam.window), guess=guess, horizon=0)
         if not paused and not self._is_due(utterance, end):
             return None
         window = self._tail.window(utterance, [], _FINAL_OVERLAP, end)
         if paused and window.span.end == end:
             return self._pass(utterance, window, beam=BEAM)
-        draft = self._drafts.get(utterance) if self._drafted_to > end - 2 * _FINAL_STEP else None
+        draft = self._drafts.of(utterance) if self._drafts.asked_to > end - 2 * _FINAL_STEP else []
         would_fail = any(word.probability < _HOPELESS for word in self._pending[:-1])
         guess = split_mark(text_of(self._pending + draft))[0] if draft and not would_fail else ""
         return self._pass(utterance, window, guess=guess, horizon=len(window.audio) - _LEAST_WAIT)
 
     def _is_due(self, utterance: Utterance, end: int) -> bool:
         """Whether a pass in the middle of speech should start now."""
-        if utterance.end < self.now - _DRAFT_STEP:
+        if utterance.end < self.now - DRAFT_STEP:
             return False  # A pause may be starting.
         if self._pending and end < _ripe_at(self._pending[0]) < end + self._step // 2:
             return False  # It would just miss the next word, which would then wait for a whole pass more.
@@ -173,14 +161,14 @@ class CommitPolicy:
             return
         if words and self._tail.count == self._tail.count_at_cut:
             words[0] = opening(words[0], text_of(self._tail.words[-1:]), self._opening)
-        shown = self._pending + self._drafts.get(asked.utterance, [])
+        shown = self._pending + self._drafts.of(asked.utterance)
         self._latest = asked
         # A slow model, or a busy machine, is asked less often.
         self._step = min(max(self.now - asked.asked_at, _FINAL_STEP), LONGEST_WINDOW // 2)
         heard_whole = asked.window.span.end - (0 if asked.request.horizon is None else _LEAST_WAIT // 2)
         self._pending = [word for word in words if word.end <= heard_whole]
-        rest = [] if self._reached(asked.utterance) else _beyond(shown, self._pending)
-        self._drafts[asked.utterance] = rest or words[len(self._pending) :]
+        rest = [] if self._reached(asked.utterance) else beyond(shown, self._pending)
+        self._drafts.keep(asked.utterance, rest or words[len(self._pending) :])
 
     def settle(self) -> Heard | None:
         """Words that have become final, by a pass or by the passing of silence. Call until it gives none."""
@@ -224,10 +212,10 @@ class CommitPolicy:
         heard = self._commit(words, utterance.end)
         if stem.strip():
             self._seam = Seam(
-                self._tail.window(utterance, [], _DRAFT_OVERLAP, self._heard_to(utterance)), mark
+                self._tail.window(utterance, [], DRAFT_OVERLAP, self._heard_to(utterance)), mark
             )
         self._opening = ""
-        self._drafts.pop(self._utterances.popleft(), None)
+        self._drafts.forget(self._utterances.popleft())
         return self._cut(heard)
 
     def _mark_stands(self, since: int) -> bool:
@@ -279,14 +267,3 @@ class CommitPolicy:
 
 def _ripe_at(word: Word) -> int:
     return word.end + next(wait for probability, wait in _WAITS if word.probability >= probability)
-
-
-def _beyond(words: list[Word], passed: list[Word]) -> list[Word]:
-    """What is left of `words` after the part that `passed`, another hearing of its start, covers."""
-
-    def letters(some: list[Word]) -> str:
-        return regex.sub(r"[\p{P}\s]", "", text_of(some).lower())
-
-    target = letters(passed)
-    count = min(range(len(words), -1, -1), key=lambda n: Levenshtein.distance(letters(words[:n]), target))
-    return [word for word in words[count:] if word.spaced]
