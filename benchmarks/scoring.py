@@ -1,8 +1,9 @@
 """The scorer's speed and memory, each as a ratio measured in this run.
 
-python benchmarks/scoring.py [peer] [sentences] [long] [live] [cache]
+python benchmarks/scoring.py [peer] [sentences] [command] [long] [live] [cache]
 """
 
+import json
 import os
 import random
 import statistics
@@ -75,20 +76,50 @@ def peer():
     return verdict(f"{score(*pair).tokens:,} tokens, 100x scribe-eval", figures, theirs / ours >= 100)
 
 
+def make_rows(count):
+    rng, words = random.Random(0), make_words(200_000, 0)
+    starts = [rng.randrange(len(words) - 25) for _ in range(100_000)][:count]
+    texts = [words[start : start + rng.randint(8, 22)] for start in starts]
+    return [Row(" ".join(text), " ".join(misheard(text, rng))) for text in texts]
+
+
+def as_records(rows):
+    return [{"text": row.reference, "pred_text": row.hypothesis} for row in rows]
+
+
 def sentences():
     import scribe
 
-    rng, words = random.Random(0), make_words(200_000, 0)
-    starts = [rng.randrange(len(words) - 25) for _ in range(100_000)]
-    texts = [words[start : start + rng.randint(8, 22)] for start in starts]
-    rows = [Row(" ".join(text), " ".join(misheard(text, rng))) for text in texts]
-    records = [{"text": row.reference, "pred_text": row.hypothesis} for row in rows[:10_000]]
+    rows = make_rows(100_000)
+    records = as_records(rows[:10_000])
     theirs = seconds(lambda: scribe.evaluate_records(records, domain_config=scribe.DomainConfig.legal()))
     ours, many = seconds(lambda: evaluate(rows[:10_000])), seconds(lambda: evaluate(rows))
     figures = (
         f"{ours:.1f} s against {theirs:.1f} s: {theirs / ours:.1f}x; 100,000 take {many / ours:.1f}x as long"
     )
     return verdict("10,000 sentences, 3x scribe-eval", figures, theirs / ours >= 3 and many / ours <= 12)
+
+
+def process_seconds(*arguments):
+    before = sum(os.times()[2:4])
+    subprocess.run([sys.executable, "-c", *arguments], stdout=subprocess.DEVNULL, check=True)
+    return sum(os.times()[2:4]) - before
+
+
+def command():
+    """From a file to totals, each in a process of its own. Ours also loads numba, and makes the report."""
+    peer_code = (
+        "import scribe, sys\n"
+        "rows = scribe.compute_sample_errors(sys.argv[1], domain_config=scribe.DomainConfig.legal())\n"
+        "scribe.compute_aggregate_metrics(rows)"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "set.jsonl")
+        path.write_text("".join(json.dumps(record) + "\n" for record in as_records(make_rows(10_000))))
+        theirs = process_seconds(peer_code, path)
+        ours = process_seconds("import tui.cli; tui.cli.main()", "evaluate", path, "--json")
+    print(f"       the whole command on 10,000: {ours:.1f} s against {theirs:.1f} s: {theirs / ours:.1f}x")
+    return True
 
 
 def run_command(folder, pair, environment=None):
@@ -153,7 +184,7 @@ def cache():
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (peer, sentences, long, live, cache)}
+    checks = {check.__name__: check for check in (peer, sentences, command, long, live, cache)}
     warm_up()
     results = [checks[name]() for name in sys.argv[1:] or checks]
     sys.exit(not all(results))

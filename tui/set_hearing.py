@@ -11,6 +11,7 @@ import msgspec
 
 import dictation
 import models
+import scribe_live
 from dictation.events import Done
 from dictation.full_speed import Task, transcribe_at_full_speed
 from dictation.modes import check_mode
@@ -30,9 +31,6 @@ from tui import options
 from tui.evaluate_options import Hearing
 from tui.set_progress import notice, track
 from tui.set_transcripts import Transcripts
-
-# What the user has changed in the written forms.
-_OWN_FILES = ("style.toml", "commands", "loanwords")
 
 
 class _Clip(msgspec.Struct, frozen=True):
@@ -98,8 +96,8 @@ class Listener:
             check_mode(model.name, scoring.mode)
         self._kept = Transcripts() if hearing.keep else None
         self._versions = {"ctranslate2": version("ctranslate2")}
-        code = [Path(package.__file__ or "").parent for package in (dictation, models)]
-        own = [path for name in _OWN_FILES for path in sorted(home_folder().glob(f"{name}*"))]
+        code = [Path(package.__file__ or "").parent for package in (dictation, models, scribe_live)]
+        own = [home_folder() / "style.toml", home_folder() / "commands"]
         self._settings = digest((self._task, self._versions, files_digest([*code, *own])))
 
     @property
@@ -121,7 +119,7 @@ class Listener:
                 if self._kept and (text := self._kept.get(key)) is not None:
                     texts[clip.at] = text
             left = {clip: key for clip, key in keys.items() if clip.at not in texts}
-            done = f" {len(keys) - len(left):,} were done in an earlier run." * (len(left) < len(keys))
+            done = f" {len(keys) - len(left):,} done in an earlier run." * (len(left) < len(keys))
             notice(f"Transcribing {counted(len(left), 'row')} with {model.name}.{done}")
             texts.update(track(self._hear_all(model, left), "Transcribing", len(left)) if left else ())
         return texts, Transcription(
@@ -145,6 +143,9 @@ class Listener:
                     finished, running = wait(running, return_when=FIRST_COMPLETED)
                     yield from (each.result() for each in finished)
             yield from (each.result() for each in running)
+        except ScribeError:
+            wait(running)  # The rows under way are kept for the next run.
+            raise
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 

@@ -14,7 +14,15 @@ from tui.comparison import COLOURS, aligned, key_to_marks, printable
 
 _MOST_CRITICAL = 10
 _OUTCOMES = {"better": "bold green", "worse": "bold red"}
-_SHORT = {"Punctuation": "Punct.", "Critical errors": "Critical"}
+# So that a table of every category fits 80 columns.
+_SHORT = {
+    "source_dataset": "source",
+    "Lexical": "Lex.",
+    "Punctuation": "Punct.",
+    "Numeral": "Num.",
+    "Entity": "Ent.",
+    "Critical errors": "Crit.",
+}
 
 
 def _text(text: str, style: str = "") -> Text:
@@ -32,7 +40,7 @@ def _sheet(sheet: wording.Sheet | None) -> Iterator[RenderableType]:
     table = score_report.plain_table()
     for at, heading in enumerate(sheet.headings):
         side = "left" if at < sheet.labels else "right"
-        table.add_column(_text(_SHORT.get(heading, heading)), justify=side, overflow="fold", no_wrap=False)
+        table.add_column(_text(_SHORT.get(heading, heading)), justify=side, overflow="fold")
     for row in sheet.rows:
         table.add_row(*(_text(cell, _OUTCOMES.get(cell, "")) for cell in row), style="" if row[0] else "dim")
     yield from _heading(sheet.title)

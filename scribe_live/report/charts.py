@@ -34,7 +34,6 @@ def vector_bars(report: Report) -> list[Bar]:
         (f"{owner}{kind} {label}", total)
         for kind, groups in groupings(report).items()
         for label, total in groups.items()
-        if len(groups) > 1
     ]
     longest = max(total.wer_s for _, total in totals) or 1
     return [

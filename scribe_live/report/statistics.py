@@ -16,7 +16,7 @@ RESAMPLES, SEED, CONFIDENCE = 2000, 0, 0.95
 FEWEST_ROWS = 10
 _ROUNDING = 1e-12
 
-Outcome = Literal["better", "worse", "no clear difference", "too few rows", "undecided", "not tested"]
+Outcome = Literal["better", "worse", "too close", "too few rows", "undecided", "not tested"]
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -87,7 +87,7 @@ def _outcome(
     """A system wins only if it would win however the undecided rows turned out."""
     low, high = interval
     if low <= _ROUNDING and high >= -_ROUNDING:
-        return "no clear difference"
+        return "too close"
     if any(end * low <= 0 for extreme in extremes for end in extreme):
         return "undecided"
     return "better" if (low > 0) == higher_is_better else "worse"

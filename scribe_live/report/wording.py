@@ -53,7 +53,8 @@ def system_label(report: Report) -> str:
 def subtitle(report: Report) -> str:
     summary = report.summary
     sizes = counted(summary.rows, "row"), counted(summary.tokens, "token")
-    return " · ".join([*sizes, ", ".join(summary.by_language), f"{report.run.mode} mode"])
+    lone = [name for name in summary.by_domain if len(summary.by_domain) == 1 and name != "unknown"]
+    return " · ".join([*sizes, ", ".join(summary.by_language), *lone, f"{report.run.mode} mode"])
 
 
 def _undecided(total: Total, name: str) -> int:
@@ -103,11 +104,11 @@ def groupings(report: Report) -> dict[str, dict[str, Total]]:
     summary = report.summary
     every = {"language": summary.by_language, "domain": summary.by_domain}
     if summary.by_source_dataset != summary.by_domain:
-        every["source"] = summary.by_source_dataset
+        every["source_dataset"] = summary.by_source_dataset
     return {
         kind: dict(sorted(groups.items(), key=lambda group: -group[1].rows)[:_MOST_GROUPS])
         for kind, groups in every.items()
-        if len(groups) > 1 or (kind != "language" and "unknown" not in groups)
+        if len(groups) > 1
     }
 
 
@@ -127,7 +128,12 @@ def group_sheets(report: Report) -> Iterator[Sheet]:
         note = f"These are the {_MOST_GROUPS} largest. The JSON and the summary CSV have all." * cut
         for half in filter(halves.get, order):
             names = halves[half]
-            rows = [row for label, total in groups.items() for row in _group_rows(label, total, names)]
+            rows = []
+            for label, total in groups.items():
+                rows += _group_rows(label, total, names)
+                if against := report.against:
+                    theirs = getattr(against.summary, f"by_{kind}")[label]
+                    rows.append(["", against.system.name, "", *(_total(theirs, name) for name in names)])
             headings = [kind, "", "rows", *(METRICS[name].label for name in names)]
             yield Sheet(f"By {kind}{half}", headings, rows, note, labels=2)
 
@@ -145,7 +151,8 @@ def comparison(report: Report) -> Sheet | None:
     ours, theirs = report.system.name, against.system.name
     note = (
         f"Differences of rates are in points. Paired bootstrap over rows: {RESAMPLES:,} resamples, "
-        f"seed {SEED}. The intervals are not widened for the number of metrics."
+        f"seed {SEED}. “Too close” means that the interval holds zero, and “undecided” that the outcome "
+        "hangs on rows that the judge could not decide."
     )
     headings = ["", ours, theirs, "difference", f"{CONFIDENCE:.0%} interval", f"{ours} is"]
     return Sheet(f"Against {theirs}", headings, rows, note)

@@ -2,24 +2,6 @@ import json
 
 import pytest
 
-from tui.cli import main
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Runs `scribe-live` in a folder with the given files. Gives the exit code, output and notices."""
-
-    def run(line, **files):
-        for name, text in files.items():
-            (tmp_path / name.replace("_", ".")).write_text(text, "utf-8")
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr("sys.argv", ["scribe-live", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code or 0, *capsys.readouterr()
-
-    return run
-
 
 def test_score_aligns_the_texts_and_lists_critical_errors(command):
     code, output, _ = command(
