@@ -1,0 +1,96 @@
+"""The line to `scribe-live writer`: one JSON object a line, each way. tui/writer/messages.py defines them.
+
+All work is done on the office's main thread, so that no keystroke can fall in the middle of a change.
+"""
+
+from __future__ import annotations
+
+import json
+import select
+import socket
+import threading
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+import unohelper
+from com.sun.star.awt import XCallback
+from com.sun.star.frame import XTerminateListener
+
+from .session import Message, Session
+
+_TICK_SECONDS = 0.2
+
+
+class Link(unohelper.Base, XCallback, XTerminateListener):
+    def __init__(self, context: Any, address: str) -> None:
+        self._context = context
+        self._main_thread = context.ServiceManager.createInstance("com.sun.star.awt.AsyncCallback")
+        self._desktop = context.getByName("/singletons/com.sun.star.frame.theDesktop")
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.connect(address)
+        self._inbox: deque[Message | None] = deque()
+        self._session: Session | None = None
+        self._due = self._over = False
+        self._desktop.addTerminateListener(self)
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        rest, is_open = b"", True
+        while not self._over:
+            if select.select([self._socket] * is_open, [], [], _TICK_SECONDS)[0]:
+                received = b""
+                with suppress(ConnectionError):
+                    received = self._socket.recv(2**20)
+                *lines, rest = (rest + received).split(b"\n")
+                self._inbox.extend(map(json.loads, lines) if received else [None])
+                is_open = bool(received)
+            if not (self._due or self._over):
+                self._due = True
+                self._main_thread.addCallback(self, None)
+        self._socket.close()
+
+    def _tell(self, kind: str, message: str = "") -> None:
+        with suppress(OSError):
+            self._socket.sendall(json.dumps({"type": kind, "message": message}).encode() + b"\n")
+
+    def notify(self, _: Any) -> None:
+        try:
+            self._work()
+        except Exception as error:  # The office would swallow it, and dictation would go nowhere.
+            self._tell("failed", f"Writer could not take the dictation ({type(error).__name__}: {error}).")
+            self._hang_up()
+        finally:
+            self._due = False
+
+    def _work(self) -> None:
+        is_cut = False
+        while self._inbox and not self._over:
+            message = self._inbox.popleft()
+            if message is None:
+                is_cut = True
+            elif message["type"] == "begin":
+                self._session = Session(self._context, message, self._tell)
+            elif self._session:
+                self._session.take(message)
+        if self._session and not self._over and not self._session.tick():
+            self._session = None
+        if is_cut:
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        self._over = True
+        self._desktop.removeTerminateListener(self)
+        if self._session:
+            self._session.close("Dictation has stopped. The terminal says why, and where its text is kept.")
+
+    def queryTermination(self, _: Any) -> None:
+        pass
+
+    def notifyTermination(self, _: Any) -> None:
+        self._over = True
+        if self._session:
+            self._session.close()
+
+    def disposing(self, _: Any) -> None:
+        self._over = True
