@@ -8,9 +8,10 @@ from rapidfuzz.distance import Levenshtein
 
 from scribe_live.comparison import check_reference, check_size
 from scribe_live.languages import choose_language
+from scribe_live.meaning.figures import forms_agree
 from scribe_live.meaning.other_script import script_matches
 from scribe_live.meaning.spellings import JOIN, SAME, spelling_readings, usual_spelling
-from scribe_live.meaning.values import VALUE, Value, forms_agree, read_values
+from scribe_live.meaning.values import VALUE, Value, read_values
 from scribe_live.meaning.verdict import Pair
 from scribe_live.meaning.words import Reading, Text, Word, read_words, tokens_of
 

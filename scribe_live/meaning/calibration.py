@@ -39,7 +39,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     set_hash: str
     judge: str
     judge_hash: str
-    rows: dict[str, tuple[float | None, float | None, float | None, float | None]]
+    rows: dict[str, tuple[float | None, float | None, int | None, float | None]]
 
     def points(self) -> dict[str, float | None]:
         """Each metric's mean where it is known, and the share of rows with a null, all out of 100."""
@@ -47,7 +47,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
             [value for value in column if value is not None]
             for column in zip(*self.rows.values(), strict=True)
         )
-        means = {
+        means: dict[str, float | None] = {
             name: 100 * fmean(values) if values else None for name, values in zip(METRICS, known, strict=True)
         }
         return {**means, "rows_with_null": 100 * fmean(None in row for row in self.rows.values())}

@@ -26,6 +26,9 @@ def _harmless(side: Side, keys: Sequence[str], start: int, end: int) -> str:
     size = _repeated(keys, start, end)
     if not size or all(at in side.value_at for at in range(start, start + size)):
         return ""
+    # "not guilty, guilty" repeats the word without its negation.
+    if any(map(side.text.negates, side.words[max(0, start - size - 1) : max(0, start - size)])):
+        return ""
     # Inside a sentence, "not not" and कभी कभी say something else than the word alone.
     doubles = side.text.negates(side.words[start]) or keys[start] in listed("not_echoes")
     return "" if size == 1 and doubles and any(key != keys[start] for key in keys) else ECHO

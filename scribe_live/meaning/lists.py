@@ -24,6 +24,7 @@ class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     silent_vowel: bool = False
     english: dict[str, str] = {}
     letter_names: dict[str, str] = {}
+    looks_english: str = ""
     sounds: list[Rule] = []
     negations: str = ""
     leading_negations: str = ""
@@ -34,6 +35,7 @@ class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     not_echoes: str = ""
     numbers: dict[str, str] = {}
     unsure_numbers: str = ""
+    not_numbers: str = ""
     unread_numbers: str = ""
     gendered_numbers: bool = False
     linking_vowel: str = ""

@@ -66,7 +66,7 @@ def _capitalised(side: Side, taken: set[int]) -> Iterator[Mention]:
     if side.text.language == "en" and side.text.text.isupper():
         return
     in_lower_case = {word.key for word in side.words if word.text.islower()}
-    start = None
+    start: int | None = None
     for at in range(len(side.words) + 1):
         is_name = at < len(side.words) and at not in taken and _is_name(side, at, in_lower_case)
         before = side.words[at - 1] if start is not None else None

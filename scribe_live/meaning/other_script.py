@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from scribe_live.meaning.lists import compiled_rules, every_list, lists
+from scribe_live.meaning.lists import compiled_rules, every_list, is_common, lists, pattern
 from scribe_live.meaning.spellings import usual_spelling
 from scribe_live.meaning.words import Text, Word
 from scribe_live.negation import is_negation
@@ -122,9 +122,9 @@ def _may_be_borrowed(run: Sequence[Word], text: Text) -> bool:
     """Whether an English word's sounds may be guessed. With a name or a romanised word that is unsafe."""
     is_romanised_text = text.language != "en" and text.text.isascii()
     word = run[0]
-    return (
-        len(run) == 1 and len(word.key) >= _SHORTEST_GUESS and word.text.islower() and not is_romanised_text
-    )
+    if len(run) > 1 or len(word.key) < _SHORTEST_GUESS or not word.text.islower() or is_romanised_text:
+        return False
+    return is_common(word.key, "en") or pattern("looks_english", "en").search(word.key) is not None
 
 
 class _NativeWords:

@@ -53,7 +53,7 @@ def _alone(text: Text, at: int) -> Iterator[str]:
         yield f"month {months()[word.key]}"
     if word.key == "no" and after and at and not word.after and not text.words[at - 1].after:
         yield "number"
-    if before and word.language == "en" and word.key in listed("measures", "en"):
+    if (before or len(word.key) > 1) and word.key in listed("measures", "en"):
         yield f"unit {units()[word.key]}"
 
 

@@ -5,23 +5,21 @@ and the scorer's own tokeniser gives every value in those versions its key.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import cache
 
 import msgspec
 import regex
 
 from scribe_live.forms import any_of, clock_words, months, units
-from scribe_live.languages import known_languages, load_language
+from scribe_live.languages import known_languages
+from scribe_live.meaning.figures import in_figures
 from scribe_live.meaning.lists import every_list, lists
-from scribe_live.meaning.other_script import is_romanised
 from scribe_live.meaning.spellings import SPELLING
 from scribe_live.meaning.words import Reading, Text, Word, is_mark, tokens_of
-from scribe_live.numbers import parse_digits, parse_number
-from scribe_live.numbers.lexicon import lexicon, scale_words
-from scribe_live.references import provision_words, roman
+from scribe_live.numbers.lexicon import lexicon
 
 VALUE = "the same value in another form"
+_SHORTEST_PIECE = 20
 _DIGIT = regex.compile(r"\d")
 _ORDINAL = regex.compile(r"(?<=\d) ?(?:st|nd|rd|th)$")
 _CLOCK_SUM = regex.compile(r"(\d+):(-?\d+)")
@@ -68,86 +66,6 @@ def _as_written(text: Text) -> _Version:
     for at, word in enumerate(text.words):
         owners[word.start : word.end] = [(at, at + 1)] * (word.end - word.start)
     return _Version(regex.sub(r"\s", " ", text.text), owners)
-
-
-@cache
-def _words_of_values(language: str) -> list[str]:
-    data, forms = lexicon(language).data, load_language(language).forms
-    tables = (data.values, data.scales, data.adjusters, data.ordinals)
-    groups = [words for table in tables for words in table.values()]
-    return " ".join([*groups, *forms.months, forms.rupees, forms.clock, *forms.percent]).split()
-
-
-@lru_cache(maxsize=1 << 14)
-def _own_script(key: str, language: str) -> str:
-    """The number word that a romanised word stands for: सौ for "sau"."""
-    found = [word for word in _words_of_values(language) if is_romanised(key, [word], language)]
-    numbers = {number.value if (number := parse_number([word], language)) else None for word in found}
-    return found[0] if len(numbers) == 1 else key
-
-
-@cache
-def _listed_numbers() -> dict[str, str]:
-    tables = [each.numbers for each in every_list().values()]
-    words = {word: value for table in tables for value, words in table.items() for word in words.split()}
-    return words | {roman(number): str(number) for number in range(2, 40) if len(roman(number)) > 1}
-
-
-def _runs(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
-    """A mark ends a number, bar a hyphen and the comma of "one lakh, fifty thousand". So does a figure."""
-    start = 0
-    for at, (word, following) in enumerate(pairwise(words), start=1):
-        marked = word.after not in ("", "-") and not (
-            word.after == "," and scale_words().get(word.key, 0) > 100
-        )
-        links = (
-            following.key in scale_words() or following.key in lexicon(following.language).data.point.split()
-        )
-        if marked or (word.figure and not links):
-            yield words[start:at]
-            start = at
-    yield words[start:]
-
-
-def _is_a_guess(keys: Sequence[str], language: str, at: int, end: int) -> bool:
-    """ "two three days" and दस पंद्रह लोग give a rough count, not 23 and 1015."""
-    first = parse_number(keys[at:end], language)
-    second = first and parse_number(keys[at + first.length : end], language)
-    if not first or not second or at + first.length + second.length < end:
-        return False
-    if at and (keys[at - 1] in provision_words() or keys[at - 1] in ("number", "no")):
-        return False
-    is_year = first.value in (19, 20) and not units().keys() & keys[end : end + 1]
-    return first.value < second.value <= 2 * first.value and not is_year
-
-
-def _in_figures(run: Sequence[Word], language: str, in_groups: bool) -> Iterator[tuple[int, int, str]]:
-    romanised = language != "en"
-    keys = [
-        _own_script(word.key, language) if romanised and word.key.isascii() and not word.figure else word.key
-        for word in run
-    ]
-    at = 0
-    while at < len(run):
-        spelt = at + (run[at].figure and at + 1 < len(run))
-        spoken_in = language if keys[spelt] != run[spelt].key else run[spelt].language
-        number = parse_number(keys, spoken_in, at)
-        digits = parse_digits(keys, spoken_in, at) if in_groups else None
-        listed = _listed_numbers().get(run[at].text if run[at].text.isupper() else keys[at])
-        length, written, ending = 1, listed or keys[at], ""
-        if number and not (number.length == 1 and run[at].figure) and keys[at - 1 : at + 1] != ["no", "one"]:
-            length, written, ending = (
-                number.length,
-                f"{number.value:f}" + "th" * number.ordinal,
-                number.ending,
-            )
-        if digits and (size := digits.length - bool(digits.letter)) > length:
-            spoken = not any(word.figure for word in run[at : at + size])
-            if spoken and not _is_a_guess(keys, spoken_in, at, at + size):
-                length, written, ending = size, digits.digits, digits.ending
-        if written != run[at].key or length > 1:
-            yield run[at].start, run[at + length - 1].end, f"{written} {ending}".strip()
-        at += length
 
 
 @cache
@@ -240,15 +158,9 @@ def _longest_first(
     return values
 
 
-def read_values(text: Text) -> tuple[list[Value], list[Reading]]:
-    """The values that the text states, in order, and every reading by which another text may match them."""
+def _read_piece(text: Text) -> tuple[list[Value], list[Reading]]:
     words, written = text.words, _as_written(text)
-    plain, grouped = (
-        written.replaced(
-            change for run in _runs(words) for change in _in_figures(run, text.language, in_groups)
-        )
-        for in_groups in (False, True)
-    )
+    plain, grouped = (written.replaced(in_figures(text, in_groups)) for in_groups in (False, True))
     if not _DIGIT.search(plain.text):
         return [], []
     serials = grouped.replaced(
@@ -267,9 +179,31 @@ def read_values(text: Text) -> tuple[list[Value], list[Reading]]:
     return _longest_first(stated, words, numbers), readings + with_endings
 
 
-def forms_agree(said: Word, heard: Word, key: str) -> bool:
-    """दूसरा and दूसरी have one value, but are different words."""
-    if said.language != heard.language or not lists(said.language).gendered_numbers:
-        return True
-    ends = [lexicon(word.language).key(word.key).rstrip("\u0902")[-1:] for word in (said, heard)]
-    return not (key.endswith("th") or key == "#0.5") or ends[0] == ends[1] or said.figure or heard.figure
+def _pieces(text: Text) -> Iterator[tuple[int, Text]]:
+    """A long text, cut where no value can cross. Each piece then needs only a few versions."""
+    words, first = text.words, 0
+    for end in range(1, len(words) + 1):
+        last = words[end - 1]
+        # After a short word, a dot may be an abbreviation's: Rs., Crl., Sept.
+        ends_sentence = not {"?", "।"}.isdisjoint(last.after) or (
+            "." in last.after and len(last.key) > 4 and last.key not in months()
+        )
+        if end == len(words) or (ends_sentence and end - first > _SHORTEST_PIECE):
+            start, stop = words[first].start, words[end].start if end < len(words) else len(text.text)
+            moved = [
+                msgspec.structs.replace(word, start=word.start - start, end=word.end - start)
+                for word in words[first:end]
+            ]
+            yield first, Text(text.text[start:stop], moved, text.language)
+            first = end
+
+
+def read_values(text: Text) -> tuple[list[Value], list[Reading]]:
+    """The values that the text states, in order, and every reading by which another text may match them."""
+    values: list[Value] = []
+    readings: list[Reading] = []
+    for first, piece in _pieces(text):
+        stated, found = _read_piece(piece)
+        values += [Value(first + each.start, first + each.end, each.keys, each.unit) for each in stated]
+        readings += [Reading(first + each.start, first + each.end, each.key, each.reason) for each in found]
+    return values, readings

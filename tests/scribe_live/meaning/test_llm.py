@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import threading
 import time
 import unicodedata
@@ -142,6 +143,13 @@ def test_a_timeout_is_unjudged(server):
     server.answer = lambda question: release.wait(60) and verdict(question)
     assert_unjudged(*judged(server, timeout=0.05, retries=0), "did not answer")
     release.set()
+
+
+def test_a_server_that_is_down_leaves_rows_unjudged():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        endpoint = Endpoint(f"http://127.0.0.1:{deaf.getsockname()[1]}", "small", timeout=5, retries=0)
+        assert_unjudged(*LlmJudge(Chat(endpoint)).judge([PAIR]), endpoint.url)
 
 
 def test_text_follows_no_redirect_and_no_proxy(server, monkeypatch):

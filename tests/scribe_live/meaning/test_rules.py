@@ -237,6 +237,8 @@ UNKNOWN_NAMES = """
     राम ने श्याम को मारा | मोहन ने श्याम को मारा
     राम ने श्याम को मारा | श्याम ने राम को मारा
     कमल आया | Kamala आया
+    kamal आया | कोमल आया
+    uske saath gaya | uske 60 gaya | hi
     रमेश आया | Rajesh आया
     उसने मारा | उसने मरा
     वह मरा | woh maara
@@ -254,6 +256,8 @@ UNKNOWN_NAMES = """
 """
 UNKNOWN_WORDS = """
     Bail is granted. | Bail is refused.
+    He is not guilty. | He is not guilty, guilty.
+    my great great grandfather | my great grandfather
     He hit her. | She hit him.
     It is not legal. | It is illegal.
     He did not say that she went. | He did say that she did not go.
