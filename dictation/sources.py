@@ -17,6 +17,7 @@ from scribe_live.errors import ScribeError
 BLOCK = 512
 SENT_RATES = range(4000, 384_001)
 
+_DAMAGE = av.FFmpegError, ValueError, IndexError  # Also: its format changes, or a track appears, midway.
 _FROM_THE_NETWORK = {
     # No playlist or concat list is among these, and nothing that a file names is opened.
     "format_whitelist": "aac,ac3,aiff,amr,asf,au,avi,caf,dss,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,"
@@ -107,7 +108,7 @@ def stream_audio(path: Path | Sent) -> Generator[Audio, None, None]:
                 for block in resampler.resample(frame):
                     samples += block.samples
                     yield np.nan_to_num(block.to_ndarray().mean(axis=0)).astype(np.float32)
-        except (av.FFmpegError, ValueError) as error:  # The latter: its format changes midway.
+        except _DAMAGE as error:
             raise _damaged(path, samples / SAMPLE_RATE) from error
     if not samples:
         raise ScribeError(f"{path} holds no audio. Check that it plays, or copy it again.")
@@ -115,13 +116,16 @@ def stream_audio(path: Path | Sent) -> Generator[Audio, None, None]:
 
 def frame_lengths(path: Sent) -> Generator[float, None, None]:
     """The seconds in each frame, as decoded. They add up to the true length, whatever the file claims."""
-    seconds = 0.0
+    seconds, kinds = 0.0, set()
     with _opened(path) as container:
         try:
             for frame in _frames(container, path):
+                kinds.add((frame.sample_rate, frame.layout.name, frame.format.name))
+                if len(kinds) > 1:
+                    raise ValueError("`stream_audio` cannot follow a change of format")
                 seconds += (length := frame.samples / frame.sample_rate)
                 yield length
-        except (av.FFmpegError, ValueError) as error:
+        except _DAMAGE as error:
             raise _damaged(path, seconds) from error
 
 

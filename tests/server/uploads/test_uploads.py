@@ -184,6 +184,13 @@ def test_common_containers(server, format, codec):
     assert transcribe(server, file.getvalue()).text == text_until(2.7)
 
 
+def test_damage_is_refused_before_any_pass(server, wav):
+    joined = b"".join(encoded(recording()[:48000], "adts", "aac", rate) for rate in (16000, 48000))
+    with pytest.raises(openai.BadRequestError, match="damaged at 0:03"):
+        transcribe(server, joined)
+    assert not server.engines.recogniser.requests
+
+
 def test_silence_is_empty_text(server):
     verbose = transcribe(server, encoded(np.zeros(16000, np.float32)), response_format="verbose_json")
     assert (verbose.text, verbose.segments, verbose.duration) == ("", [], 1)
