@@ -1,6 +1,7 @@
 """Loaded models, shared by every dictation. Each has one pass waiting at most, so they take turns."""
 
 import asyncio
+import copy
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dictation.demo import RECORDING
 from dictation.sources import read_audio
 from dictation.turns import Turns
-from models.languages import language_of
+from models.languages import code_of, language_of
 from models.recogniser import Request, Word, to_samples
 from models.selection import Lineup, choose_model, for_dictation
-from models.store import find
+from models.store import canonical, find
 from scribe_live.errors import ScribeError
 
 
@@ -23,7 +24,7 @@ class Engine:
         self.turns = Turns()
         self._lineup = lineup
         self._finals = ThreadPoolExecutor(lineup.workers, "final")
-        self._drafts = ThreadPoolExecutor(1, "draft")
+        self._drafts = ThreadPoolExecutor(lineup.drafters, "draft")
 
     @classmethod
     def load(cls, language: str, model: str | None = None) -> "Engine":
@@ -62,14 +63,24 @@ class Engines:
         self._loading = threading.Lock()
 
     def get(self, language: str | None) -> Engine:
-        language = language or self._language
+        language = code_of(language) if language else self._language
         if language not in self._loaded:
             with self._loading:
                 if language not in self._loaded:
-                    engine = self._load(language, self._prepared_for(language))
-                    engine.turns = self._loaded[self._language].turns  # They share the processor.
-                    self._loaded[language] = engine
+                    self._loaded[language] = self._engine_for(language)
         return self._loaded[language]
+
+    def _engine_for(self, language: str) -> Engine:
+        """Languages with the same models share them, or a client could fill the memory by naming many."""
+        model, drafts = self._prepared_for(language), language_of(language).drafts
+        for other in self._loaded.values():
+            if (other.model, language_of(other.language).drafts) == (canonical(model), drafts):
+                engine = copy.copy(other)
+                engine.language = language
+                return engine
+        engine = self._load(language, model)
+        engine.turns = self._loaded[self._language].turns  # They share the processor.
+        return engine
 
     def _prepared_for(self, language: str) -> str:
         """A client never makes the server fetch a model."""

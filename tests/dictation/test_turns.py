@@ -12,6 +12,7 @@ from dictation.engine import Engine, Engines
 from dictation.turns import AbandonedError
 from models.recogniser import Request
 from models.selection import Lineup
+from scribe_live import ScribeError
 
 
 class Held:
@@ -99,3 +100,19 @@ async def test_an_abandoned_upload_stops_waiting():
     await held.finish(1)
     await live
     assert (held.started, engine.turns.queued) == (["live"], 0)
+
+
+def test_languages_with_one_model_load_it_once(monkeypatch):
+    loaded = []
+
+    def load(language, model):
+        loaded.append(held := Held())
+        held.name = model
+        return Engine(Lineup(held, None, 1), language)
+
+    monkeypatch.setattr(dictation.engine, "find", bool)
+    engines = Engines("en", "base", load=load)
+    assert [engines.get(language).language for language in ("fr", "de", "ta")] == ["fr", "de", "ta"]
+    assert [held.name for held in loaded] == ["base", "large-v3-turbo"]
+    with pytest.raises(ScribeError, match="no language"):
+        engines.get("xx")
