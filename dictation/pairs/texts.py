@@ -60,7 +60,8 @@ class _Sheet:
 
     def targets(self, titles: frozenset[str]) -> list[Target]:
         stops = {token.start for token in tokenize(self.text) if token.key in SENTENCE_ENDS}
-        targets, is_closed = [], True
+        targets: list[Target] = []
+        is_closed = True
         for found in _WORD.finditer(self.text):
             start, end = found.span(2)
             letters = [each.start() for each in _LETTER.finditer(self.text, start, end)]
@@ -76,6 +77,10 @@ class _Sheet:
             leads_a_name = is_initial or text_key(found[2]) in titles
             is_closed = not leads_a_name and not stops.isdisjoint(range(letters[-1], end))
         return targets
+
+
+def _quoted(words: str) -> str:
+    return repr(words) if words else "nothing"
 
 
 def _document(speech: Speech) -> _Sheet:
@@ -97,7 +102,7 @@ def reviewed_text(speech: Speech, language: str) -> list[Target]:
         text, machine = text_in(runs).strip(), machine_text_in(runs).strip()
         heard = speech.between(runs[0].start, runs[-1].end)
         if may_be_reworded(text, machine, heard, language):
-            doubt = f"reworded: {machine!r} was changed to {text!r}, which may not be what was said."
+            doubt = f"reworded: The operator wrote {_quoted(text)} for {_quoted(machine)}."
             sheet.doubt(*span, doubt)
     for offset, run in placed(speech.runs, 0):
         if not run.reviewed and _LETTER.search(run.text):
@@ -134,6 +139,6 @@ def script_text(speech: Speech, script: str, language: str) -> list[Target]:
             times = document.span(*written.span(*heard_span))
             sheet.place(*said.span(*span), times)
             if may_be_misread(text, machine, speech.between(*times) if times else [], language):
-                doubt = f"misread: The script has {text!r}, and the reader may have said {machine!r}."
+                doubt = f"misread: The reader may have said {_quoted(machine)} for {_quoted(text)}."
                 sheet.doubt(*said.span(*span), doubt)
     return sheet.targets(speech.titles)

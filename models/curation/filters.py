@@ -27,6 +27,7 @@ _MOST_LETTERS_A_SECOND = 28
 _FEWEST_LETTERS_A_SECOND = 1
 _LEAST_OWN_SCRIPT = 0.25
 _LETTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
+_MARKUP = regex.compile(r"<[^<>]{1,40}>|\[[^\[\]]{1,40}\]|\{[^{}]{1,40}\}|&#?\w+;|\*\*|\p{Cc}")
 
 
 def measure_audio(path: Path, read: AudioReader) -> float | Rejection:
@@ -69,6 +70,12 @@ def check_script(text: str, language: str) -> Rejection | None:
     return None
 
 
+def check_markup(text: str) -> Rejection | None:
+    if found := _MARKUP.search(text):
+        return Rejection("markup", f"{found[0]!r} is nothing that is said. Take it out of the text.")
+    return None
+
+
 def check_pace(clip: Clip) -> Rejection | None:
     letters = len(_LETTER.findall(clip.verbatim))
     if _FEWEST_LETTERS_A_SECOND * (clip.seconds - 3) <= letters <= _MOST_LETTERS_A_SECOND * clip.seconds:
@@ -79,6 +86,7 @@ def check_pace(clip: Clip) -> Rejection | None:
     )
 
 
+@cache
 def whisper_tokens() -> Tokens:
     """All multilingual sizes spell text alike, so any that is on this machine saves a download."""
     prepared = next(filter(None, map(find, SIZES)), None)

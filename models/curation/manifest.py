@@ -1,5 +1,6 @@
 """A manifest's rows to clips."""
 
+import unicodedata
 from pathlib import Path
 
 from models.curation.clips import Clip, Rejection
@@ -35,7 +36,7 @@ def _clip(record: Record, folder: Path, language: str | None) -> Clip:
     clip = Clip(
         fields=record.fields,
         audio_name=name.strip() if isinstance(name, str) and "\0" not in name else "",
-        verbatim=text_under(*_TEXT),
+        verbatim=unicodedata.normalize("NFC", text_under(*_TEXT)),
         speaker=text_under(*_SPEAKER),
         dictation=text_under("dictation"),
     )

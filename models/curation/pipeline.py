@@ -8,6 +8,7 @@ from models.curation.clips import Clip, Rejection
 from models.curation.filters import (
     AudioReader,
     check_length,
+    check_markup,
     check_pace,
     check_script,
     measure_audio,
@@ -46,7 +47,7 @@ def curate(clips: Sequence[Clip], out: Path, method: Method) -> Summary:
     for clip in _kept(clips):
         if is_very_short(clip.verbatim, clip.seconds):
             clip.text = without_closing_mark(clip.text)
-        clip.rejection = check_length(clip.text, tokens)
+        clip.rejection = check_markup(clip.text) or check_length(clip.text, tokens)
     split_by, sets = _divide(_kept(clips), method)
     sets["rejected"] = [clip for clip in clips if clip.rejection]
     summary = summarise(sets, split_by, method.seed)
@@ -84,6 +85,11 @@ def _enrich(clips: Sequence[Clip], method: Method) -> None:
             clip.rejection = check_form_only(clip.verbatim, clip.text, clip.language, method.domain)
 
 
+def _sentences_in(clip: Clip) -> frozenset[str]:
+    # A dictation may say "Full stop." or "Question." in every row.
+    return sentence_keys(clip.text, 3 if clip.dictation else 1) | {text_key(clip.verbatim)}
+
+
 def _divide(clips: Sequence[Clip], method: Method) -> tuple[str, dict[str, list[Clip]]]:
     sentences = [text_key(clip.text) for clip in clips]
     groupings = {
@@ -93,9 +99,7 @@ def _divide(clips: Sequence[Clip], method: Method) -> tuple[str, dict[str, list[
     split_by = next((name for name, groups in groupings.items() if len(set(groups)) > 1), "sentence")
     wanted = method.test_rows or default_test_rows(len(clips))
     sides = split(groupings.get(split_by, sentences), sentences, wanted, method.seed)
-    sides = part_inner_sentences(
-        sides, [sentence_keys(clip.text) | {text_key(clip.verbatim)} for clip in clips]
-    )
+    sides = part_inner_sentences(sides, [_sentences_in(clip) for clip in clips])
     sets: dict[str, list[Clip]] = {"train": [], "test": []}
     for clip, side in zip(clips, sides, strict=True):
         if side == "train" or side == "test":

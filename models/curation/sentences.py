@@ -15,9 +15,10 @@ def text_key(text: str) -> str:
     return _NOT_A_LETTER.sub("", word_key(text))
 
 
-def sentence_keys(text: str) -> frozenset[str]:
-    """The keys of the whole text, and of each sentence in it."""
+def sentence_keys(text: str, fewest_words: int = 1) -> frozenset[str]:
+    """The keys of the whole text, and of each sentence in it that has that many words."""
     tokens = tokenize(text) if _INNER_MARK.search(text) else []
     cuts = [0, *(token.end for token in tokens if token.key in SENTENCE_ENDS)]
     parts = [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
-    return frozenset(filter(None, map(text_key, [text, *parts])))
+    long_enough = (part for part in parts if len(part.split()) >= fewest_words)
+    return frozenset(filter(None, map(text_key, [text, *long_enough])))

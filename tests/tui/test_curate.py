@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 from dictation.sources import to_pcm
 from scribe_live import ScribeError
 from tests.dictation.pairs.test_pairs import FIRST, SECOND, THIRD, Speaker
-from tests.support import run
 from tui.cli import app
 
 SETS = ("train", "test", "rejected")
@@ -48,7 +47,7 @@ def fates(sets):
     return [row["reason"].partition(":")[0] if "reason" in row else row["text"] for row in rows]
 
 
-def test_every_row_is_made_rich_or_told_why_not(tmp_path):
+def test_every_row_is_made_rich_or_told_why_not(tmp_path, caplog):
     cases = [
         ({"text": "pw one paid five thousand rupees"}, "PW1 paid Rs. 5,000/-."),
         ({"text": "उस पर धारा तीन सौ दो लगी", "language": "Hindi"}, "उस पर धारा 302 लगी।"),
@@ -63,15 +62,17 @@ def test_every_row_is_made_rich_or_told_why_not(tmp_path):
         ({"text": "Far too many words. " * 9}, "text does not fit audio"),
         ({"text": "No.", "seconds": 20}, "text does not fit audio"),
         ({"text": "പ്രതി പണം തന്നില്ല. " * 14, "seconds": 20}, "text too long"),
+        ({"text": "He [noise] left <unk> then."}, "markup"),
+        ({"text": "Jose\u0301 left the town."}, "José left the town."),
         ({"text": " ... "}, "incomplete row"),
         ({"text": "It has no audio.", "audio_filepath": None}, "incomplete row"),
     ]
     manifest, out = corpus(tmp_path / "corpus", [row for row, _ in cases]), tmp_path / "out"
-    result = run("curate", manifest, "--out", out, "--json")
+    result = CliRunner().invoke(app, ["curate", str(manifest), "--out", str(out), "--json"])
     sets = read_sets(out)
     assert fates(sets) == [fate for _, fate in cases]
     assert json.loads(result.stdout)["rejected"]["unreadable audio"] == 2
-    assert "split by sentence" in result.stderr
+    assert "split by sentence" in caplog.text
     assert len(sets["test"]) == 1
     given = [json.loads(line) for line in manifest.read_text().splitlines()]
     for row in (row for rows in sets.values() for row in rows):
@@ -117,12 +118,13 @@ def test_it_fails_when_nothing_is_left_to_train_on(tmp_path):
 def test_stored_dictations_are_split_by_dictation(tmp_path):
     for sentences in ([FIRST, SECOND], [THIRD]):
         speaker = Speaker(None)
-        speaker.say(*sentences)
+        speaker.say(*(f"{sentence} Full stop." for sentence in sentences))
         speaker.review()
         speaker.say("Nobody has read this one.")
         speaker.stored()
     sets = curate(tmp_path / "out", "--dictations")
-    assert [[row["text"] for row in sets[name]] for name in SETS[:2]] == [[FIRST, SECOND], [THIRD]]
+    texts = [[row["text"].removesuffix(" Full stop.") for row in sets[name]] for name in SETS[:2]]
+    assert texts == [[FIRST, SECOND], [THIRD]]
     assert [row["reason"].partition(":")[0] for row in sets["rejected"]] == ["never reviewed"] * 2
     assert (tmp_path / "out" / sets["test"][0]["audio_filepath"]).is_file()
     with pytest.raises(ScribeError, match="no such stored dictation"):

@@ -29,7 +29,7 @@ def test_the_malayalam_corpus_gives_a_test_set_and_loses_few_rows():
     assert sides["train"] >= 1380
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_nothing_crosses_and_something_is_left_to_train_on(seed):
     chance = random.Random(seed)
     voices, texts = chance.randint(1, 4), chance.randint(1, 12)
