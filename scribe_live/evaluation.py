@@ -163,8 +163,8 @@ class Measurement:
     def _grouped(self, labels: list[str]) -> dict[str, Total]:
         groups: dict[str, list[int]] = {}
         for at, label in enumerate(labels):
-            groups.setdefault(label, []).append(at)
-        return {label: self._total(tuple(rows)) for label, rows in groups.items()}
+            groups.setdefault(label.casefold(), []).append(at)
+        return {labels[rows[0]]: self._total(tuple(rows)) for rows in groups.values()}
 
     def _total(self, rows: tuple[int, ...]) -> Total:
         """Groups often coincide, as when a set has one language, so each is summed once."""

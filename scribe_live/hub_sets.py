@@ -37,7 +37,8 @@ def read(path: Path, subset: str | None, split: str | None) -> list[Record]:
         # The library copies what it loads, and no copy of a court's recordings may be left behind.
         # The table is mapped into memory, so it outlives its files.
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            table = _split_of(_load(datasets, path, subset, scratch), path, split).with_format("arrow")[:]
+            dataset = _split_of(_load(datasets, path, subset, scratch), path, split)
+            table = dataset.with_format("arrow")[:]
         sounds = [field.name for field in table.schema if _is_audio(field.type)]
         rows = table.drop_columns(sounds).to_pylist()
     except ScribeError:
@@ -50,6 +51,10 @@ def read(path: Path, subset: str | None, split: str | None) -> list[Record]:
         ) from None
     if not rows:
         raise ScribeError(f"The dataset {path} has no rows. Choose another --split.")
+    for name, kind in dataset.features.items():
+        if isinstance(kind, datasets.ClassLabel):  # It is stored as a number.
+            for row in rows:
+                row[name] = kind.names[row[name]] if row[name] in range(len(kind.names)) else None
     for name in sounds:
         for at, row in enumerate(rows):
             row[name] = Embedded(partial(_sound, table[name], at, path))

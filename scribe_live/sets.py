@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +27,7 @@ COLUMNS = {
 }
 _MANIFESTS = ("manifest.jsonl", "manifest.csv", "metadata.jsonl", "metadata.csv")
 _RATING = regex.compile(r"(?:.+_)?ratings?(?:_.+)?")
-_NO_RATING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_NO_RATING = {"", "-", "na", "n/a", "nan", "null", "none"}
 
 
 class Row(msgspec.Struct, frozen=True, gc=False):
@@ -142,16 +143,17 @@ class EvaluationSet:
         layout = msgspec.structs.replace(self.layout, columns=self.layout.columns | {"hypothesis": column})
         return EvaluationSet(self.name, self._records, self._folder, layout)
 
-    def ratings(self) -> dict[str, list[float | None]]:
-        """The columns that the user named, or else those with "rating" in their names that hold numbers."""
-        found = {}
+    def ratings(self) -> tuple[dict[str, list[float | None]], list[str]]:
+        """The columns that the user named, or else those called ratings; and why any is left out."""
+        found, notes = {}, []
         for name in map(plain_name, self.layout.ratings or filter(_RATING.fullmatch, self.headings)):
             try:
                 found[name] = list(map(_rating, self._values([name]), self._records))
-            except ScribeError:
+            except ScribeError as error:
                 if self.layout.ratings:
                     raise
-        return found
+                notes.append(f"The column {name!r} was not used as ratings. {error}")
+        return found, notes
 
     def _values(self, names: Sequence[str]) -> list[object]:
         """Each row's value under the first of these names that it has."""
@@ -175,16 +177,14 @@ class EvaluationSet:
 
 def _rating(value: object, record: Record) -> float | None:
     text = "" if value is None else str(int(value) if isinstance(value, bool) else value).strip()
-    if text.lower() in _NO_RATING:
+    if text.lower() in _NO_RATING or text.startswith("#"):  # A spreadsheet's #N/A or #DIV/0!
         return None
     try:
-        number = float(text.replace(",", "."))
+        number = float(unicodedata.normalize("NFKC", text).replace(",", "."))
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise ScribeError(
-            f"{record.where}: the rating {text!r} is not a number. Correct it, or leave it out."
-        )
+        raise ScribeError(f"{record.where}: the rating is not a number. Correct it, or leave it out.")
     return number
 
 

@@ -32,7 +32,7 @@ def report_of(rows, rival=None, judged=False, **contents):
 def test_totals_means_and_medians_by_group():
     rows = [
         Row("a b c d e f g h", "a b c d e f g h", "en", domain="civil"),
-        Row("a b", "a x", "en", domain="civil"),
+        Row("a b", "a x", "en", domain="CIVIL"),
         Row("a b", "x y", "en", source="tape"),
         Row("वह गया", "वह गया", domain="civil"),
     ]

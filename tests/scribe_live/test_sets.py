@@ -49,9 +49,11 @@ def test_no_words_heard_is_not_the_same_as_not_heard_yet(tmp_path, name, text, u
 
 
 def test_ratings(tmp_path):
-    path = saved(tmp_path, "a.csv", "text;pred_text;Rating;rating note;x\na;a;4,5;fine;1\nb;b;N/A;;inf\n")
-    assert open_set(path).ratings() == {"rating": [4.5, None]}
-    with pytest.raises(ScribeError, match="row 3: the rating 'inf' is not a number"):
+    path = saved(tmp_path, "a.csv", "text;pred_text;Rating;rating note;x\na;a;4,5;fine;1\nb;b;#DIV/0!;;inf\n")
+    found, (note,) = open_set(path).ratings()
+    assert found == {"rating": [4.5, None]}
+    assert "'rating_note' was not used" in note
+    with pytest.raises(ScribeError, match="row 3: the rating is not a number"):
         open_set(path, Layout(ratings=("x",))).ratings()
 
 
@@ -90,6 +92,7 @@ def test_datasets_in_folders_with_embedded_audio(tmp_path):
     for folder in ("saved", "clone", "clone/data/test-00000-of-00001.parquet"):
         found = open_set(tmp_path / folder)
         assert ([row.reference for row in found.rows], found.unheard) == (["ഒന്ന്", "രണ്ട്"], [0, 1])
+        assert found.rows[0].domain == "legal"
         with as_file(found.recording(1)) as path:
             assert path.read_bytes() == b"two"
         assert not path.exists()

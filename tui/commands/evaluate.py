@@ -82,7 +82,7 @@ def evaluate(
     own.check_outputs([html, csv, summary_csv], [found.name, against])
     if scoring.comet and (bare := [at for at, row in enumerate(found.rows) if not row.original]):
         raise found.missing("original", bare[0])
-    rated = found.ratings()
+    rated, unused = found.ratings()
     hearing = own.Hearing(
         model=model, beam=beam, style=style, vocabulary=vocabulary, afresh=afresh, keep=not no_cache
     )
@@ -93,7 +93,7 @@ def evaluate(
         set_name=found.name,
         ratings=rated,
         thresholds=limits,
-        notes=ours.notes,
+        notes=ours.notes + unused,
         most_aligned=_REVIEWED_IN_FILES if review is None else review,
         text=not no_text,
     )
