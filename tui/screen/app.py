@@ -14,6 +14,7 @@ from textual.timer import Timer
 from dictation import events as wire
 from dictation.sources import Source
 from scribe_live.errors import ScribeError
+from scribe_live.modes import written_language
 from server.client import Client
 from server.messages import Stop
 from tui.screen import palette
@@ -61,11 +62,12 @@ class DictationApp(App[None]):
         self.register_theme(palette.THEME)
         self.theme = palette.THEME.name
         self.client, self._setup = client, setup
+        self.language = written_language(client.ready.language, client.ready.mode)
         self.page = Page()
         self.clerk = Clerk(client, self.page)
         self.feed = Feed(setup.source, client, self.show_situation, setup.paused)
         self.situation = Situation(self.feed, setup.keys, setup.note)
-        self.transcript = Transcript(self.page, client.ready.language)
+        self.transcript = Transcript(self.page, self.language)
         self.teleprompter = Teleprompter(setup.script) if setup.script else None
         self.scoreboard = Scoreboard(bool(setup.script), setup.keys["reviewed"])
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()

@@ -21,7 +21,8 @@ class StateBar(Rows):
         super().__init__()
         names = [name.rstrip("/").rpartition("/")[2] for name in (ready.model, ready.draft_model) if name]
         self._models = ", drafts ".join(dict.fromkeys(names))
-        self._details = f"{source} · {ready.language} · model {self._models}"
+        mode = "" if ready.mode == "transcribe" else f" {ready.mode}"
+        self._details = f"{source} · {ready.language}{mode} · model {self._models}"
         self._gauges = Gauges()
 
     def show(self, gauges: Gauges) -> None:

@@ -86,7 +86,7 @@ class Errands:
         app.clerk.note_key(typed=False)
         # From the end, where the cursor follows the dictation, checking starts at what is not yet checked.
         offset = page.checked_before(page.cursor) if page.following and forwards else page.selection[forwards]
-        if flag := next_flag(page.text, page.doubts, app.client.ready.language, offset, forwards):
+        if flag := next_flag(page.text, page.doubts, app.language, offset, forwards):
             page.move_to(flag.end, flag.start)
             app.tell(f"{_FLAGS[flag.kind]}. Type to replace it; {self._keys['play']} plays its sentence.")
         elif forwards:

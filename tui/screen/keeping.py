@@ -43,6 +43,7 @@ def export_to(ready: Ready, text: str, path: Path, overwrite: bool) -> None:
             model=ready.model,
             name=ready.name,
             heading=ready.heading,
+            mode=ready.mode,
         )
         paper = Paper(ready.id, details, [Run(text, text, 0, 0)])
     write_export(paper, path, overwrite=overwrite)
