@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-FILE = "habits.json"
+FILE = "habits_config.json"  # A download from the hub brings every *config.json.
 
 
 class Habits(msgspec.Struct, frozen=True, kw_only=True):

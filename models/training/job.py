@@ -1,10 +1,12 @@
 """What a run is asked to do, checked before anything heavy starts."""
 
 import hashlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from models.checkpoint import is_converted, read_json
 from models.hub import fetch_checkpoint
@@ -15,7 +17,10 @@ from models.training.recipe import Recipe
 from scribe_live import ScribeError
 
 CHECKPOINT = "checkpoint"
+AUDIO = "audio.raw"
 _RECORD = "run.json"
+_LOCK = "run.lock"
+_SCRATCH = (_RECORD, _LOCK, AUDIO)
 
 
 class Data(msgspec.Struct, frozen=True):
@@ -74,8 +79,35 @@ def _fetched(hub_id: str) -> Path | None:
     return None
 
 
-def claim_folder(job: Job, processes: int) -> None:
-    """Make `job.out` this run's, unless it holds another run or other files."""
+@contextmanager
+def claim_folder(job: Job, processes: int) -> Iterator[None]:
+    """Make `job.out` this run's, unless it holds other files, or another run that has learnt something."""
+    job.out.mkdir(parents=True, exist_ok=True)
+    found = {}
+    with suppress(ValueError):
+        found = read_json(job.out, _RECORD)
+    has_work = any(each.name not in _SCRATCH for each in job.out.iterdir())
+    if has_work and "training set" not in found:
+        raise ScribeError(f"{job.out} already holds other files. Give --out a new or empty folder.")
+    wanted = _record(job, processes)
+    changed = [key for key, value in msgspec.json.decode(wanted).items() if found.get(key) != value]
+    if has_work and changed:
+        raise ScribeError(
+            f"{job.out} holds a run with another {' and '.join(changed)}. "
+            "Repeat that run's command to resume it, or give a new --out."
+        )
+    try:
+        lock = FileLock(job.out / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise ScribeError(f"Another run is using {job.out}. Wait for it, or give a new --out.") from None
+    with lock:
+        if changed:
+            (job.out / _RECORD).write_bytes(msgspec.json.format(wanted))
+        yield
+
+
+def _record(job: Job, processes: int) -> bytes:
+    """All that a resumed run must have in common with the first, by the names that a message uses."""
     rows = [(Path(row.audio_filepath).name, row.offset, row.text) for row in job.data.train]
     record = {
         "version": 1,
@@ -86,18 +118,4 @@ def claim_folder(job: Job, processes: int) -> None:
         "number of processes": processes,
         "training set": hashlib.sha256(msgspec.json.encode(rows)).hexdigest(),
     }
-    wanted, path = msgspec.json.encode(record), job.out / _RECORD
-    found = {}
-    with suppress(ValueError):
-        found = read_json(job.out, _RECORD)
-    others = [each for each in job.out.iterdir() if each.name not in (_RECORD, "run.lock", "audio.raw")]
-    if others and not found:
-        raise ScribeError(f"{job.out} already holds other files. Give --out a new or empty folder.")
-    changed = [key for key, value in msgspec.json.decode(wanted).items() if found.get(key) != value]
-    if others and changed:
-        raise ScribeError(
-            f"{job.out} holds a run with another {' and '.join(changed)}. "
-            "Repeat that run's command to resume it, or give a new --out."
-        )
-    if changed:
-        path.write_bytes(msgspec.json.format(wanted))
+    return msgspec.json.encode(record)

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from models.training.windows import Material, Windows, plain
 from scribe_live import ScribeError
 
 _POINTS = 30  # On the curve. The state is saved at each.
+_RECENT_STEPS = 200
 _PRIMING_CLIPS = 400
 _MOST_UNSAVED = 300  # Seconds.
 
@@ -44,7 +46,7 @@ class Loop:
     ) -> History:
         history, windows = self.history, None
         clock, cpu_clock = time.monotonic() - history.seconds, time.process_time() - history.cpu_seconds
-        saved = time.monotonic()
+        saved, recent = time.monotonic(), deque[float](maxlen=_RECENT_STEPS)
         if self._recipe.ctc and not history.step:
             random = np.random.default_rng(self._recipe.seed)
             chosen = random.permutation(len(material.clips))[:_PRIMING_CLIPS]
@@ -54,7 +56,9 @@ class Loop:
                 history.cuts = [self._student.cuts(plain(clip)) for clip in material.clips]
             if step.opens_stage or windows is None:
                 windows = Windows(material, self._recipe, step.stage, history.cuts)
+            started = time.monotonic()
             history.losses.append(self._learn(step, windows))
+            recent.append(time.monotonic() - started)
             history.seconds, history.cpu_seconds = time.monotonic() - clock, time.process_time() - cpu_clock
             if plotted := history.step * _POINTS % len(steps) < _POINTS:
                 since = history.losses[history.curve[-1].step if history.curve else 0 :]
@@ -64,7 +68,7 @@ class Loop:
                 if plotted or time.monotonic() - saved > _MOST_UNSAVED:
                     self._save()
                     saved = time.monotonic()
-                report(Progress(history, len(steps), step.stage.name))
+                report(Progress(history, len(steps), step.stage.name, sum(recent) / len(recent)))
         return history
 
     def _learn(self, step: Step, windows: Windows) -> float:

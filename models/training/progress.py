@@ -48,7 +48,9 @@ class Progress(msgspec.Struct, frozen=True):
     history: History
     steps: int
     stage: str
+    pace: float
+    """The seconds that a step has taken of late."""
 
     @property
     def seconds_left(self) -> float:
-        return self.history.seconds / self.history.step * (self.steps - self.history.step)
+        return self.pace * (self.steps - self.history.step)

@@ -34,6 +34,10 @@ class Stage(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     splice: Fraction = 0.0
     typos: Fraction = 0.0
 
+    def __post_init__(self) -> None:
+        if self.speed[0] > self.speed[1]:
+            raise ValueError("`speed` takes the slowest first")
+
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version: Literal[1] = 1

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import shutil
 import time
 from collections.abc import Callable
@@ -12,7 +13,6 @@ import msgspec
 import psutil
 import torch
 from accelerate import Accelerator
-from filelock import FileLock, Timeout
 
 from models.checkpoint import is_converted, read_json
 from models.convert import convert
@@ -21,7 +21,7 @@ from models.recogniser import SAMPLE_RATE, to_samples
 from models.training import capacity
 from models.training.acoustics import read_noises
 from models.training.corpus import Clip, hold_out, load_clips
-from models.training.job import CHECKPOINT, Job, claim_folder, trainable
+from models.training.job import AUDIO, CHECKPOINT, Job, claim_folder, trainable
 from models.training.loop import Loop
 from models.training.progress import TRAINING, Progress, Training
 from models.training.recipe import schedule
@@ -43,12 +43,7 @@ def train(job: Job, report: Callable[[Progress], None]) -> bool:
         with accelerator.main_process_first():
             base = trainable(job.base)
             if accelerator.is_main_process:
-                job.out.mkdir(parents=True, exist_ok=True)
-                try:
-                    stack.enter_context(FileLock(job.out / "run.lock", timeout=0))
-                except Timeout:
-                    raise ScribeError(f"Another run is using {job.out}. Wait, or give a new --out.") from None
-                claim_folder(job, accelerator.num_processes)
+                stack.enter_context(claim_folder(job, accelerator.num_processes))
         if not is_converted(job.out):
             try:
                 _train(job, base, accelerator, report)
@@ -58,7 +53,7 @@ def train(job: Job, report: Callable[[Progress], None]) -> bool:
                 ) from None
         accelerator.end_training()
         if accelerator.is_main_process:
-            for scratch in ("state.pt", "state.unfinished", "audio.raw"):
+            for scratch in ("state.pt", "state.unfinished", AUDIO):
                 (job.out / scratch).unlink(missing_ok=True)
     return bool(accelerator.is_main_process)
 
@@ -70,7 +65,7 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     noises = read_noises(recipe.noise_folder)
     log.info("Reading %d clips.", len(job.data.train))
     with accelerator.main_process_first():
-        everything = load_clips(job.data.train, job.out / "audio.raw", write=first)
+        everything = load_clips(job.data.train, job.out / AUDIO, write=first)
     seconds = _seconds(everything)
     a_step = recipe.batch_seconds * recipe.accumulate * accelerator.num_processes
     steps = schedule(recipe, job.steps or round(seconds * sum(s.passes for s in recipe.stages) / a_step))
@@ -132,6 +127,9 @@ def _publish(student: Student, habits: Habits, out: Path) -> None:
     student.save(checkpoint)
     write_habits(habits, checkpoint)
     convert(checkpoint, draft)
+    for path in (*checkpoint.iterdir(), *draft.iterdir()):  # The saved state is deleted next.
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
     for path in sorted(draft.iterdir(), key=lambda path: path.name == "model.bin"):
         path.replace(out / path.name)
     draft.rmdir()

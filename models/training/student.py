@@ -21,21 +21,34 @@ from models.training.recipe import Recipe, Stage
 from models.training.spelling import Cuts, find_cuts, letter_times
 from models.training.windows import Window
 from models.vocabulary import read_tokenizer
+from scribe_live import ScribeError
 
 _FRAME = 160
+_ENGLISH_ONLY_SIZE = 51864  # Such a model takes no language or task.
 _LORA_LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
 _PRIMING_STEPS = 500
 _BLANK_ODDS = 4.5  # As a logarithm. Most positions start no letter.
 _NEW_LAYER_HASTE = 5.0  # Layers that start from nothing learn this much faster.
 
 
+def _load(base: Path) -> Any:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return transformers.WhisperForConditionalGeneration.from_pretrained(base, dtype=torch.float32)
+    except Exception as error:  # Each reader has its own errors for a damaged file.
+        raise ScribeError(
+            f"{base} cannot be loaded ({error}). Check that the checkpoint is whole."
+        ) from error
+
+
 class Student:
     def __init__(self, base: Path, recipe: Recipe, language: str, texts: Sequence[str]) -> None:
         torch.manual_seed(recipe.seed)
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        whisper = transformers.WhisperForConditionalGeneration.from_pretrained(base, dtype=torch.float32)
+        whisper = _load(base)
         config = whisper.config
+        if config.vocab_size == _ENGLISH_ONLY_SIZE and language != "en":
+            raise ScribeError(f"{base} knows only English. Start from a multilingual --model, such as small.")
         self._recipe = recipe
         self._letters = {letter: at for at, letter in enumerate(sorted(set("".join(texts))), start=1)}
         self._tokenizer = read_tokenizer(base)
@@ -48,7 +61,7 @@ class Student:
         self._tokenizer.encode_special_tokens = True
         self._features = FeatureExtractor(feature_size=config.num_mel_bins)
         ids = self._tokenizer.get_vocab()
-        task = [language, "transcribe"] if config.vocab_size != 51864 else []  # English-only takes neither.
+        task = [language, "transcribe"] if config.vocab_size != _ENGLISH_ONLY_SIZE else []
         self._prompt = [ids[f"<|{name}|>"] for name in ("startoftranscript", *task, "notimestamps")]
         self._end, self._no_speech = ids["<|endoftext|>"], ids.get("<|nospeech|>") or ids["<|nocaptions|>"]
         self._lora = self._choose_weights(whisper)
