@@ -56,13 +56,14 @@ def _align_piece(
     if not reference or not hypothesis:
         return Piece(reference, hypothesis, [[1, 0] if reference else [0, 1]] * len(tokens))
     np, kernel, joins, whole = _compiled()
-    ids = dict(zip(keys, range(len(keys)), strict=True))
-    columns = [ids[key] for key in keys] + [_CATEGORY_CODES[token.category] for token in tokens]
+    ids: dict[str, int] = {}
+    columns = list(map(ids.setdefault, keys, range(len(keys))))
+    columns += [_CATEGORY_CODES[token.category] for token in tokens]
     lengths = list(map(len, keys))
     if max(lengths) > _LONGEST_KEY:
         keys = [key[:_LONGEST_KEY] for key in keys]
         lengths = list(map(len, keys))
-    table = np.array(columns + lengths, np.int32).reshape(3, -1)
+    table = np.fromiter(columns + lengths, np.int32, 3 * len(keys)).reshape(3, -1)
     letters = np.frombuffer("".join(keys).encode("utf-32-le", "surrogatepass"), np.uint32)
     merges, splits = find_joins(reference, hypothesis), find_joins(hypothesis, reference)
     if merges or splits:

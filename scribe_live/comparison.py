@@ -41,8 +41,8 @@ class Passage(msgspec.Struct, frozen=True, gc=False):
         """The text of tokens `start:end`, on one line."""
         if start >= end:
             return ""
-        first, last = self.tokens[start].start, self.tokens[end - 1].end
-        return " ".join(self.text[first - self.offset : last - self.offset].split())
+        text = self.text[self.tokens[start].start - self.offset : self.tokens[end - 1].end - self.offset]
+        return text if text.isalnum() else " ".join(text.split())
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The character offsets of tokens `start:end`. With none, the point after the token before."""

@@ -1,6 +1,8 @@
 """A set of rows to their scores and totals."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import msgspec
@@ -67,6 +69,18 @@ class Scoring(msgspec.Struct, frozen=True, kw_only=True):
             raise ScribeError(f"{row.where}: {error}") from None
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Scoring makes no reference cycles, and looking for some would take a tenth of its time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
 def _blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:
     block, size = [], 0
     for row in rows:
@@ -112,6 +126,7 @@ class Measurement:
         """The tokens and edits of a row. They are not kept, since they are large."""
         return compare_passages(*self.scoring.prepare(self.scoring.comparer(), self.rows[at]))
 
+    @_collector_paused()
     def _score(self, track: Track) -> Advice:
         comparer, adviser = self.scoring.comparer(), Adviser()
         for block in _blocks(track(self.rows, "Scoring", len(self.rows))):

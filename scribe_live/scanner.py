@@ -50,8 +50,10 @@ def _parts(chunk: str) -> tuple[tuple[str, int, int, Category, str, str], ...] |
     """The fields of the tokens between two spaces, or None if they may depend on the text that follows."""
     if len(chunk) > _LONGEST_CHUNK or ("." in chunk and _INITIAL.search(chunk)):
         return None
+    if chunk.isascii() and chunk.isalpha():
+        return ((chunk, 0, len(chunk), "lexical", chunk.lower(), chunk),)
     parts, end = [], 0
-    for written in [chunk] if chunk.isascii() and chunk.isalpha() else _PLAIN.findall(chunk):
+    for written in _PLAIN.findall(chunk):
         start = chunk.find(written, end)
         end = start + len(written)
         written, category, key, cased = _classify(written)

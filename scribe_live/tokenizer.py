@@ -78,9 +78,9 @@ class Tokenizer:
         tokens = scan(text, self._legal)
         first_words = self._root.children
         ends = self._pattern_ends(text, tokens) if self._patterns else {}
-        starts = [at for at, token in enumerate(tokens) if token.key in first_words or at in ends]
-        if not starts:
+        if not ends and first_words.keys().isdisjoint([token.key for token in tokens]):
             return tokens
+        starts = [at for at, token in enumerate(tokens) if token.key in first_words or at in ends]
         merged: list[Token] = []
         done = 0
         for start in starts:

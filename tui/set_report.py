@@ -60,7 +60,7 @@ def _headlines(report: Report) -> Iterator[Text]:
     if judge := report.run.judge:
         yield Text()
         yield _text(f"Meaning was judged by {wording.judge_name(report)}. What the judge cannot see:", "dim")
-        yield from (_text(f"  {limit}", "dim") for limit in judge["cannot_see"])
+        yield from (_text(f"- {limit}", "dim") for limit in judge["cannot_see"])
 
 
 def _vector(report: Report, width: int) -> Iterator[RenderableType]:

@@ -16,7 +16,7 @@ RESAMPLES, SEED, CONFIDENCE = 2000, 0, 0.95
 FEWEST_ROWS = 10
 _ROUNDING = 1e-12
 
-Outcome = Literal["better", "worse", "too close", "too few rows", "undecided", "not tested"]
+Outcome = Literal["better", "worse", "the same", "too close", "too few rows", "undecided", "not tested"]
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -86,6 +86,8 @@ def _outcome(
 ) -> Outcome:
     """A system wins only if it would win however the undecided rows turned out."""
     low, high = interval
+    if not any(map(any, extremes)):
+        return "the same"
     if low <= _ROUNDING and high >= -_ROUNDING:
         return "too close"
     if any(end * low <= 0 for extreme in extremes for end in extreme):

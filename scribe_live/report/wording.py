@@ -151,9 +151,10 @@ def comparison(report: Report) -> Sheet | None:
     ours, theirs = report.system.name, against.system.name
     note = (
         f"Differences of rates are in points. Paired bootstrap over rows: {RESAMPLES:,} resamples, "
-        f"seed {SEED}. “Too close” means that the interval holds zero, and “undecided” that the outcome "
-        "hangs on rows that the judge could not decide."
+        f"seed {SEED}. “Too close” means that the interval holds zero."
     )
+    if any(found.outcome == "undecided" for found in against.differences.values()):
+        note += " “Undecided” means that it depends on rows that the judge could not decide."
     headings = ["", ours, theirs, "difference", f"{CONFIDENCE:.0%} interval", f"{ours} is"]
     return Sheet(f"Against {theirs}", headings, rows, note)
 

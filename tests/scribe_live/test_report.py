@@ -114,7 +114,8 @@ def test_the_bootstrap_is_paired_and_as_wide_as_theory_says():
     error = 1.96 * (0.2 * 0.8 / 200) ** 0.5 / 10
     assert found["lexical"].difference == pytest.approx(-0.02)
     assert found["lexical"].interval == pytest.approx((-0.02 - error, -0.02 + error), abs=0.001)
-    assert (found["lexical"].outcome, found["numeral"].outcome) == ("better", "too close")
+    assert (found["lexical"].outcome, found["numeral"].outcome) == ("better", "the same")
+    assert differences(system([0, 3] * 5), system([2, 0] * 5))["wer"].outcome == "too close"
     assert differences(system([0, 0]), system([5, 5]))["wer"].outcome == "too few rows"
 
 

@@ -1,5 +1,3 @@
-import gc
-
 import pytest
 
 
@@ -17,6 +15,4 @@ def command(tmp_path, monkeypatch, capsys):
             main()
         return stop.value.code or 0, *capsys.readouterr()
 
-    thresholds = gc.get_threshold()
-    yield run
-    gc.set_threshold(*thresholds)
+    return run

@@ -1,6 +1,5 @@
 """`scribe-live evaluate`: a set of rows to their scores and a report."""
 
-import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,9 +54,6 @@ def evaluate(
     review: own.Review = None,
 ) -> None:
     """Score a set of transcripts or recordings, and report on it."""
-    # Scores have no cycles, and looking for some would take a tenth of the run.
-    gc.set_threshold(200_000)
-
     from scribe_live.evaluation import Scoring
     from scribe_live.languages import language_code
     from scribe_live.modes import mode_named
