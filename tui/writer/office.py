@@ -47,7 +47,11 @@ def programs() -> tuple[str, str]:
     if not (office := shutil.which("soffice") or shutil.which("libreoffice")):
         raise ScribeError(f"LibreOffice was not found. {_INSTALL}")
     bundled = Path(office).resolve().with_name("python")
-    return office, str(bundled) if bundled.exists() else "/usr/bin/python3"
+    python = str(bundled) if bundled.exists() else "/usr/bin/python3"
+    check = [python, "-c", "import uno"]
+    if not Path(python).exists() or subprocess.call(check, env=environment(), stderr=subprocess.DEVNULL):
+        raise ScribeError(f"LibreOffice's support for Python is missing. {_INSTALL}")
+    return office, python
 
 
 def environment() -> dict[str, str]:
@@ -108,7 +112,7 @@ def _pipe_into(office: str) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]:
 
 def _attach(python: str, pipe: str, address: str, starter: "subprocess.Popen[bytes]") -> None:
     script = next(place for place in _PLACES if place.is_dir()) / "attach.py"
-    command, deadline = [python, script, pipe, address], time.monotonic() + _STARTING_SECONDS
+    command, deadline = [python, str(script), pipe, address], time.monotonic() + _STARTING_SECONDS
     with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True) as attaching:
         try:
             while attaching.poll() is None:

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import contextmanager, suppress
 from typing import Any, Iterator
 
 from com.sun.star.uno import Exception as OfficeError
 
+from .composing import Composing
 from .pieces import Range, cursor_at, same_place
+
+# After the print preview Writer puts the cursor back where it was, which would be before any new text.
+_NEW_VIEW_SECONDS = 2
 
 
 class Document:
     def __init__(self, model: Any) -> None:
         self.model = model
         self.title: str = model.getTitle()
+        self.composing = Composing(model)
         self._last_step = ""
+        self._controller, self._ready_at = model.getCurrentController(), 0.0
 
     @property
     def is_empty(self) -> bool:
@@ -25,8 +32,10 @@ class Document:
         self.title = self.model.getTitle()
         if self.model.isReadonly():
             return "the document is read-only"
-        if not hasattr(self.model.getCurrentController(), "getViewCursor"):
-            return "close the print preview"
+        if (controller := self.model.getCurrentController()) != self._controller:
+            self._controller, self._ready_at = controller, time.monotonic() + _NEW_VIEW_SECONDS
+        if not hasattr(controller, "getViewCursor") or time.monotonic() < self._ready_at:
+            return "the page is not on view yet"
         if undo.isLocked() or (not undo.isUndoPossible() and undo.getAllUndoActionTitles()):
             return "Writer is in the middle of another change"
         place = self.cursor()
@@ -44,10 +53,10 @@ class Document:
                 return cursor_at(self._view.getEnd())
         return None
 
-    def step_back(self, end: Range, start: Range) -> None:
-        """If the cursor stands at `end`, put it at `start`."""
-        if self._view.isCollapsed() and same_place(self._view.getEnd(), end):
-            self._view.gotoRange(start, False)
+    def move_cursor(self, source: Range, target: Range) -> None:
+        """Only if it stands at `source`."""
+        if self._view.isCollapsed() and same_place(self._view.getEnd(), source):
+            self._view.gotoRange(target, False)
 
     @property
     def _view(self) -> Any:
@@ -70,6 +79,7 @@ class Document:
                 yield
         finally:
             undo.leaveUndoContext()
+            self.composing.look()
 
     @contextmanager
     def _selection_kept(self) -> Iterator[None]:

@@ -80,6 +80,8 @@ class Session:
             if self._state["on"]:
                 self._state["on"] = False
             self._tell("pause", f"The document was closed. Press {self._shortcut.name} in another to go on.")
+        if self._windows.has(self._latest.model):
+            self._latest.composing.look()
         obstacle = self._write()
         if self._waiting and self._waiting[0]["type"] == "end":
             self.close(self._waiting[0]["failure"])
@@ -90,6 +92,8 @@ class Session:
 
     def close(self, failure: str = "") -> None:
         self._events.removeDocumentEventListener(self._saves)
+        for document in self._documents.values():
+            document.composing.close()
         self._windows.release(self._latest.model, failure)
 
     def _write(self) -> str:
@@ -102,8 +106,11 @@ class Session:
             document = self._document_for(self._waiting[0]["step"]["take"])
             if self._follows and not self._state["on"]:
                 return "Text is waiting."
-            if time.monotonic() - self._shortcut.typed_at < _TYPING_REST_SECONDS:
-                return "Dictated text waits until you stop typing."
+            if (
+                time.monotonic() - max(self._shortcut.typed_at, document.composing.seen_at)
+                < _TYPING_REST_SECONDS
+            ):
+                return "Dictated text waits until you finish typing."
             if obstacle := self._obstacle(document):
                 return f"Dictated text is waiting: {obstacle}."
             if warning := self._typist.take(self._waiting.popleft(), document):
@@ -121,6 +128,8 @@ class Session:
     def _pressed(self, model: Any) -> None:
         was_on = self._state["on"]
         if not was_on and model != self._latest.model:
+            if replaced := self._documents.get(self._state["take"]):
+                replaced.composing.close()
             self._documents[self._state["take"]] = Document(model)
         if was_on is not None:
             self._state["on"] = not was_on

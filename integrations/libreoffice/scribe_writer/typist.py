@@ -72,7 +72,7 @@ class Typist:
         if is_letter(text_after(place)[:1]):
             space = place.getEnd()
             space.setString(" ")
-            self._document.step_back(space.getEnd(), place := space.getStart())
+            self._document.move_cursor(space.getEnd(), place := space.getStart())
         ledger.splice(index, 1, self._write(index, parts, place, place))
         self._note_end()
 
@@ -143,7 +143,7 @@ class Typist:
         """Write at `place`, spaced to suit the text that ends at `start`."""
         before, previous = text_before(start)[-1:], self._ledger.before(index)
         is_joined = bool(previous and previous.now and text_before(previous.end()) == text_before(start))
-        pieces = []
+        pieces: list[Piece] = []
         for said in parts:
             shown = said.translate(_CONTROLS)
             if "\n" in said:

@@ -84,8 +84,9 @@ class Windows:
     def show(self, model: Any, here: Bar, elsewhere: Bar) -> None:
         for window in self._open:
             if (bar := here if window.model == model else elsewhere) != window.bar:
-                window.bar = bar
-                bar.show(window.controller)
+                with suppress(OfficeError):  # The print preview has no place for one.
+                    bar.show(window.controller)
+                    window.bar = bar
 
     def release(self, model: Any, failure: str) -> None:
         for window in self._open:
