@@ -1,14 +1,22 @@
 """Signs that Whisper has left the audio behind: it repeats itself, or writes in the wrong script."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import regex
+from msgspec.structs import replace
 
 from models.languages import language_of
 from models.recogniser import Word, to_samples
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _STUTTER = regex.compile(r"(\D{1,12}?)\1{5}")
+# An Indic sign with no letter before it, or a vowel sign with no consonant: it is drawn on a dotted circle.
+_STRAY_SIGN = regex.compile(
+    r"(?<![\p{L}\p{M}\u200c\u200d])[\p{M}&&[\u0900-\u0d7f]]+"
+    r"|(?<![\p{InSC=Consonant}\p{InSC=Nukta}\u200c\u200d])[\p{InSC=Vowel_Dependent}&&[\u0900-\u0d7f]]",
+    regex.V1,
+)
 _SHORTEST_ECHO = 3
 _LONGEST_TERM = 3
 _LONGEST_INVENTION = 8
@@ -54,6 +62,18 @@ def is_noise(words: list[Word], no_speech: float) -> bool:
 def within(words: list[Word], samples: int) -> list[Word]:
     """Without the words that Whisper went on to invent: they are timed at the very end of the audio."""
     return [word for word in words if word.start < samples - _SHORTEST_WORD]
+
+
+def well_formed(words: list[Word], known: str) -> list[Word]:
+    """Without the signs that a weak model leaves with nothing to sit on. The words follow `known`."""
+    kept = []
+    for word in words:
+        before = known[-1:]
+        text = _STRAY_SIGN.sub("", before + unicodedata.normalize("NFC", word.text), pos=len(before))
+        if (text := text[len(before) :]).strip():
+            kept.append(replace(word, text=text))
+            known = text
+    return kept
 
 
 def is_romanised(text: str, language: str) -> bool:

@@ -64,6 +64,7 @@ class Whisper:
         ):
             return []
         words = [Word(self._tokens.decode(ids[s.start : s.stop])) for s in self._tokens.word_spans(ids)]
+        words = guards.well_formed(words, request.known)
         return words[: guards.first_repeat([word.text.lower().strip(" .,?!") for word in words])]
 
     def hear(self, request: Request) -> list[Word]:
@@ -71,7 +72,7 @@ class Whisper:
         if checked := self._check_guess(encoded, request):
             return checked
         (answer,) = self._generate(encoded, [request])
-        return self._finish(encoded, request, answer)
+        return guards.well_formed(self._finish(encoded, request, answer), request.known)
 
     def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
         if self._habits:  # A shared window would pad the shorter ones.
@@ -86,7 +87,10 @@ class Whisper:
             encoded = [each.to_device(runtime().Device.cpu) for each in encoded]
         batch = np.concatenate([np.asarray(each) for each in encoded])
         answers = self._generate(runtime().StorageView.from_array(batch), requests)
-        return [self._finish(*each) for each in zip(encoded, requests, answers, strict=True)]
+        return [
+            guards.well_formed(self._finish(*each), each[1].known)
+            for each in zip(encoded, requests, answers, strict=True)
+        ]
 
     def _check_guess(self, encoded: Any, request: Request) -> list[Word]:
         """The start of the guess that greedy decoding would also write, if it reaches the horizon."""
@@ -169,7 +173,7 @@ class Whisper:
         least, padding = map(to_samples, shape)
         positions = min(max(least, len(request.audio) + padding), _FULL_WINDOW) // _POSITION
         # CTranslate2 mistakes an encoder output with as many positions as there are mel bands for its input.
-        return (positions + (positions == self._model.n_mels)) * _POSITION
+        return (positions + (positions == int(self._model.n_mels))) * _POSITION
 
     def _encode(self, request: Request, shape: tuple[float, float]) -> Any:
         window = np.zeros(self._window(request, shape), np.float32)

@@ -39,13 +39,13 @@ def colour(audio: Audio, stage: Stage, noises: Sequence[Audio], random: Generato
     if random.random() < stage.microphone:
         audio = _through_microphone(audio, random)
     peak = 10 ** random.uniform(-1, 0)
-    return (audio * (peak / (np.abs(audio).max() + 1e-9))).astype(np.float32)
+    return np.asarray(audio * (peak / (np.abs(audio).max() + 1e-9)), np.float32)
 
 
 def noise(length: int, recorded: Sequence[Audio], random: Generator) -> Audio:
     """At unit power: a stretch of a recording, or else hiss or rumble that swells, with mains hum."""
     if recorded:
-        source = recorded[random.integers(len(recorded))]
+        source = recorded[int(random.integers(len(recorded)))]
         sound = source.take(np.arange(length) + random.integers(len(source)), mode="wrap")
     else:
         hertz = np.fft.rfftfreq(_padded(length), 1 / SAMPLE_RATE)
@@ -53,7 +53,7 @@ def noise(length: int, recorded: Sequence[Audio], random: Generator) -> Audio:
         turns = 2 * np.pi * np.arange(length, dtype=np.float32) / SAMPLE_RATE
         sound *= 1 + random.uniform(0, 0.6) * np.sin(turns * random.uniform(0.2, 4))
         sound += sound.std() * random.uniform(0, 0.7) * np.sin(turns * 50 * int(random.integers(1, 4)))
-    return (sound / (sound.std() + 1e-9)).astype(np.float32)
+    return np.asarray(sound / (sound.std() + 1e-9), np.float32)
 
 
 def mask(features: Features, random: Generator) -> Features:

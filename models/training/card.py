@@ -43,6 +43,14 @@ def _card(report: Report, data: str, recipe: str) -> str:
         [str(point.step), point.stage, f"{point.loss:.2f}", _figure(point.held_out_loss)]
         for point in training.curve
     ]
+    counts = {
+        "Clips trained on": training.clips,
+        "Different sentences": training.sentences,
+        "Speakers": training.speakers,
+        "Minutes, without silence at the ends": round(training.speech_seconds / 60, 1),
+        "Clips held out for the curve": training.held_out,
+        "Test clips": len(report.trials[0].references),
+    }
     verdict = f"It is not better: {report.objection}." if report.objection else "It scored better."
     parts = [
         f"# {name}",
@@ -51,10 +59,7 @@ def _card(report: Report, data: str, recipe: str) -> str:
         "The terms of the base model and of the data apply to it. A model can repeat what it was trained on, "
         "so guard it as you guard the data.",
         "## Data",
-        f"From `{data}`: {training.clips} clips of {training.sentences} different sentences, "
-        f"{training.speakers} speaker(s), and {training.speech_seconds / 60:.1f} minutes of speech. "
-        f"Another {training.held_out} clips were held out for the curve. "
-        f"The test split has {len(report.trials[0].references)} clips.",
+        _markdown([["From", data], *([name, str(count)] for name, count in counts.items())]),
         "## Scores",
         f"Old is `{report.base}`. {verdict}",
         *(_markdown(table(trial)) for trial in report.trials),

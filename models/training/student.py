@@ -75,7 +75,7 @@ class Student:
         with torch.no_grad():
             whisper.get_input_embeddings().weight.copy_(torch.stack([old[ids].mean(0) for ids in sources]))
         whisper.proj_out.weight = whisper.get_input_embeddings().weight
-        end = self._tokenizer.token_to_id("<|endoftext|>")
+        end = self._tokenizer.get_vocab()["<|endoftext|>"]
         config.bos_token_id = config.eos_token_id = config.pad_token_id = end
         config.decoder_start_token_id = end + 1
         config.suppress_tokens = config.begin_suppress_tokens = config.forced_decoder_ids = None

@@ -113,7 +113,8 @@ class Windows:
         speed = random.uniform(*self._stage.speed)
         room = int(length * speed)
         at = self._pick(random)
-        pieces, text, in_word = [], "", False
+        pieces: list[Audio] = []
+        text, in_word = "", False
         for _ in range(length // to_samples(0.25)):
             same_voice = self._by_speaker[self._clips[at].speaker]
             at = same_voice[random.integers(len(same_voice))] if random.random() < 0.7 else self._pick(random)

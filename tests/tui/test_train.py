@@ -64,7 +64,7 @@ def test_the_loss_falls_and_the_card_says_so(chain):
     assert curve[-1]["held_out_loss"] < curve[0]["held_out_loss"]
     new = report["trials"][0]["results"]["new"]["score"]
     card = (folder / "new" / "README.md").read_text("utf-8")
-    for fact in (f"{new['cer']:.1%}", f"{losses[-1]:.2f}", "batch_seconds = 4", "5 clips"):
+    for fact in (f"{new['cer']:.1%}", f"{losses[-1]:.2f}", "batch_seconds = 4", "| Clips trained on | 5 |"):
         assert fact in card
     assert not (folder / "new" / "state.pt").exists()
 
