@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from scribe_live.errors import ScribeError
 
@@ -48,8 +48,8 @@ def open_page(server: str, token: str, language: str | None = None) -> bool:
 
 
 def _origin_of(server: str) -> str:
-    parts = urlsplit(server if "://" in server else f"ws://{server}")
-    return f"{'https' if parts.scheme in ('wss', 'https') else 'http'}://{parts.netloc}"
+    scheme, _, rest = server.lower().rpartition("://")
+    return f"{'https' if scheme in ('wss', 'https') else 'http'}://{rest.partition('/')[0]}"
 
 
 def _ask(origin: str, token: str, method: str, path: str) -> Any:

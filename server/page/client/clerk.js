@@ -51,10 +51,13 @@ export class Clerk {
   saveSoon() {
     const left = (this.#burstBegan ??= performance.now()) + LONGEST_BURST_MS - performance.now();
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      this.#burstBegan = null;
-      this.#inTurn(() => this.#save(() => this.#burstBegan !== null));
-    }, Math.min(BURST_GAP_MS, left));
+    this.#timer = setTimeout(
+      () => {
+        this.#burstBegan = null;
+        this.#inTurn(() => this.#save(() => this.#burstBegan !== null));
+      },
+      Math.min(BURST_GAP_MS, left),
+    );
   }
 
   /** Save all the typing, and then send the order that `make` gives, if any. A refusal is thrown. */
@@ -80,7 +83,11 @@ export class Clerk {
 
   async #save(typesOn) {
     this.refusal = "";
-    for (await this.#hooks.calm(); this.#replica.owed && !this.refusal && !typesOn(); await this.#hooks.calm()) {
+    for (
+      await this.#hooks.calm();
+      this.#replica.owed && !this.refusal && !typesOn();
+      await this.#hooks.calm()
+    ) {
       const order = this.#correction(this.#replica.owed);
       const answer = await this.#exchange(order);
       // If the text has moved on, a rewrite crossed the edit, which now goes over the new text.

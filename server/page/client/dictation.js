@@ -84,7 +84,9 @@ export class Dictation extends Emitter {
   sendAudio(samples) {
     if (!this.live || this.following) throw new Error("This dictation takes no audio now.");
     if (this.#outbox.unstored > MOST_HELD_SECONDS * this.#start.sample_rate) {
-      throw new Error("15 minutes of speech are waiting for the server, so no more is recorded until it is back.");
+      throw new Error(
+        "15 minutes of speech are waiting for the server, so no more is recorded until it is back.",
+      );
     }
     this.#outbox.addAudio(samples);
     this.#flush();
@@ -129,7 +131,8 @@ export class Dictation extends Emitter {
 
   async #connect({ afresh = false } = {}) {
     const start = { ...this.#start };
-    if (this.ready) Object.assign(start, { since: this.revision }, !this.following && { resume: this.ready.id });
+    if (this.ready)
+      Object.assign(start, { since: this.revision }, !this.following && { resume: this.ready.id });
     this.#link?.close();
     const link = (this.#link = new Link(this.#server));
     await link.start(start);
@@ -138,7 +141,10 @@ export class Dictation extends Emitter {
     if (afresh) {
       this.#outbox.restart(ready.position);
       this.#stopping = false;
-    } else if (!this.following && ready.position > this.#outbox.position + SLACK_SECONDS * start.sample_rate) {
+    } else if (
+      !this.following &&
+      ready.position > this.#outbox.position + SLACK_SECONDS * start.sample_rate
+    ) {
       throw new Error("While the connection was lost, someone else dictated into this dictation.");
     }
     this.#outbox.rewind(ready.position);
@@ -151,7 +157,7 @@ export class Dictation extends Emitter {
 
   async #run() {
     const endings = this.#endings;
-    for (let delay = 0; endings === this.#endings; ) {
+    for (let delay = 0; endings === this.#endings;) {
       try {
         if (this.state === "lost") await this.#connect();
         this.#take(await this.#link.read(this.silence));
@@ -203,7 +209,8 @@ export class Dictation extends Emitter {
   /** After a cut, the server tells all critical errors again. */
   #noteScore(event) {
     const known = this.#critical.size;
-    for (const error of event.critical) this.#critical.set(`${error.start} ${error.end} ${error.heard}`, error);
+    for (const error of event.critical)
+      this.#critical.set(`${error.start} ${error.end} ${error.heard}`, error);
     const critical = [...this.#critical.values()];
     const marks = (this.score?.marks ?? []).slice(0, event.drop_from).concat(event.marks);
     this.score = { ...event, drop_from: 0, marks, critical };

@@ -1,4 +1,5 @@
 import { Clerk } from "./clerk.js";
+import { protectNextSyllable } from "./composition.js";
 import { Emitter } from "./emitter.js";
 import { Replica } from "./replica.js";
 import { changeOf, difference, moved, offsetsIn } from "./text.js";
@@ -18,6 +19,8 @@ export class Editor extends Emitter {
   #held = [];
   #gestures = new Set();
   #whenCalm = [];
+  /** Where new words left the caret behind, because of typing. It catches up if it is still there. */
+  #leftAt = null;
 
   constructor(dictation, field) {
     super();
@@ -30,6 +33,7 @@ export class Editor extends Emitter {
     });
     field.value = displayed(dictation.text);
     field.spellcheck = false; // Some browsers check spelling on their maker's servers.
+    protectNextSyllable(field);
     this.#listen();
     dictation.on("event", (event) => (this.#gestures.size ? this.#hold(event) : this.#take(event)));
     dictation.on("state", (state) => state === "open" && this.unsaved.length && this.#clerk.saveSoon());
@@ -48,6 +52,10 @@ export class Editor extends Emitter {
   /** The spans of the typing that the server does not have yet. */
   get unsaved() {
     return this.#replica.unconfirmed;
+  }
+
+  get typing() {
+    return this.#clerk.idleSeconds < TYPING_SECONDS;
   }
 
   get refusal() {
@@ -88,14 +96,16 @@ export class Editor extends Emitter {
     field.addEventListener("compositionstart", () => begin("composing"));
     field.addEventListener("compositionend", end("composing"));
     field.addEventListener("pointerdown", (event) => event.button === 0 && begin("dragging"));
-    for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"]) addEventListener(type, end("dragging"));
+    for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"])
+      addEventListener(type, end("dragging"));
     field.addEventListener("beforeinput", (event) => {
       if (HISTORY_INPUTS[event.inputType]) instead(event, HISTORY_INPUTS[event.inputType]);
     });
     field.addEventListener("keydown", (event) => {
       this.#clerk.noteKey();
       const letter = shortcutOf(event);
-      if (letter === "z" || letter === "y") instead(event, letter === "z" && !event.shiftKey ? "undo" : "redo");
+      if (letter === "z" || letter === "y")
+        instead(event, letter === "z" && !event.shiftKey ? "undo" : "redo");
     });
   }
 
@@ -104,6 +114,8 @@ export class Editor extends Emitter {
     if (was === now) return;
     const change = difference(was, now, this.#field.selectionEnd);
     this.#replica.type(change);
+    const typesOn = this.#leftAt !== null && change.start <= this.#leftAt && this.#leftAt <= change.end;
+    this.#leftAt = typesOn ? this.#field.selectionEnd : null;
     this.#clerk.noteTyping();
     this.emit("change", change);
     this.emit("update");
@@ -149,7 +161,10 @@ export class Editor extends Emitter {
       const start = place(offset);
       return { start, end: start + text.length, text, probability };
     });
-    this.emit("words", words.filter((word) => this.text.startsWith(word.text, word.start)));
+    this.emit(
+      "words",
+      words.filter((word) => this.text.startsWith(word.text, word.start)),
+    );
     return true;
   }
 
@@ -163,10 +178,12 @@ export class Editor extends Emitter {
     if (!change) return;
     const field = this.#field;
     const { selectionStart, selectionEnd, selectionDirection } = field;
-    const follows = selectionStart === field.textLength && this.#clerk.idleSeconds > TYPING_SECONDS;
+    const follows =
+      selectionStart === selectionEnd && [field.textLength, this.#leftAt].includes(selectionEnd);
     field.setRangeText(displayed(change.text), change.start, change.end);
     let selection = [moved(selectionStart, change), moved(selectionEnd, change)];
-    if (follows) selection = [field.textLength, field.textLength];
+    this.#leftAt = follows && this.typing && !asked ? selection[1] : null;
+    if (follows && !this.typing) selection = [field.textLength, field.textLength];
     if (asked) selection = Array(2).fill(change.start + change.text.length); // An undo shows its place.
     field.setSelectionRange(...selection, selectionDirection);
     this.emit("change", change);

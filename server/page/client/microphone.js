@@ -94,7 +94,8 @@ export class Microphone extends Emitter {
       const stream = await navigator.mediaDevices.getUserMedia({ audio: UNFILTERED });
       if (gate !== this.#gate) return stream.getTracks().forEach((track) => track.stop());
       this.#stream = stream;
-      stream.getTracks()[0].onended = () => this.#fail("The microphone was unplugged or taken away. Check it.");
+      stream.getTracks()[0].onended = () =>
+        this.#fail("The microphone was unplugged or taken away. Check it.");
       this.#source = this.#context.createMediaStreamSource(stream);
       this.#source.connect(node);
       this.#context.resume();
@@ -105,7 +106,9 @@ export class Microphone extends Emitter {
   }
 
   async #loadWorklet() {
-    await this.#context.audioWorklet.addModule(URL.createObjectURL(new Blob([WORKLET], { type: "text/javascript" })));
+    await this.#context.audioWorklet.addModule(
+      URL.createObjectURL(new Blob([WORKLET], { type: "text/javascript" })),
+    );
     const mono = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
     const node = new AudioWorkletNode(this.#context, "blocks", mono);
     node.port.onmessage = ({ data }) => this.#source && this.#hear(data);

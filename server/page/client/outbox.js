@@ -64,7 +64,11 @@ export class Outbox {
       .filter((item) => !item.message)
       .map((item) => item.frame.slice(NUMBER_BYTES + 2 * Math.max(0, this.#stored - item.start)));
     const audio = new Blob(pieces);
-    const [long, short] = [Uint32Array, Uint16Array].map((kind) => (...numbers) => new kind(numbers));
+    const [long, short] = [Uint32Array, Uint16Array].map(
+      (kind) =>
+        (...numbers) =>
+          new kind(numbers),
+    );
     const format = [long(16), short(1, 1), long(rate, 2 * rate), short(2, 16)];
     const parts = ["RIFF", long(36 + audio.size), "WAVEfmt ", ...format, "data", long(audio.size), audio];
     return new Blob(parts, { type: "audio/wav" });

@@ -58,7 +58,13 @@ export class Replica {
 
   /** An offset of the server's, in the shown text. It comes after what was typed at that place. */
   shownAt(offset) {
-    return offset + lead(this.#gaps.findLast(([span]) => span.end <= offset), SHOWN);
+    return (
+      offset +
+      lead(
+        this.#gaps.findLast(([span]) => span.end <= offset),
+        SHOWN,
+      )
+    );
   }
 
   #changeOne(side, change) {
@@ -84,7 +90,9 @@ export class Replica {
     const [was, now] = [CONFIRMED, SHOWN].map((side) => this.#slice(gap, side));
     if (was === now) return [];
     const least = difference(was, now, now.startsWith(was) ? now.length : 0);
-    return [gap.map(({ start, end }) => ({ start: start + least.start, end: end - (was.length - least.end) }))];
+    return [
+      gap.map(({ start, end }) => ({ start: start + least.start, end: end - (was.length - least.end) })),
+    ];
   }
 
   #slice(gap, side) {

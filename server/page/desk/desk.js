@@ -194,7 +194,8 @@ export class Desk {
     if (state === "lost") return `The server is out of reach, and is being tried again. ${waits}`;
     if (state === "failed") return trouble;
     if (diskFull) return `${this.#diskMessage} ${waits}`;
-    if (state === "done" && this.#editor.unsaved.length) return "Your last typing is not saved. Resume saves it.";
+    if (state === "done" && this.#editor.unsaved.length)
+      return "Your last typing is not saved. Resume saves it.";
     return this.#editor.refusal && `Your typing is not saved. ${this.#editor.refusal}`;
   }
 }

@@ -57,7 +57,10 @@ function storedItem({ id, name, created, language, seconds, live }) {
 byId("new").addEventListener("submit", (event) => {
   event.preventDefault();
   const typed = (id) => byId(id).value.toWellFormed().trim();
-  const names = typed("terms").split("\n").map((line) => line.trim()).filter(Boolean);
+  const names = typed("terms")
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
   const fields = Object.fromEntries(["name", "heading", "language", "mode"].map((id) => [id, typed(id)]));
   history.replaceState(null, "", `?${new URLSearchParams({ language: fields.language, mode: fields.mode })}`);
   openDesk({ ...fields, terms: names.map((written) => ({ written })) });

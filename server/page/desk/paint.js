@@ -16,7 +16,11 @@ export function paint(container, text, spans) {
     const end = start + line.length;
     open = open.filter((span) => span.end >= start);
     while (waiting.at(-1)?.start <= end) open.push(waiting.pop());
-    const own = open.map((span) => ({ ...span, start: Math.max(0, span.start - start), end: span.end - start }));
+    const own = open.map((span) => ({
+      ...span,
+      start: Math.max(0, span.start - start),
+      end: span.end - start,
+    }));
     const recipe = line + JSON.stringify(own);
     block ??= container.appendChild(element("div", { className: "line" }));
     if (paintedAs.get(block) !== recipe) block.replaceChildren(piecesOf(line, own));

@@ -13,7 +13,7 @@ export function showPrompter(dictation, script) {
 
   const draw = eachFrame(() => {
     const position = units(dictation.score?.position ?? 0);
-    const word = script.slice(position).match(/\S+/);
+    const word = script.slice(position).match(/[\p{L}\p{N}]\S*/u);
     const start = position + (word?.index ?? 0);
     paint(prompt, script, [
       { start: 0, end: position, style: "read" },
@@ -22,7 +22,8 @@ export function showPrompter(dictation, script) {
     ]);
     if (position === shownAt) return;
     shownAt = position;
-    prompt.scrollTop = (prompt.querySelector(".coming")?.offsetTop ?? prompt.scrollHeight) - prompt.clientHeight / 2;
+    prompt.scrollTop =
+      (prompt.querySelector(".coming")?.offsetTop ?? prompt.scrollHeight) - prompt.clientHeight / 2;
   });
 
   byId("prompter").hidden = false;

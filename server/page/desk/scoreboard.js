@@ -18,10 +18,16 @@ export function showScoreboard(dictation, scripted, language) {
     if (!score?.tokens) return;
     drawVector(score);
     drawCost(score);
-    drawCritical(score.critical, against ? "Critical errors" : "Critical errors, last check", language);
+    // The server tells of a critical error only once more words have borne it out.
+    const settled = !against || dictation.state === "done";
+    const scope = against ? (settled ? "" : " so far") : ", last check";
+    say("critical-title", `Critical errors${scope}: ${score.critical.length}`);
+    byId("critical-title").className = score.critical.length ? "bad" : settled ? "good" : "";
+    drawCritical(score.critical, language);
   });
 
   dictation.on("score", draw);
+  dictation.on("state", draw);
   dictation.on("corrections", (event) => {
     corrections = event;
     draw();
@@ -31,7 +37,9 @@ export function showScoreboard(dictation, scripted, language) {
 
 function drawVector(score) {
   const row = (className, name, count, rate) => {
-    const cells = [count.toLocaleString(), `${(100 * rate).toFixed(1)}%`].map((text) => element("td", {}, text));
+    const cells = [count.toLocaleString(), `${(100 * rate).toFixed(1)}%`].map((text) =>
+      element("td", {}, text),
+    );
     return element("tr", { className }, element("th", { scope: "row" }, ...name), ...cells);
   };
   const rows = Object.entries(score.rates).map(([category, rate]) => {
@@ -39,8 +47,15 @@ function drawVector(score) {
     return row(category, [letter, category], score.errors[category], rate);
   });
   const all = Object.values(score.errors).reduce((sum, count) => sum + count);
-  byId("vector").replaceChildren(...rows, row("", [`All, in ${score.tokens.toLocaleString()} tokens`], all, score.wer_s));
-  const asides = Object.entries({ skipped: score.skipped, repeated: score.repeated, "off script": score.off_script });
+  byId("vector").replaceChildren(
+    ...rows,
+    row("", [`All, in ${score.tokens.toLocaleString()} tokens`], all, score.wer_s),
+  );
+  const asides = Object.entries({
+    skipped: score.skipped,
+    repeated: score.repeated,
+    "off script": score.off_script,
+  });
   const apart = asides.filter(([, count]) => count).map(([name, count]) => `${count} ${name}`);
   say("asides", [apart.length ? `Not counted: ${apart.join(", ")}.` : "", ...score.notes].join(" ").trim());
 }
@@ -50,13 +65,14 @@ function drawCost(score) {
   const range = score.correction_seconds ? ` (${score.correction_range.map(duration).join(" to ")})` : "";
   say("verdict", score.verdict);
   byId("verdict").className = least > 0 ? "good" : most < 0 ? "bad" : "";
-  say("cost", `To correct: ${duration(score.correction_seconds)}${range}. To type: ${duration(score.typing_seconds)}.`);
+  say(
+    "cost",
+    `To correct: ${duration(score.correction_seconds)}${range}. To type: ${duration(score.typing_seconds)}.`,
+  );
 }
 
 /** The newest first. */
-function drawCritical(errors, title, lang) {
-  say("critical-title", `${title}: ${errors.length}`);
-  byId("critical-title").className = errors.length ? "bad" : "good";
+function drawCritical(errors, lang) {
   const items = errors.slice(-MOST_LISTED).map(({ reference, heard, kind, context }) => {
     const wrong = element("span", { className: "bad" }, heard || "nothing");
     const change = element("span", { lang, title: context }, reference || "nothing", " → ", wrong);

@@ -35,4 +35,7 @@ const spent = new URL(location).searchParams.has("ticket");
 const inAddress = takeTokenFromAddress();
 const known = door.dataset.token || inAddress || storedToken();
 if (known) enter(known).catch(ask);
-else ask({ message: spent ? "That address has been used, or is too old. Ask scribe-live browser for another." : "" });
+else
+  ask({
+    message: spent ? "That address has been used, or is too old. Ask scribe-live browser for another." : "",
+  });

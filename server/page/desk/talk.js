@@ -6,6 +6,7 @@ const METER_DECIBELS = 60;
 const SILENT_LEVEL = 0.001;
 const SILENT_MS = 4000;
 const NO_SOUND = "The microphone hears nothing. Check that it is not muted, and that it is the right one.";
+const STALLED = "The browser gets no audio, so nothing is recorded. Check the system's sound settings.";
 
 /** The two ways to talk: holding a button or a key, and a latch. */
 export class Talk {
@@ -31,6 +32,7 @@ export class Talk {
   async open() {
     say("microphone-alert", "");
     await this.#microphone.open(this.#dictation).catch((error) => this.#fail(error.message));
+    setTimeout(() => this.#microphone.state === "opening" && say("microphone-alert", STALLED), SILENT_MS);
   }
 
   /** After the end of the last word. */
@@ -64,7 +66,9 @@ export class Talk {
     });
     addEventListener("keyup", (event) => this.#set(event.code, false));
     // Another window gets the key's release.
-    addEventListener("blur", () => this.#holders.forEach((each) => each !== "latch" && this.#set(each, false)));
+    addEventListener("blur", () =>
+      this.#holders.forEach((each) => each !== "latch" && this.#set(each, false)),
+    );
   }
 
   #set(holder, holds) {

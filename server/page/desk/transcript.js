@@ -18,7 +18,9 @@ export function showTranscript(editor) {
   });
   editor.on("words", (words) => {
     const whole = { start: words[0]?.start, end: words.at(-1)?.end };
-    const doubted = words.filter((word) => word.probability < DOUBTFUL).map(({ start, end }) => ({ start, end }));
+    const doubted = words
+      .filter((word) => word.probability < DOUBTFUL)
+      .map(({ start, end }) => ({ start, end }));
     doubts = [...doubts.filter((span) => !overlap(span, whole)), ...doubted];
   });
   editor.on("reviewed", (span) => {
@@ -46,7 +48,7 @@ export function showTranscript(editor) {
       ...styled([coming], "provisional"),
     ]);
     field.scrollTop = 0; // It scrolls by itself when it outgrows the copy, which sets its height.
-    const corrects = document.activeElement === field && field.selectionEnd < text.length;
+    const corrects = editor.typing && field.selectionEnd < text.length;
     if (follows && !corrects) paper.scrollTop = paper.scrollHeight;
     say("saving", unsaved.length ? (editor.refusal ? "Not saved" : "Saving…") : "");
   }
@@ -59,6 +61,9 @@ function overlap(one, other) {
 /** What a change leaves of a span. */
 function around(span, change) {
   const before = { start: span.start, end: Math.min(span.end, change.start) };
-  const after = { start: Math.max(span.start, change.end) + growthOf(change), end: span.end + growthOf(change) };
+  const after = {
+    start: Math.max(span.start, change.end) + growthOf(change),
+    end: span.end + growthOf(change),
+  };
   return [before, after].filter((part) => part.start < part.end);
 }

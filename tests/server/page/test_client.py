@@ -1,0 +1,244 @@
+"""The JavaScript client, imported by a page of another origin."""
+
+import asyncio
+import base64
+import io
+import json
+import re
+import shutil
+import wave
+from contextlib import suppress
+from pathlib import Path
+
+import pytest_asyncio
+from playwright.async_api import expect
+from websockets import ConnectionClosed
+from websockets.asyncio.server import serve
+
+from dictation.record.store import Store
+from dictation.sources import to_pcm
+from models.recogniser import to_samples
+from server import tokens
+from server.app import create_app
+from server.running import in_background
+from tests.server.page.driving import eventually, in_browser, web
+from tests.server.proxy import proxied
+from tests.stand_in import StandInEngines, recording, text_until
+from tests.support import TOKEN
+
+pytestmark = in_browser
+
+ROOT = Path(__file__).parents[3]
+SECONDS = 8.8
+SETUP = """async ([token, pcm]) => {
+  Object.assign(window, await import("/client/index.js"));
+  window.speech = new Int16Array(Uint8Array.from(atob(pcm), (each) => each.charCodeAt(0)).buffer);
+  window.begin = (url, start, key = token) => new Dictation(new Server(url, key), start);
+  window.speak = (dictation, from, to) => {
+    for (let at = 16000 * from; at < 16000 * to; at += 1600)
+      dictation.sendAudio(speech.subarray(at, at + 1600));
+  };
+  window.until = async (met) => { while (!met()) await new Promise((resolve) => setTimeout(resolve, 5)); };
+}"""
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def js(page, tool):
+    origin, folder = tool
+    shutil.copytree(ROOT / "server/page/client", folder / "client", dirs_exist_ok=True)
+    await page.goto(origin)
+    await page.evaluate(SETUP, [TOKEN, base64.b64encode(to_pcm(recording()[: to_samples(SECONDS)])).decode()])
+
+    async def evaluate(body, **names):
+        script = f"async ({{{', '.join(names)}}}) => {{ {body} }}"
+        return await asyncio.wait_for(page.evaluate(script, names), 120)
+
+    return evaluate
+
+
+async def test_the_example_in_the_docs_dictates(page, url, tool):
+    example = re.search(r"```html\n(.*?)```", (ROOT / "docs/browser.md").read_text("utf-8"), re.DOTALL)[1]
+    (tool[1] / "example.html").write_text(example.replace("http://127.0.0.1:8765", web(url)))
+    page.on("dialog", lambda dialog: dialog.accept(TOKEN))
+    await page.goto(tool[0] + "/example.html")
+    await page.wait_for_function("document.querySelector('button').onpointerdown !== null")
+    await page.get_by_role("button").click(delay=1200)
+    await expect(page.locator("textarea")).to_have_value(re.compile("^Zub"))
+
+
+async def test_cuts_lose_and_double_nothing_for_a_writer_and_a_follower(js, url):
+    async with proxied(url, cuts=14, seed=3, most_bytes=(60_000, 3_000)) as proxy:
+        texts, changes, orders, dictation = await js(
+            """
+            const opened = async (dictation) => {
+              while (!(await dictation.open().catch(() => null)));
+              return dictation;
+            };
+            const writer = await opened(begin(url, {}));
+            const follower = await opened(begin(url, { follow: writer.ready.id }));
+            let copy = "", orders = 0;
+            writer.on("change", (it) => (copy = copy.slice(0, it.start) + it.text + copy.slice(it.end)));
+            for (const [from, to, sender] of [[0, 5.2, writer], [5.2, 8.8, follower]]) {
+              speak(writer, from, to);
+              writer.pause();
+              const mark = { type: "edit", revision: sender.revision, start: 0, end: 0, text: "𑀅" };
+              orders += (await sender.ask(mark)).type === "edit";
+            }
+            await writer.stop();
+            await until(() => follower.state === "done");
+            return [[writer.text, follower.text], copy, orders, writer.ready.id];""",
+            url=proxy.url,
+        )
+        assert proxy.cuts_left <= 0
+    assert texts == [changes, changes] and orders == 2
+    assert changes.replace(" ", "") == "𑀅𑀅" + text_until(SECONDS).replace(" ", "")
+    assert Store().folder(dictation).audio_length() == to_samples(SECONDS)
+
+
+async def test_it_goes_on_with_a_restarted_server_in_the_middle_of_a_sentence(js, url, tool):
+    earlier = in_background(create_app(StandInEngines(), TOKEN, [tool[0]]))
+    async with proxied(earlier.__enter__()) as proxy:
+        await js("window.it = await begin(url, {}).open(); speak(it, 0, 3);", url=proxy.url)
+        await asyncio.to_thread(earlier.__exit__, None, None, None)
+        await js('await until(() => it.state === "lost"); speak(it, 3, 8.8); window.text = it.stop();')
+        proxy.target = url
+        assert await js("return text") == text_until(SECONDS)
+
+
+async def test_a_silent_server_counts_as_a_cut_and_gets_all_again(js):
+    connections = []
+
+    async def mute(socket):
+        connections.append(heard := [await socket.recv()])
+        await socket.send('{"type": "ready", "id": "a1", "position": 0}')
+        with suppress(ConnectionClosed):
+            async for message in socket:
+                heard.append(message)
+                if len(connections) == 2 and message == '{"type":"stop"}':
+                    await socket.send('{"type": "done", "text": ""}')
+        heard.append(socket.close_code)
+
+    async with serve(mute, "127.0.0.1", 0, subprotocols=["token"]) as server:
+        await js(
+            """const it = Object.assign(begin(url, {}), { silence: 0.3 });
+            await it.open();
+            it.silence = 60;
+            speak(it, 0, 0.2);
+            await it.stop();""",
+            url=f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}",
+        )
+    first, second = connections
+    assert first[1:4] == second[1:4] and first[2][:8] == (1600).to_bytes(8, "little")
+    assert first[4] not in (1000, 1001)
+    assert second[0] == first[0][:-1] + ',"since":0,"resume":"a1"}'
+
+
+async def test_audio_waits_while_the_disk_is_full_and_a_critical_error_counts_once(js):
+    heard = []
+    score = {"type": "score", "drop_from": 0, "marks": [], "critical": [{"start": 1, "end": 4, "heard": ""}]}
+
+    async def full(socket):
+        await socket.recv()
+        for event in ({"type": "ready", "position": 0}, score, score, {"type": "paused"}):
+            await socket.send(json.dumps(event))
+        connected.set_result(socket)
+        async for message in socket:
+            heard.append(message)
+
+    connected = asyncio.get_running_loop().create_future()
+    async with serve(full, "127.0.0.1", 0, subprotocols=["token"]) as server:
+        told = await js(
+            """const told = [];
+            (window.it = begin(url, {})).on("score", (score) => told.push(score.critical.length));
+            await it.open();
+            await until(() => it.diskFull);
+            speak(it, 0, 0.1);
+            return [...told, it.score.critical.length];""",
+            url=f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}",
+        )
+        await (await (socket := await connected).ping())
+        assert told == [1, 0, 1] and not heard
+        await socket.send('{"type": "resumed"}')
+        await eventually(lambda: heard)
+        await js("it.close()")
+
+
+async def test_a_revoked_token_ends_it_and_the_unsent_audio_is_kept(js, url):
+    async with proxied(url) as proxy:
+        await js(
+            """window.it = await begin(url, {}, token).open();
+            it.on("state", (state) => state === "lost" && !it.holdsAudio && speak(it, 1, 2));""",
+            url=proxy.url,
+            token=tokens.issue("clerk"),
+        )
+        tokens.revoke("clerk")
+        proxy.cut_all()
+        trouble, held = await js(
+            """await until(() => it.state === "failed");
+            return [it.trouble, [...new Uint8Array(await it.heldAudio().arrayBuffer())].join()];"""
+        )
+    assert "revoked" in trouble
+    with wave.open(io.BytesIO(bytes(map(int, held.split(","))))) as file:
+        assert file.getframerate() == 16000
+        assert file.readframes(10**6) == to_pcm(recording()[16000:32000])
+
+
+async def test_a_server_that_does_not_name_the_origin_is_explained(js):
+    with in_background(create_app(StandInEngines(), TOKEN)) as closed:
+        assert "--allow-origin" in await js("return begin(url, {}).open().catch(String)", url=closed)
+
+
+async def test_the_gate_adds_half_a_second_on_each_side_and_nothing_twice(js):
+    sent = await js(
+        """const { Gate } = await import("/client/gate.js"), sent = [];
+        const gate = new Gate(10, { sendAudio: ([at]) => sent.push(at), pause: () => sent.push("pause") });
+        const keys = { 20: "press", 22: "release", 24: "press", 25: "release", 32: "press", 33: "release" };
+        for (let at = 0; at < 60; at++) {
+          if (keys[at]) gate[keys[at]]();
+          gate.push([at]);
+        }
+        return sent;"""
+    )
+    assert sent == [*range(15, 30), "pause", *range(30, 38), "pause"]
+
+
+async def test_typing_and_rewrites_in_any_order_end_in_one_text(js):
+    """Seeded. The server's copy counts code points, and the last thing typed must be there."""
+    faults = await js(
+        """const { Replica } = await import("/client/replica.js");
+        const { changeOf, difference, offsetsIn } = await import("/client/text.js");
+        let seed = 1;
+        const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+        const letters = ["a", " ", "ക", "ി", "്", "𑀅", "𑀆", "😀"];
+        const words = () => Array.from({ length: below(4) }, () => letters[below(letters.length)]).join("");
+        const span = (length, start = below(length + 1)) => [start, Math.min(length, start + below(3))];
+        const faults = [];
+        for (let round = 0; round < 300; round++) {
+          const replica = new Replica(), server = [];
+          const edit = (start, end, text) => {
+            server.splice(start, end - start, ...text);
+            return changeOf({ type: "edit", start, end, text }, replica.confirmed);
+          };
+          const save = () => {
+            const { start, end, text } = replica.owed, { points } = offsetsIn(replica.confirmed);
+            const shown = replica.text;
+            replica.confirm(edit(points(start), points(end), text));
+            if (!text.isWellFormed() || replica.text !== shown) faults.push(round);
+          };
+          for (let step = 0; step < 30; step++) {
+            const kind = below(4), shown = [...replica.text], [start, end] = span(shown.length);
+            if (kind === 0) replica.receive(edit(server.length, server.length, words()));
+            else if (kind === 1) replica.receive(edit(...span(server.length), words()));
+            else if (kind === 2 && replica.owed) save();
+            else {
+              const head = shown.slice(0, start).join("") + words(), now = head + shown.slice(end).join("");
+              replica.type(difference(replica.text, now, head.length));
+              if (replica.text !== now) faults.push(round);
+            }
+          }
+          while (replica.owed) save();
+          if (replica.text !== server.join("")) faults.push(round);
+        }
+        return faults;"""
+    )
+    assert faults == []
