@@ -133,7 +133,7 @@ class EvaluationSet:
         value = value.get("path") if isinstance(value, dict) else value
         if isinstance(value, Embedded):
             return value
-        if not isinstance(value, str) or not value.strip():
+        if not isinstance(value, str) or not value.strip() or "\0" in value:
             return None
         path = self._folder / value.strip().replace("\\", "/")
         return path if path.is_file() or not Path(value).is_file() else Path(value)
