@@ -31,7 +31,8 @@ class Link(unohelper.Base, XCallback, XTerminateListener):
         self._socket.connect(address)
         self._inbox: deque[Message | None] = deque()
         self._session: Session | None = None
-        self._due = self._over = False
+        self._turn = threading.Lock()
+        self._over = False
         self._desktop.addTerminateListener(self)
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -45,10 +46,13 @@ class Link(unohelper.Base, XCallback, XTerminateListener):
                 *lines, rest = (rest + received).split(b"\n")
                 self._inbox.extend(map(json.loads, lines) if received else [None])
                 is_open = bool(received)
-            if not (self._due or self._over):
-                self._due = True
-                self._main_thread.addCallback(self, None)
+            self._ask_for_turn()
         self._socket.close()
+
+    def _ask_for_turn(self) -> None:
+        """One at a time, since the office also runs callbacks from within a dialog that a turn opened."""
+        if not self._over and self._turn.acquire(blocking=False):
+            self._main_thread.addCallback(self, None)
 
     def _tell(self, kind: str, message: str = "") -> None:
         with suppress(OSError):
@@ -61,7 +65,9 @@ class Link(unohelper.Base, XCallback, XTerminateListener):
             self._tell("failed", f"Writer could not take the dictation ({type(error).__name__}: {error}).")
             self._hang_up()
         finally:
-            self._due = False
+            self._turn.release()
+        if self._inbox:
+            self._ask_for_turn()
 
     def _work(self) -> None:
         is_cut = False

@@ -12,6 +12,7 @@ from com.sun.star.uno import Exception as OfficeError
 from .shortcut import KeyHandler, Shortcut
 
 _BAR = "scribe-live"
+_CHILDREN = uno.getConstantByName("com.sun.star.frame.FrameSearchFlag.CHILDREN")
 
 
 class Bar(NamedTuple):
@@ -69,14 +70,20 @@ class Windows:
         return model
 
     def refresh(self) -> None:
-        controllers = [frame.getController() for frame in self._desktop.getFrames().queryFrames(4)]
-        self._open = [window for window in self._open if window.controller in controllers]
+        controllers = self._forget_closed()
         known = [window.controller for window in self._open]
         self._open += [
             _Window(controller, self._shortcut)
             for controller in controllers
             if controller and controller not in known and _is_text(controller.getModel())
         ]
+
+    def _forget_closed(self) -> list[Any]:
+        """Asking a closed window about its bar crashes the office. Returns the open controllers."""
+        frames = self._desktop.getFrames().queryFrames(_CHILDREN)
+        controllers = [frame.getController() for frame in frames]
+        self._open = [window for window in self._open if window.controller in controllers]
+        return controllers
 
     def has(self, model: Any) -> bool:
         return any(window.model == model for window in self._open)
@@ -89,8 +96,9 @@ class Windows:
                     window.bar = bar
 
     def release(self, model: Any, failure: str) -> None:
+        self._forget_closed()
         for window in self._open:
-            with suppress(OfficeError):  # It may have closed since.
+            with suppress(OfficeError):
                 window.controller.removeKeyHandler(window.keys)
                 _remove_bar(window.controller)
                 if failure and window.model == model:

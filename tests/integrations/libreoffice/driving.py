@@ -1,0 +1,112 @@
+"""The two parties at one document: its user, and a dictation made of scripted words."""
+
+import json
+import time
+
+import msgspec
+import regex
+
+from dictation.events import Edit, Final, TimedWord
+from dictation.formatting import conventions_for
+from dictation.writing import Writer
+from models.recogniser import Word, to_samples
+from tui.writer.languages import languages_for
+from tui.writer.messages import Begin, Echo, End, Reply, State, line
+from tui.writer.running import begin
+from tui.writer.steps import Steps
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
+class User:
+    """Its methods are the functions of hands.py."""
+
+    def __init__(self, helper, profile):
+        self._helper, self.profile = helper, profile
+
+    def __getattr__(self, name):
+        def call(*arguments, **keywords):
+            print(json.dumps([name, arguments, keywords]), file=self._helper.stdin, flush=True)
+            return json.loads(self._helper.stdout.readline())
+
+        return call
+
+    def leave(self):
+        self._helper.stdin.close()  # At which it quits the office.
+
+    def undo(self):
+        self.command("Undo")
+        return self.text()
+
+
+class Dictation:
+    """Words go through the real formatter, so the edits are those that a server would send."""
+
+    def __init__(self, link, language="en", mode="transcribe", **options):
+        self._link, self._replies = link, link.makefile("rb", buffering=0)
+        self._steps, self._clock = Steps(), 0.0
+        self._writer = Writer(conventions_for(language, "", mode))
+        self.greeting, self.notices = begin(link, Begin(**options)), []
+        self.send(languages_for(language, mode))
+        self.show(on=True)
+
+    @property
+    def text(self):
+        return self._steps.text
+
+    def send(self, message):
+        self._link.sendall(line(message))
+
+    def show(self, on):
+        self.send(State("Dictating", "a draft", "success", on, self._steps.take))
+
+    def pause(self):
+        self._steps.pause(self._clock)
+        self.show(on=False)
+
+    def tell(self, event, wait=True):
+        for message in self._steps.of(event):
+            self.send(message)
+        if wait:
+            self.settle()
+
+    def say(self, text, after=1.0, wait=True):
+        """Each word is a `final` of its own."""
+        self._clock += after
+        for said in regex.findall(r" ?\S+", text):
+            start, self._clock = self._clock, self._clock + 0.3 * said[-1].isalnum()
+            offset = len(self.text) + len(said) - len(said.lstrip())
+            self.tell(Final(said, (TimedWord(said.strip(), start, self._clock, 1, offset),)), wait=False)
+            for change in self._writer.add([Word(said, to_samples(start), to_samples(self._clock))]):
+                self.tell(Edit(change.start, change.end, change.text, change.cause), wait=False)
+        if wait:
+            self.settle()
+
+    def go_on(self, text):
+        self.say(text, after=0)
+
+    def correct(self, old, new):
+        start = self.text.index(old)
+        self.tell(Edit(start, start + len(old), new, "operator"))
+
+    def reply(self):
+        return msgspec.json.decode(self._replies.readline(), type=Reply)
+
+    def settle(self):
+        self.send(Echo())
+        self._until("echo")
+
+    def end(self):
+        self.send(End(at_once=True))
+        self._until("ended")
+
+    def _until(self, kind):
+        while (reply := self.reply()).type != kind:
+            assert reply.type != "failed", reply.message
+            self.notices.append(reply.message)
