@@ -24,7 +24,7 @@ def open_page(server: str, token: str, language: str | None = None) -> bool:
     """Waits for a browser to use the address, and tells whether one did in time."""
     origin = _origin_of(server)
     issued = _ask(origin, token, "POST", "/v1/tickets")
-    deadline = time.monotonic() + issued["seconds"] - 1
+    deadline: float = time.monotonic() + issued["seconds"] - 1
     query = {"ticket": issued["ticket"]} | ({"language": language} if language else {})
     address = f"{origin}/?{urlencode(query)}"
     print(

@@ -7,7 +7,7 @@ const paintedAs = new WeakMap();
  * `style`, and may have a `note` of {text, style} to stand after it. Spans may overlap.
  */
 export function paint(container, text, spans) {
-  const waiting = spans.toSorted((one, other) => other.start - one.start);
+  const waiting = spans.toSorted((one, other) => one.start - other.start).reverse();
   const lines = text.split("\n");
   let block = container.firstChild;
   let open = [];
