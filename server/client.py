@@ -15,7 +15,6 @@ from websockets.frames import CloseCode
 from dictation import events
 from dictation.events import Done, Error, Event, Notice, Ready
 from dictation.orders import Order
-from dictation.settings import home_folder
 from dictation.sources import to_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
@@ -32,6 +31,17 @@ _MOST_UNREAD = 10_000
 _LOST = "The connection to the server was lost."
 
 _decoder = msgspec.json.Decoder(Event)
+
+
+def _known_event(message: str | bytes) -> Event | None:
+    """A later server may have more types."""
+    try:
+        event: Event = _decoder.decode(message)
+    except msgspec.ValidationError as error:
+        if str(error).endswith("`$.type`"):
+            return None
+        raise
+    return event
 
 
 class Client:
@@ -66,9 +76,12 @@ class Client:
     async def close(self) -> None:
         self._running.cancel()
         await asyncio.wait([self._running])
-        if not self.connected:
-            self._rescue()
-        await self._hang_up()
+        delivered = False
+        try:
+            delivered = await self._hang_up()
+        finally:
+            if self._disk_full or not delivered:
+                self._rescue()
 
     def give_up(self) -> None:
         """Wait no longer for a server that is lost."""
@@ -175,7 +188,7 @@ class Client:
             if delay < 0.5 <= (delay := min(2 * delay + 0.05, 1)):
                 await self._inbox.put(Notice(f"{_LOST} Nothing is lost meanwhile. Trying again."))
             await asyncio.sleep(delay)
-        if resume and ready.position > self._outbox.position + start.sample_rate // 10:
+        if resume and ready.position > self._outbox.sent_to + start.sample_rate // 10:
             raise ScribeError(f"{_LOST} Another client has dictated into {resume} since.")
         self._outbox.rewind(ready.position)
         # The server sends whatever of these still holds.
@@ -199,7 +212,8 @@ class Client:
         try:
             # Opening may include loading a model.
             async with asyncio.timeout(_SILENCE_SECONDS * (6 if opening else 1)):
-                event: Event = _decoder.decode(await self._socket.recv())
+                while (event := _known_event(await self._socket.recv())) is None:
+                    pass
         except (ConnectionClosed, TimeoutError) as cut:
             if isinstance(cut, ConnectionClosed) and cut.rcvd and cut.rcvd.code == CloseCode.MESSAGE_TOO_BIG:
                 raise ScribeError(
@@ -217,22 +231,20 @@ class Client:
 
     def _rescue(self) -> str:
         if not self.rescued and self._outbox.unstored > self._start.sample_rate // 10:
-            path = home_folder() / f"unsent-{secrets.token_hex(4)}.wav"
-            self._outbox.rescue(path, self._start.sample_rate)
-            self.rescued = (
-                f"Audio that the server may lack is in {path}. Add it with "
-                f"`scribe-live transcribe --realtime --resume {self.ready.id}`, and check the join."
-            )
+            self.rescued = self._outbox.rescue(self.ready.id, self._start.sample_rate)
         return self.rescued
 
-    async def _hang_up(self) -> None:
-        """What is still unsent goes first, as long as the server takes it."""
+    async def _hang_up(self) -> bool:
+        """What is still unsent goes first. True if the server has read it all."""
         assert self._socket
         with suppress(ConnectionClosed, TimeoutError):
             async with asyncio.timeout(1):
                 while self.connected and self._outbox.unsent:
                     await self._socket.send(self._outbox.next_frame())
         await self._socket.close()
+        return (
+            self.connected and not self._outbox.unsent and self._socket.close_code == CloseCode.NORMAL_CLOSURE
+        )
 
 
 @asynccontextmanager

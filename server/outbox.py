@@ -1,14 +1,21 @@
 """What a client has said that the server may not have yet. After a cut, it is said again."""
 
+import io
 import itertools
+import secrets
+import tempfile
 import wave
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from dictation.orders import Order
+from dictation.record.journal import write_whole
+from dictation.settings import home_folder
+from scribe_live.errors import ScribeError
 from server.messages import NUMBER_BYTES, Pause, Stop
 
 
@@ -25,7 +32,7 @@ class Item(NamedTuple):
 
 class Outbox:
     def __init__(self, position: int) -> None:
-        self.position = self._stored = position
+        self.position = self._stored = self.sent_to = position
         self.unsent: deque[Item] = deque()
         self._sent: deque[Item] = deque()
         self._refs = map(str, itertools.count())
@@ -47,6 +54,7 @@ class Outbox:
 
     def next_frame(self) -> bytes | str:
         self._sent.append(item := self.unsent.popleft())
+        self.sent_to = max(self.sent_to, item.end)
         return item.frame()
 
     def acknowledge(self, position: int) -> None:
@@ -67,14 +75,27 @@ class Outbox:
             elif not isinstance(item.content, Pause) or item.end >= min(position, self.position):
                 self.unsent.append(item)
 
-    def rescue(self, path: Path, rate: int) -> None:
-        """Write the audio that the server has not acknowledged, as a WAV file."""
-        path.touch(0o600, exist_ok=False)
-        with wave.open(str(path), "wb") as file:
+    def rescue(self, dictation: str, rate: int) -> str:
+        """Save the audio that the server has not acknowledged, and say where it is."""
+        for folder in (home_folder, tempfile.gettempdir):  # A full disk may be why the dictation ended.
+            with suppress(OSError, ScribeError):
+                write_whole(path := Path(folder(), f"unsent-{secrets.token_hex(4)}.wav"), self._as_wav(rate))
+                return (
+                    f"Audio that the server may lack is in {path}. Add it with "
+                    f"`scribe-live transcribe --realtime --resume {dictation}`, and check the join."
+                )
+        return (
+            f"The last {self.unstored / rate:.0f} s of audio could not be saved on this machine. "
+            "Free some space, check the end of the text, and dictate what it lacks."
+        )
+
+    def _as_wav(self, rate: int) -> bytes:
+        with wave.open(content := io.BytesIO(), "wb") as file:
             file.setparams((1, 2, rate, 0, "NONE", ""))
-            for start, _, content in (*self._sent, *self.unsent):
-                if isinstance(content, bytes):
-                    file.writeframes(content[2 * max(0, self._stored - start) :])
+            for start, _, said in (*self._sent, *self.unsent):
+                if isinstance(said, bytes):
+                    file.writeframes(said[2 * max(0, self._stored - start) :])
+        return content.getvalue()
 
     def _is_needed(self, item: Item, stored: int) -> bool:
         if isinstance(item.content, Order):

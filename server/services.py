@@ -19,6 +19,7 @@ from server.metrics import Metrics
 log = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 30
+_MOST_FRAMES = 30
 FAULT = "The server failed. Its log says where. Try again."
 
 
@@ -96,7 +97,8 @@ class Services:
         while isinstance(fault, BaseExceptionGroup):
             fault = fault.exceptions[0]
         self.metrics.faults.inc()
-        log.error("%s in:\n%s", type(fault).__name__, "".join(traceback.format_tb(fault.__traceback__)))
+        place = "".join(traceback.format_tb(fault.__traceback__, -_MOST_FRAMES))
+        log.error("%s in:\n%s", type(fault).__name__, place)
 
     def _forget(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dictation.events import PROTOCOL_VERSION, Alive, Done, Error, Notice
+from dictation.orders import Order
 from dictation.record.store import Store
 from scribe_live.errors import ScribeError
 from server.access import owner_of, subprotocol_of
@@ -20,6 +21,7 @@ _HANDSHAKE_SECONDS = 30
 _ALIVE_SECONDS = 5
 _LAST_EVENTS_SECONDS = 30
 _MEANT_CLOSES = (1000, 1001, 1009)  # Normal, going away, and a message that would be too big again.
+_TOO_LATE = "The dictation has been stopped, so that was not done."
 _INTERRUPTED = "This dictation was interrupted. More text will come here if it is resumed on this server."
 
 
@@ -31,6 +33,7 @@ class Connection:
         self._listener = Listener(socket)
         self._room: Room | None = None
         self._for_good = False
+        self._caught_up = asyncio.Event()
 
     async def serve(self) -> None:
         await self._socket.accept(subprotocol_of(self._socket))
@@ -107,9 +110,10 @@ class Connection:
         except ScribeError as error:
             self._room.stop(Error(str(error)))
         self._room.stop()
-        while True:  # Only to notice a cut.
+        while True:  # To notice a cut, and to leave no order unanswered.
             with suppress(ScribeError):
-                await self._receive()
+                if isinstance(late := await self._receive(), Order):
+                    self._listener.tell(Notice(_TOO_LATE, self._listener.signed(late).ref))
 
     async def _follow(self, wanted: str) -> None:
         await asyncio.to_thread(own_details, wanted, self._owner)
@@ -119,6 +123,8 @@ class Connection:
             while not isinstance(message := await self._receive(), Stop):
                 if isinstance(message, bytes | Pause):
                     raise ScribeError("A follower sends no audio, and cannot pause. Use `resume` to dictate.")
+                while not self._caught_up.is_set():  # Until then, the room may not be open.
+                    await self._caught_up.wait()
                 await self._order(message)
             staying.cancel()
             await self._leave(wanted)
@@ -137,15 +143,19 @@ class Connection:
                 await asyncio.wait([self._room.life])
             while not (self._room or self._hub.room_of(wanted, self._owner)):
                 self._hub.services.check_running()
-                await asyncio.sleep(0.1)
+                await self._hub.next_opening()
             await self._catch_up(wanted)
 
     async def _catch_up(self, wanted: str) -> None:
-        listener = self._listener
+        self._caught_up.clear()
         self._room = self._hub.room_of(wanted, self._owner)
-        if self._room and await self._room.join(listener, writes=False):
-            return
-        self._room, folder = None, Store().folder(wanted)
+        if not (self._room and await self._room.join(self._listener, writes=False)):
+            self._room = None
+            await self._tell_stored(wanted)
+        self._caught_up.set()
+
+    async def _tell_stored(self, wanted: str) -> None:
+        listener, folder = self._listener, Store().folder(wanted)
         finished = await asyncio.to_thread(is_finished, folder)
         missed, revision = await history(folder, listener.revision)
         ending = Done(await text_at(folder, revision)) if finished else Notice(_INTERRUPTED)
@@ -161,6 +171,7 @@ class Connection:
             self._listener.tell(Notice("The dictation is not live, so that was not done.", order.ref))
 
     async def _receive(self) -> Message | bytes:
+        await asyncio.sleep(0)  # A flood of small messages must not hold up the other streams.
         received = await self._socket.receive()
         if received["type"] == "websocket.disconnect":
             self._for_good = received["code"] in _MEANT_CLOSES

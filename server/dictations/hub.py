@@ -1,6 +1,7 @@
 """The live dictations of one server, and which of them a client belongs in."""
 
 import asyncio
+from contextlib import suppress
 
 from dictation.record.journal import BusyError
 from server.dictations.listener import Listener
@@ -13,6 +14,7 @@ class Hub:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._rooms: set[Room] = set()
+        self._opening = asyncio.Event()
 
     def room_of(self, dictation: str, owner: str) -> Room | None:
         return next((room for room in self._owned_by(owner) if room.id == dictation.lower()), None)
@@ -20,7 +22,15 @@ class Hub:
     def open(self, start: Start, owner: str) -> Room:
         self._rooms.add(room := Room(self.services, start, owner))
         room.life.add_done_callback(lambda _: self._rooms.discard(room))
+        self._opening.set()
+        self._opening.clear()
         return room
+
+    async def next_opening(self) -> None:
+        """Return as soon as any room opens, since it may last only a moment; or else after a while."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0.25):
+                await self._opening.wait()
 
     async def room_for(self, start: Start, owner: str) -> Room:
         """Where this client's audio goes: its own room if it comes back, or else a new one."""
@@ -29,7 +39,7 @@ class Hub:
                 room.start.client,
                 room.start.sample_rate,
             )
-            if is_back and not room.suspending:
+            if is_back and not (room.suspending or room.deserted):
                 return room
             if _is_present(room.writer) and not (is_back or room.stopping):
                 raise BusyError(

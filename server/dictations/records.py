@@ -37,6 +37,8 @@ class Records:
             raise Refusal(404, f"That names no format. End it with one of: {', '.join(FORMATS)}.")
         await asyncio.to_thread(own_details, wanted, owner)
         folder = Store().folder(wanted)
+        if room := self._hub.room_of(wanted, owner):
+            await room.settled()  # Its last words may still be with the recogniser.
         if not await asyncio.to_thread(is_finished, folder) and not self._hub.room_of(wanted, owner):
             await self._hub.open(Start(resume=wanted), owner).finish_alone()
         content = await asyncio.to_thread(lambda: FORMATS[ending](Paper.of(folder)))

@@ -34,6 +34,8 @@ class Room:
         self.id = (start.resume or "").lower()
         self.writer: Listener | None = None
         self.stopping = self.suspending = False
+        self.deserted = False
+        """Its writer has closed it. If that client comes again, it is with more to say."""
         self._services = services
         self._listeners: dict[Listener, list[Event] | None] = {}
         """With each, the events that wait while it is brought up to date."""
@@ -68,16 +70,20 @@ class Room:
         if listener is self.writer:
             self.writer = None
             if for_good or not self.start.client:
+                self.deserted = True
                 self.stop()  # The audio that did arrive is still transcribed and stored.
             else:
                 self._linger()
 
     async def hear(self, message: bytes) -> None:
-        await self._dictation.room()
-        if not self._ending:
-            self._dictation.add(audio := self._intake.take(message))
-            self._seconds.inc(seconds := len(audio) / SAMPLE_RATE)
-            await self._throttle.take(seconds)
+        for count, piece in enumerate(self._intake.split(message)):
+            if count:
+                await asyncio.sleep(0)  # One large message must not hold up the other streams.
+            await self._dictation.room()
+            if not self._ending:
+                self._dictation.add(audio := self._intake.take(piece))
+                self._seconds.inc(seconds := len(audio) / SAMPLE_RATE)
+                await self._throttle.take(seconds)
 
     async def pause(self) -> None:
         await self._dictation.room()
@@ -103,6 +109,11 @@ class Room:
         await asyncio.wait([self.life])
         if self._failure:
             raise Refusal(503 if self._failure.retry else 409, self._failure.message)
+
+    async def settled(self) -> None:
+        """Wait until a client dictates into it, or it has ended."""
+        while not self.life.done() and (self._ending or not self.writer):
+            await asyncio.wait([self.life], timeout=0.1)
 
     def suspend(self, patience: float = 0) -> None:
         if not self._ending:

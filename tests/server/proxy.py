@@ -15,6 +15,11 @@ class Proxy:
         for writer in self._writers:
             writer.transport.abort()
 
+    def stall(self):
+        """Nothing more gets through, and nobody is told."""
+        for writer in self._writers:
+            writer.transport.pause_reading()
+
     async def carry(self, from_client, to_client):
         self._writers.append(to_client)
         try:

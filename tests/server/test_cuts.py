@@ -31,8 +31,11 @@ async def _typing_as_words_come(client, copy):
     async for event in client.events():
         copy.take(event)
         if getattr(event, "ref", None) == "mine":
-            assert waiting and isinstance(event, events.Edit)
-            typed, waiting = typed + 1, False
+            assert waiting
+            if isinstance(event, events.Edit):
+                typed, waiting = typed + 1, False
+            else:
+                assert "has been stopped" in event.message
         elif isinstance(event, events.Final) and not waiting:
             waiting = True
             await client.send(Correct(revision=copy.revision, start=0, end=0, text=f"[{typed}] ", ref="mine"))
