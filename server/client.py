@@ -156,7 +156,8 @@ class Client:
     def _take(self, event: Event) -> Event | None:
         match event:
             case events.Ack(position):
-                return self._outbox.acknowledge(position)
+                self._outbox.acknowledge(position)
+                return None
             case events.Alive():
                 return None
             case events.Final() | events.Edit():
@@ -192,8 +193,9 @@ class Client:
             raise ScribeError(f"{_LOST} Another client has dictated into {resume} since.")
         self._outbox.rewind(ready.position)
         # The server sends whatever of these still holds.
-        for event in [events.Partial(""), *[events.Resumed()] * self._disk_full]:
-            await self._inbox.put(event)
+        await self._inbox.put(events.Partial(""))
+        if self._disk_full:
+            await self._inbox.put(events.Resumed())
         self._disk_full = False
 
     async def _connect(self, start: Start) -> Ready:
