@@ -1,8 +1,13 @@
 """Real models, loaded once, and a home folder of its own for each test."""
 
+import os
+
 import pytest
 
 from tests.support import TOKEN
+
+# Tests run side by side, and a model's idle threads would spin on the other one's core.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 @pytest.fixture(autouse=True)
