@@ -8,6 +8,7 @@ import typer
 
 from scribe_live import Layout, ScribeError
 from scribe_live.sets import COLUMNS
+from tui.set_transcripts import Transcripts
 
 _SET, _AUDIO, _MEANING, _REPORT = "The set", "Rows with audio", "Meaning", "The report"
 
@@ -46,7 +47,7 @@ Beam = Annotated[int, _option("--beam", _AUDIO, "The beam's width.", min=1, max=
 Style = Annotated[Path | None, _option("--style", _AUDIO, "A TOML style file, laid over your own.")]
 Vocabulary = Annotated[Path | None, _option("--vocabulary", _AUDIO, "Names that the model should expect.")]
 Afresh = Annotated[bool, _option("--retranscribe", _AUDIO, "Transcribe rows that have a hypothesis too.")]
-NoCache = Annotated[bool, _option("--no-cache", _AUDIO, "Neither keep transcripts nor use kept ones.")]
+Keep = Annotated[bool, _option("--keep-transcripts", _AUDIO, "Keep them for later runs, for 30 days.")]
 Meaning = Annotated[bool, _option("--meaning", _MEANING, "Add judged WER and CER, intent and entities.")]
 Comet = Annotated[bool, _option("--comet", _MEANING, "With --mode translate, add COMET. It needs an extra.")]
 CometModel = Annotated[str | None, _option("--comet-model", _MEANING, "Another hub id, or a .ckpt file.")]
@@ -82,7 +83,7 @@ class Hearing(msgspec.Struct, frozen=True, kw_only=True):
     style: Path | None
     vocabulary: Path | None
     afresh: bool
-    keep: bool
+    kept: Transcripts
 
 
 def layout(columns: list[str], ratings: list[str], subset: str | None, split: str | None) -> Layout:

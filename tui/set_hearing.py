@@ -30,7 +30,6 @@ from scribe_live.sets import EvaluationSet, Recording, as_file, digest
 from tui import options
 from tui.evaluate_options import Hearing
 from tui.set_progress import notice, track
-from tui.set_transcripts import Transcripts
 
 
 class _Clip(msgspec.Struct, frozen=True):
@@ -94,7 +93,7 @@ class Listener:
         }
         for model in self._models.values():
             check_mode(model.name, scoring.mode)
-        self._kept = Transcripts() if hearing.keep else None
+        self._kept = hearing.kept
         self._versions = {"ctranslate2": version("ctranslate2")}
         code = [Path(package.__file__ or "").parent for package in (dictation, models, scribe_live)]
         own = [home_folder() / "style.toml", home_folder() / "commands"]
@@ -116,7 +115,7 @@ class Listener:
                 if self._models[clip.language] == model
             }
             for clip, key in keys.items():
-                if self._kept and (text := self._kept.get(key)) is not None:
+                if (text := self._kept.get(key)) is not None:
                     texts[clip.at] = text
             left = {clip: key for clip, key in keys.items() if clip.at not in texts}
             done = f" {len(keys) - len(left):,} done in an earlier run." * (len(left) < len(keys))
@@ -154,6 +153,5 @@ class Listener:
         with _named(clip.where):
             events = transcribe_at_full_speed(blocks, lineup, task)
             (text,) = [event.text for event in events if isinstance(event, Done)]
-        if self._kept:
-            self._kept.put(key, text)
+        self._kept.put(key, text)
         return clip.at, text

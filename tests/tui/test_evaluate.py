@@ -106,7 +106,7 @@ def test_recordings_are_transcribed_once(command, tmp_path, home, monkeypatch):
     assert code == 1 and "set.jsonl, row 2: b.wav is empty, damaged" in notice
 
     saved(tmp_path / "b.wav", [between(demo_audio(), 0, 1) * 0])
-    _, output, notice = command(line)
+    _, output, notice = command(f"{line} --keep-transcripts")
     assert "Transcribing 1 row with base. 1 done in an earlier run." in notice
     assert "Two systems are mixed" in notice
     system = json.loads(output)["system"]
@@ -121,10 +121,11 @@ def test_recordings_are_transcribed_once(command, tmp_path, home, monkeypatch):
         raise Loaded
 
     monkeypatch.setattr("tui.set_hearing.for_recordings", load)
-    assert json.loads(command(line)[1])["system"] == system
-    for change in ("--beam 2", "--mode verbatim", "--no-cache"):
+    for change in ("--beam 2", "--mode verbatim"):
         with pytest.raises(Loaded):
             command(f"{line} {change}")
+    assert json.loads(command(line)[1])["system"] == system
+    assert not list((home / "evaluations").rglob("*.json"))
 
 
 def test_a_dataset_with_embedded_audio(command, tmp_path):

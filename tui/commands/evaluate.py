@@ -37,7 +37,7 @@ def evaluate(
     style: own.Style = None,
     vocabulary: own.Vocabulary = None,
     afresh: own.Afresh = False,
-    no_cache: own.NoCache = False,
+    keep: own.Keep = False,
     meaning: own.Meaning = False,
     judge_url: judge_options.Url = None,
     judge_model: judge_options.Model = None,
@@ -61,6 +61,7 @@ def evaluate(
     from scribe_live.report.gates import parse_threshold
     from scribe_live.sets import open_set
     from tui.set_systems import candidates
+    from tui.set_transcripts import Transcripts
 
     vocabularies = load_domain(domain or "legal")
     llm = (judge_url, judge_model, judge_concurrency, judge_timeout)
@@ -80,7 +81,7 @@ def evaluate(
         raise found.missing("original", bare[0])
     rated, unused = found.ratings()
     hearing = own.Hearing(
-        model=model, beam=beam, style=style, vocabulary=vocabulary, afresh=afresh, keep=not no_cache
+        model=model, beam=beam, style=style, vocabulary=vocabulary, afresh=afresh, kept=Transcripts()
     )
     ours, theirs = candidates(found, against, scoring, hearing)
 
@@ -98,6 +99,8 @@ def evaluate(
         _write(report, (rows, rival.measurement.rows if rival else ()), html, csv, summary_csv)
     finally:  # A full disk must not cost the result of a long run.
         _show(report, rows, as_json, _REVIEWED_HERE if review is None else review)
+    if not keep:
+        hearing.kept.discard()
     if not report.passed:
         raise typer.Exit(THRESHOLD_MISSED)
 
