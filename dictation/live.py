@@ -197,8 +197,11 @@ class LiveDictation:
 
     async def _work(self) -> None:
         while True:
-            await self._tell(self._keeper.handle, await self._queue.get())
-            self._bias()
+            if isinstance(news := await self._queue.get(), Partial | Status) and not self._keeper.paused:
+                self._emit(news)  # It waited only for its turn.
+            else:
+                await self._tell(self._keeper.handle, news)
+                self._bias()
             self._in_hand -= 1
             self._queue.task_done()
 

@@ -12,15 +12,21 @@ from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from scribe_live.errors import ScribeError
 from server.limits import MOST_MESSAGE_BYTES
+
+_DEAD_SECONDS = 60
+FIRST_REQUEST_SECONDS = 10
 
 
 def bind(host: str, port: int) -> socket.socket:
     """Take the port. That is done before the models load, so that a clash is reported at once."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise ScribeError(
@@ -29,6 +35,9 @@ def bind(host: str, port: int) -> socket.socket:
         raise ScribeError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
         ) from None
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # Or a client that lost power would hold its dictation for long.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _DEAD_SECONDS * 1000)
+    return listener
 
 
 def url_of(listener: socket.socket, scheme: str = "ws") -> str:
@@ -48,6 +57,14 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
     return context
 
 
+class _Http(H11Protocol):
+    """A connection that asks for nothing has shown no token, and must not use up the open files."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.loop.call_later(FIRST_REQUEST_SECONDS, lambda: self.scope or transport.close())
+
+
 class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         # Uploads, exports and openings share these threads, and must not wait for each other.
@@ -63,7 +80,7 @@ class _Server(uvicorn.Server):
 def server_for(app: Starlette, tls: ssl.SSLContext | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
-        http="h11",
+        http=_Http,
         ws="websockets-sansio",
         ws_max_size=MOST_MESSAGE_BYTES,
         ws_per_message_deflate=False,

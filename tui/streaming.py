@@ -18,8 +18,11 @@ from server.messages import Pause, Start, Stop
 
 
 def stream(url: str, start: Start, source: Source, show: Callable[[Event], None]) -> None:
+    clients: list[Client] = []
+
     async def dictate() -> None:
         async with open_dictation(url, start) as client:
+            clients.append(client)
             show(client.ready)
             may_send = asyncio.Event()
             may_send.set()
@@ -32,7 +35,12 @@ def stream(url: str, start: Start, source: Source, show: Callable[[Event], None]
                 show(event)
             await sending
 
-    asyncio.run(dictate())
+    try:
+        asyncio.run(dictate())
+    except KeyboardInterrupt:
+        if clients and clients[0].rescued:
+            print(clients[0].rescued, file=sys.stderr)
+        raise
 
 
 async def _send(client: Client, source: Source, may_send: asyncio.Event) -> None:

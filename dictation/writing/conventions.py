@@ -72,7 +72,7 @@ def _overlaid(kind: type[T], files: Sequence[Path | str]) -> T:
         try:
             table = _merged(table, tomllib.loads(text))
             msgspec.convert(table, kind)
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
             raise ScribeError(
                 f"{name} has a mistake: {error}. Correct it; docs/writing.md lists the settings."
             ) from None

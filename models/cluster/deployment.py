@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+import ray
 import regex
 from ray import serve
 from ray.exceptions import RayError, RayTaskError
@@ -39,9 +40,14 @@ class Deployed:
             ray_actor_options={"num_cpus": 1},
         )
         application = regex.sub(r"\W+", "-", f"scribe-live-{role}-{model.name}")
-        log.info(
-            "Starting %s replicas of %s. Each waits for a free core in the cluster.", replicas, model.name
-        )
+        # Serve would wait for cores without end. A deployment that is there already has its own.
+        free = int(ray.available_resources().get("CPU", 0))
+        if free < replicas and application not in serve.status().applications:
+            raise ScribeError(
+                f"{model.name} needs {replicas} cores, and the Ray cluster has {free} free. "
+                "Add machines, or start the server with fewer replicas."
+            )
+        log.info("Starting %s replicas of %s.", replicas, model.name)
         try:
             self._handle = serve.run(deployment.bind(model), name=application, route_prefix=None)
         except RuntimeError as error:

@@ -11,8 +11,9 @@ from ray.util import get_node_ip_address
 
 from models.machine import Share
 from models.recogniser import Recogniser, Request, Word
-from models.store import Prepared, prepare
+from models.store import Prepared, find
 from models.whisper import Whisper
+from scribe_live.errors import ScribeError
 
 BATCH = 6
 
@@ -40,7 +41,10 @@ def _listen_on_own_address() -> None:
 class Replica:
     def __init__(self, model: Prepared) -> None:
         _listen_on_own_address()
-        self._whisper = Whisper(model if model.folder.is_dir() else prepare(model.name), Share())
+        # Never fetched here, since a client's choice of language can start a replica.
+        if not (here := model if model.folder.is_dir() else find(model.name)):
+            raise ScribeError(f"{model.name} is not on this machine")
+        self._whisper = Whisper(here, Share())
         self._core = ThreadPoolExecutor(1)
 
     async def translates(self) -> bool:

@@ -56,7 +56,7 @@ async def test_a_replica_dies_in_mid_dictation_and_nothing_is_lost():
             for process in family:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
-    assert len(before) < len(copy.text) / 2
+    assert "house" not in before
     assert [copy.text.lower().count(words) for words in ("village school", "many years", "2010")] == [1, 1, 1]
     assert Paper.of(Store().folder(client.ready.id)).text == copy.text
 

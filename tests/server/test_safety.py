@@ -23,7 +23,7 @@ from dictation.record.store import Store
 from dictation.sources import to_pcm
 from models.recogniser import to_samples
 from scribe_live import ScribeError
-from server import tokens
+from server import running, tokens
 from server.app import create_app
 from server.client import open_dictation
 from server.dictations.intake import Intake
@@ -147,6 +147,12 @@ async def test_a_full_server_turns_a_newcomer_away_and_counts_it(engines):
     assert values["scribe_live_audio_seconds_total"] == pytest.approx(FIRST)
     assert values["scribe_live_refusals_total"] >= 2
     assert len(Store().summaries()) == 2
+
+
+def test_a_connection_that_asks_for_nothing_is_closed(url, monkeypatch):
+    monkeypatch.setattr(running, "FIRST_REQUEST_SECONDS", 0.1)
+    with socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])), timeout=30) as idle:
+        assert idle.recv(1) == b""
 
 
 async def test_audio_past_the_rate_is_slowed(monkeypatch):

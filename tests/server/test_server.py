@@ -90,6 +90,7 @@ async def test_a_named_origin_is_served(url):
         ('{"type": "start", "resume": "../../token"}', "no dictation"),
         ('{"type": "start", "domains": ["notes.txt"]}', "no domain"),
         ('{"type": "start", "style": "date = 3"}', "The style has a mistake"),
+        (json.dumps({"type": "start", "style": "a = " + "[" * 5000}), "The style has a mistake"),
         ('{"type": "start", "script": " "}', "empty"),
         ('{"type": "start", "costs": {"listen": -1}}', "listen"),
         ('{"type": "stop"}', "first message"),

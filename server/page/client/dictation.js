@@ -143,7 +143,7 @@ export class Dictation extends Emitter {
       this.#stopping = false;
     } else if (
       !this.following &&
-      ready.position > this.#outbox.position + SLACK_SECONDS * start.sample_rate
+      ready.position > this.#outbox.sentTo + SLACK_SECONDS * start.sample_rate
     ) {
       throw new Error("While the connection was lost, someone else dictated into this dictation.");
     }

@@ -4,6 +4,7 @@ const MOST_SAMPLES = 2 ** 16;
 /** What has been said that the server may lack. Each item is audio or a message, at its place in the audio. */
 export class Outbox {
   position = 0;
+  sentTo = 0;
   #stored = 0;
   #sent = [];
   #unsent = [];
@@ -33,6 +34,7 @@ export class Outbox {
   takeFrames() {
     const items = this.#unsent.splice(0);
     for (const item of items) this.#sent.push(item);
+    if (items.length) this.sentTo = Math.max(this.sentTo, items.at(-1).end);
     return items.map((item) => item.frame);
   }
 
@@ -55,7 +57,8 @@ export class Outbox {
   /** Number the audio afresh. Only orders are kept. */
   restart(position) {
     this.#keep((item) => item.message?.ref);
-    this.position = this.#stored = position;
+    for (const item of this.#items) item.end = position;
+    this.position = this.sentTo = this.#stored = position;
   }
 
   /** The audio that has not been acknowledged, as a WAV file. */
