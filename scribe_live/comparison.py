@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from scribe_live import paper as scribe_eval_rules
 from scribe_live.align import JoinFinder, align
 from scribe_live.cost import CostModel, Mender
-from scribe_live.critical import critical_change, states_number
+from scribe_live.critical import critical_changes, states_number
 from scribe_live.edits import Edit, adjacent_runs, mend_terms, read_steps
 from scribe_live.errors import ScribeError
 from scribe_live.joins import find_joins
@@ -27,6 +27,7 @@ MOST_CHARACTERS = 10_000_000
 _EXACT_CHARACTERS = 30_000
 _CONTEXT_TOKENS = 4
 _NUMBER_TOKENS = 8
+_LONGEST_PARTED = 8
 _DEFAULT_COSTS = CostModel()
 
 
@@ -108,8 +109,8 @@ def _plain_totals(reference: Passage, hypothesis: Passage, cuts: list[tuple[int,
 
 
 def _critical(
-    run: list[Edit], reference: Passage, hypothesis: Passage, language: str
-) -> CriticalError | None:
+    run: list[Edit], reference: Passage, hypothesis: Passage, language: str, may_part: bool = True
+) -> list[CriticalError]:
     said, heard = reference.tokens, hypothesis.tokens
     start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
 
@@ -125,17 +126,31 @@ def _critical(
         if not states_number(token, language) or token.key != heard[heard_end + after].key:
             break
         after += 1
-    kind = critical_change(
+    kinds = critical_changes(
         said[start - before : end + after], heard[heard_start - before : heard_end + after], language
     )
-    if kind is None:
-        return None
+    if not kinds:
+        return []
+    if len(kinds) > 1 and may_part and (parts := _parted(run, reference, hypothesis, language)):
+        return parts
     leading = (*said[max(0, start - 1) : start], *heard[max(0, heard_start - 1) : heard_start])
-    if kind == "number" and any(token.role == "reference" for token in leading):
-        kind = "reference"
+    if kinds[0] == "number" and any(token.role == "reference" for token in leading):
+        kinds[0] = "reference"
     context = reference.quote(max(0, start - _CONTEXT_TOKENS), min(len(said), end + _CONTEXT_TOKENS))
     quotes = reference.quote(start, end), hypothesis.quote(heard_start, heard_end)
-    return CriticalError(kind, *quotes, *reference.span(start, end), context)
+    return [CriticalError(kind, *quotes, *reference.span(start, end), context) for kind in kinds]
+
+
+def _parted(run: list[Edit], reference: Passage, hypothesis: Passage, language: str) -> list[CriticalError]:
+    """A changed value and a changed negation, each with its own words, if one cut parts them."""
+    for cut in range(1, len(run) if len(run) <= _LONGEST_PARTED else 0):
+        first, second = (
+            _critical(half, reference, hypothesis, language, may_part=False)
+            for half in (run[:cut], run[cut:])
+        )
+        if len(first) == len(second) == 1 and [first[0].kind, second[0].kind].count("negation") == 1:
+            return first + second
+    return []
 
 
 def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:
@@ -163,8 +178,8 @@ def compare_passages(reference: Passage, hypothesis: Passage, method: Method) ->
         for edit in run:
             errors[edit.category] += 1
         if found := _critical(run, reference, hypothesis, language):
-            critical.append(found)
-        seconds += mender.seconds(run, critical=found is not None)
+            critical += found
+        seconds += mender.seconds(run, critical=bool(found))
     words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)
     tally = Tally(
         tokens=len(said),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
@@ -13,6 +14,7 @@ from scribe_live.languages import word_language
 from scribe_live.negation import negated_stems, negation_kind
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 from scribe_live.numbers.lexicon import lexicon
+from scribe_live.numbers.romanised import in_own_script
 from scribe_live.references import provision_words, reference_data, roman
 from scribe_live.spelling import word_key
 from scribe_live.tokens import Token
@@ -49,6 +51,7 @@ def _statutes() -> dict[str, str]:
 
 @lru_cache(maxsize=1 << 15)
 def _counts(key: str, language: str) -> bool:
+    key = in_own_script(key, language)
     language = word_language(key, language)
     return is_number_word(key, language) or key in lexicon(language).quantities
 
@@ -142,26 +145,27 @@ def _prefix_flipped(facts: _Facts, other: _Facts, language: str) -> bool:
     return any(negated_stems(word, language) & others for word in set(facts.words) - others)
 
 
-def _change(
+def _changes(
     said: Sequence[Token], heard: Sequence[Token], language: str, in_groups: bool
-) -> CriticalKind | None:
+) -> list[CriticalKind]:
     dated = sum(states_number(token, language) or token.key in months() for token in (*said, *heard)) > 1
     left, right = (_facts(side, language, in_groups, dated) for side in (said, heard))
-    if (
-        left.negations != right.negations
-        or _prefix_flipped(left, right, language)
-        or _prefix_flipped(right, left, language)
-    ):
-        return "negation"
-    if (
+    found: list[CriticalKind] = []
+    if not (
         _same_values(left.values, right.values)
         and _labels_kept(left, right)
         and _labels_kept(right, left)
         and (left.units == right.units or not _units_conflict(left, right))
         and not _rejoined(said, heard)
     ):
-        return None
-    return "reference" if any(token.role == "reference" for token in (*said, *heard)) else "number"
+        found.append("reference" if any(token.role == "reference" for token in (*said, *heard)) else "number")
+    if (
+        left.negations != right.negations
+        or _prefix_flipped(left, right, language)
+        or _prefix_flipped(right, left, language)
+    ):
+        found.append("negation")
+    return found
 
 
 def _units_conflict(left: _Facts, right: _Facts) -> bool:
@@ -192,16 +196,29 @@ def _may_matter(key: str, language: str) -> bool:
     )
 
 
-def critical_change(said: Sequence[Token], heard: Sequence[Token], language: str) -> CriticalKind | None:
+def _unromanised(token: Token, language: str) -> Token:
+    key = in_own_script(token.key, language)
+    return token if key == token.key else msgspec.structs.replace(token, key=key)
+
+
+def critical_changes(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[CriticalKind]:
     """What changes when `said` comes out as `heard`. A number in other words is the same number."""
     tokens = (*said, *heard)
     for token in tokens:
         if token.category == "numeral" or token.role == "reference" or _may_matter(token.key, language):
             break
     else:
-        return None
-    change = _change(said, heard, language, in_groups=False)
+        return []
+    if language != "en":
+        said, heard = ([_unromanised(token, language) for token in side] for side in (said, heard))
+    changes = _changes(said, heard, language, in_groups=False)
+    if len(changes) > 1 and any((a.key, b.key) == ("no", "one") for a, b in pairwise(tokens)):
+        # That "one" counts nothing.
+        left, right = ([token for token in side if token.key != "one"] for side in (said, heard))
+        changes = _changes(left, right, language, in_groups=False)
     zeros = lexicon(language).data.zeros.split() + lexicon("en").data.zeros.split() + ["double", "triple"]
-    if change and any(token.key in zeros for token in tokens):
-        return change if _change(said, heard, language, in_groups=True) else None
-    return change
+    if changes and any(token.key in zeros for token in tokens):
+        grouped = _changes(said, heard, language, in_groups=True)
+        # The "not" of "three not two" is a zero, so a wrong digit there is no lost negation.
+        return [kind for kind in changes if kind in grouped] or grouped
+    return changes

@@ -33,7 +33,10 @@ class Forms(msgspec.Struct, frozen=True):
 
 
 class Negation(msgspec.Struct, frozen=True):
+    """`romanised` has the same kinds in Latin letters."""
+
     kinds: dict[str, str] = {}
+    romanised: dict[str, str] = {}
     lookalikes: str = ""
     prefixes: str = ""
     suffixes: str = ""

@@ -11,9 +11,10 @@ _SHORTEST_STEM = 3
 
 
 @cache
-def _pattern(language: str) -> regex.Pattern[str]:
-    negation = load_language(language).negation
-    kinds = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in negation.kinds.items())
+def _pattern(language: str, in_latin: bool) -> regex.Pattern[str]:
+    negation = load_language("en" if in_latin else language).negation
+    romanised = load_language(language).negation.romanised if in_latin else {}
+    kinds = "|".join(f"(?P<{kind}>{each})" for kind, each in (*negation.kinds.items(), *romanised.items()))
     return regex.compile(f"(?!(?:{negation.lookalikes})$)(?:{kinds})")
 
 
@@ -21,7 +22,7 @@ def _pattern(language: str) -> regex.Pattern[str]:
 def negation_kind(word: str, language: str) -> str | None:
     """Which negation the word is or holds: "didn't" and "not" are the same one. English is always known."""
     key = word_key(word)
-    found = _pattern(word_language(key, language)).fullmatch(key[:100])
+    found = _pattern(language, key.isascii()).fullmatch(key[:100])
     return found.lastgroup if found else None
 
 

@@ -468,3 +468,29 @@ def test_a_language_without_rules_is_tokenised_and_says_so(text, language):
     assert (result.language, result.tokens, result.sandhi, result.errors["lexical"]) == (language, 4, 0, 2)
     assert "no sandhi" in result.notes[0]
     assert score("a b", "a b").notes == []
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "language", "told"),
+    [
+        (
+            "50,000 രൂപ കൊടുത്തില്ല",
+            "15,000 രൂപ കൊടുത്തു",
+            "ml",
+            [("number", "50,000 രൂപ"), ("negation", "കൊടുത്തില്ല")],
+        ),
+        ("Section 302 not proved", "Section 304 proved", "en", [("reference", "302"), ("negation", "not")]),
+        ("no one came", "someone came", "en", [("negation", "no one")]),
+        ("section three not two", "section 304", "en", [("reference", "three not two")]),
+        ("Maine paise nahin diye", "Maine paise diye", None, [("negation", "nahin")]),
+        ("Maine paise nahin diye", "Maine paise nahi diye", "hi", []),
+        ("wahan mat jao", "wahan jao", "hi", [("negation", "mat")]),
+        ("avan vannilla", "avan vannu", "ml", [("negation", "vannilla")]),
+        ("avanu baralilla", "avanu bandanu", "kn", [("negation", "baralilla")]),
+        ("the mat is vanilla", "the cat is plain", "en", []),
+        ("paanch sau rupaye", "saat sau rupaye", "hi", [("number", "paanch")]),
+        ("500 rupaye", "panch sau rupaye", "hi", []),
+    ],
+)
+def test_each_critical_change_is_told_in_either_script(said, heard, language, told):
+    assert [(error.kind, error.reference) for error in score(said, heard, language).critical] == told
