@@ -13,7 +13,7 @@ from scribe_live.meaning.other_script import script_matches
 from scribe_live.meaning.spellings import JOIN, SAME, spelling_readings, usual_spelling
 from scribe_live.meaning.values import VALUE, Value, read_values
 from scribe_live.meaning.verdict import Pair
-from scribe_live.meaning.words import Reading, Text, Word, read_words, tokens_of
+from scribe_live.meaning.words import Reading, Text, Word, read_words, romanised_language, tokens_of
 
 SCRIPT = "the same word in another script"
 # In words: how much of an equal run is searched again, and how much text is searched at once.
@@ -175,6 +175,8 @@ def align_pair(pair: Pair) -> Alignment:
     check_size(pair.hypothesis)
     check_reference(pair.reference, tokens_of(pair.reference))
     language = choose_language(pair.language, pair.hypothesis if pair.reference.isascii() else pair.reference)
+    if language == "en":
+        language = romanised_language(pair.reference)
     said, heard = (Side(read_words(text, language)) for text in (pair.reference, pair.hypothesis))
     n, m = len(said.words), len(heard.words)
     stretches: list[Stretch] = []

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scribe_live.meaning.alignment import Alignment, Side, Stretch
 from scribe_live.meaning.lists import listed
+from scribe_live.meaning.spellings import usual_spelling
 
 ECHO = "an echo"
 FILLER = "a sound of hesitation"
@@ -37,7 +38,7 @@ def _harmless(side: Side, keys: Sequence[str], start: int, end: int) -> str:
 def harmless_stretches(alignment: Alignment) -> dict[Stretch, str]:
     """The differences that count as errors but leave the meaning alone, each with its name."""
     said, heard = alignment.said, alignment.heard
-    left, right = ([word.key for word in side.words] for side in (said, heard))
+    left, right = ([usual_spelling(word.key, word.language) for word in side.words] for side in (said, heard))
     found: dict[Stretch, str] = {}
     for each in (stretch for stretch in alignment.stretches if not stretch.reason and left and right):
         if each.start == each.end:

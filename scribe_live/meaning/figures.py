@@ -5,13 +5,14 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from scribe_live.forms import units
-from scribe_live.languages import load_language
+from scribe_live.languages import load_language, word_language
 from scribe_live.meaning.lists import every_list, listed, lists
 from scribe_live.meaning.other_script import is_romanised
 from scribe_live.meaning.words import Text, Word
 from scribe_live.numbers import parse_digits, parse_number
 from scribe_live.numbers.lexicon import lexicon, scale_words
 from scribe_live.references import provision_words, roman
+from scribe_live.spelling import word_key
 
 
 @cache
@@ -28,6 +29,14 @@ def _own_script(key: str, language: str) -> str:
     found = [word for word in _words_of_values(language) if is_romanised(key, [word], language)]
     numbers = {number.value if (number := parse_number([word], language)) else None for word in found}
     return found[0] if len(numbers) == 1 and key not in listed("not_numbers") else key
+
+
+@cache
+def _english_numbers() -> dict[str, str]:
+    tables = (each.english_numbers for each in every_list().values())
+    return {
+        word_key(word): name for table in tables for name, words in table.items() for word in words.split()
+    }
 
 
 @cache
@@ -71,10 +80,13 @@ def _in_figures(run: Sequence[Word], language: str, in_groups: bool) -> Iterator
         _own_script(word.key, language) if romanised and word.key.isascii() and not word.figure else word.key
         for word in run
     ]
+    keys = [_english_numbers().get(key, key) for key in keys]
     at = 0
     while at < len(run):
         spelt = at + (run[at].figure and at + 1 < len(run))
-        spoken_in = language if keys[spelt] != run[spelt].key else run[spelt].language
+        spoken_in = (
+            word_language(keys[spelt], language) if keys[spelt] != run[spelt].key else run[spelt].language
+        )
         number = parse_number(keys, spoken_in, at)
         digits = parse_digits(keys, spoken_in, at) if in_groups else None
         plain = _listed_numbers().get(run[at].text if run[at].text.isupper() else keys[at])

@@ -29,11 +29,14 @@ class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     negations: str = ""
     leading_negations: str = ""
     after_an_answer: str = ""
+    romanised_signs: str = ""
     question: str = ""
+    asked_forms: list[Rule] = []
     perhaps_question: str = ""
     fillers: str = ""
     not_echoes: str = ""
     numbers: dict[str, str] = {}
+    english_numbers: dict[str, str] = {}
     unsure_numbers: str = ""
     not_numbers: str = ""
     unread_numbers: str = ""

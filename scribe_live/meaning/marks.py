@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from scribe_live.meaning.alignment import Alignment, Stretch
-from scribe_live.meaning.lists import listed, pattern
+from scribe_live.meaning.lists import compiled_rules, listed, pattern
 from scribe_live.meaning.recount import quoted
 from scribe_live.meaning.spellings import SAME, usual_spelling
 from scribe_live.meaning.words import Word
@@ -58,10 +58,18 @@ def _wording(steps: Sequence[_Step], side: int) -> str:
     ).strip(" ,")
 
 
+def _asks(words: str, other: str, languages: Sequence[str]) -> bool:
+    """By its own wording, or by being the `other` with a questioning end: വന്നോ beside വന്നു."""
+    forms = (rule for code in languages for rule in compiled_rules("asked_forms", code))
+    return bool(pattern("question", *languages).search(words)) or (
+        words != other and any(end.sub(asking, other) == words for end, asking in forms)
+    )
+
+
 def _question(sentence: Sequence[_Step], languages: Sequence[str]) -> Finding | None:
     marks = sentence[-1].marks
     wording = [_wording(sentence, side) for side in (0, 1)]
-    surely = [bool(pattern("question", *languages).search(words)) for words in wording]
+    surely = [_asks(wording[side], wording[1 - side], languages) for side in (0, 1)]
     perhaps = [bool(pattern("perhaps_question", *languages).search(words)) for words in wording]
     asks = ["?" in marks[side] or surely[side] for side in (0, 1)]
     if asks[0] == asks[1]:

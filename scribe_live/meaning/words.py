@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import regex
 
-from scribe_live.meaning.lists import is_common, language_of, pattern
+from scribe_live.meaning.lists import every_list, is_common, language_of, listed, pattern
 from scribe_live.negation import is_negation
 from scribe_live.spelling import word_key
 from scribe_live.tokenizer import tokenizer_for
@@ -15,6 +15,7 @@ from scribe_live.vocabulary import Vocabulary
 _REFERENCES_ALONE = (Vocabulary("references", references=True),)
 _SYMBOL = regex.compile(r"[%&@#§](?!.)|(?![|`^~])\p{S}")
 _PIECE = regex.compile(r"[^-\u2010\u2011]+")
+_PLAIN_WORD = regex.compile(r"\p{L}+")
 _DIGIT = regex.compile(r"\d")
 
 
@@ -54,7 +55,8 @@ class Text(msgspec.Struct, frozen=True):
 
     def negates(self, word: Word) -> bool:
         more = pattern("negations", word.language, self.language)
-        return not word.figure and bool(is_negation(word.key, word.language) or more.fullmatch(word.key))
+        language = self.language if word.key.isascii() else word.language
+        return not word.figure and bool(is_negation(word.key, language) or more.fullmatch(word.key))
 
 
 def tokens_of(text: str) -> list[Token]:
@@ -83,6 +85,15 @@ def _is_english(words: Sequence[Word]) -> bool:
     spelt = [word for word in words if not word.figure]
     common = sum(is_common(word.key, "en") for word in spelt)
     return all(word.language == "en" for word in spelt) and 2 * common > len(spelt)
+
+
+def romanised_language(text: str) -> str:
+    """The language of a text in Latin letters: English, unless a quarter of its words show another."""
+    # A word with a capital is no sign: it may be a name, such as Diya.
+    words = _PLAIN_WORD.findall(text)
+    signs = {code: sum(map(listed("romanised_signs", code).__contains__, words)) for code in every_list()}
+    likeliest = max(signs, key=signs.__getitem__)
+    return likeliest if signs[likeliest] >= max(1, len(words) / 4) else "en"
 
 
 def read_words(text: str, language: str) -> Text:

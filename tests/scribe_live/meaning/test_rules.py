@@ -377,3 +377,24 @@ def test_any_pair_gets_a_verdict_no_worse_than_the_plain_rates(said, heard):
     plain = [rate(f"he {said}".strip(), heard) for rate in (jiwer.wer, jiwer.cer)]
     assert 0 < other.judged_wer <= min(1, plain[0]) and 0 < other.judged_cer <= min(1, plain[1])
     assert other.intent != 1 and all(other.reasons[metric] for metric in METRICS)
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "intent"),
+    [
+        ("Maine paise nahin diye.", "Maine paise diye.", 0),
+        ("Avan vannilla", "Avan vannu", 0),
+        ("paanch sau rupaye", "500 rupaye", 1),
+        ("मुझे फाइव हंड्रेड रुपये चाहिए", "मुझे 500 रुपये चाहिए", 1),
+        ("मुझे फिफ्टीन रुपये चाहिए", "मुझे 50 रुपये चाहिए", 0),
+        ("तीसरी मंज़िल", "3री मंजिल", 1),
+        ("Pay 5k", "Pay 5,000", 1),
+        ("അവൻ പോയി", "അവൻ പോയോ", 0),
+        ("ಊಟ ಆಯ್ತು", "ಊಟ ಆಯ್ತಾ", 0),
+        ("तुम आओगे", "तुम आओगे क्या", 0),
+        ("मैं ठीक हूँ", "मैं ठीक हूँ हूं हूं", 1),
+    ],
+)
+def test_rows_that_name_no_language(said, heard, intent):
+    (verdict,) = RuleJudge().judge([Pair(said, heard)])
+    assert verdict.intent == intent
