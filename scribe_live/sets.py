@@ -17,7 +17,7 @@ from scribe_live.tables import Record, plain_name, read_table
 # Each field, and the names under which sets have it: scribe-eval's, Sarvam's, FLEURS-RO's and others.
 COLUMNS = {
     "reference": ("text", "ground_truth", "reference", "transcription"),
-    "hypothesis": ("pred_text", "asr_output", "hypothesis"),
+    "hypothesis": ("pred_text", "asr_output", "hypothesis", "prediction"),
     "audio": ("audio", "audio_filepath", "audio_file", "audio_path", "file_name"),
     "language": ("language", "lang"),
     "source": ("source_dataset",),

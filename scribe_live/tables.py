@@ -2,12 +2,14 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 import msgspec
+import regex
 
 from scribe_live.errors import ScribeError
 from scribe_live.files import MOST_BYTES, read_text
@@ -15,6 +17,8 @@ from scribe_live.files import MOST_BYTES, read_text
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 _SPREADSHEETS = {".xls", ".xlsx", ".ods"}
+# Python writes an empty cell of a data frame so, though JSON has no such value.
+_NAN = regex.compile(r'"(?:[^"\\]++|\\.)*+"?(*SKIP)(*FAIL)|NaN')
 
 
 @lru_cache(maxsize=1024)
@@ -46,7 +50,9 @@ def _json_rows(path: Path, text: str) -> Iterator[tuple[int, object]]:
     for number, line in enumerate([text] if whole else io.StringIO(text, newline=None), start=1):
         if line.strip("\ufeff \t\n"):
             try:
-                row = msgspec.json.decode(line.lstrip("\ufeff"))
+                row = msgspec.json.decode(
+                    (_NAN.sub("null", line) if "NaN" in line else line).lstrip("\ufeff")
+                )
             except (msgspec.DecodeError, RecursionError) as error:
                 raise ScribeError(
                     f"{path}, line {number}: this is not valid JSON ({error}). Put one object on each line."
@@ -65,10 +71,21 @@ def _find_header(path: Path, text: str, known: set[str], needs: str) -> tuple[st
     raise ScribeError(f"{path} has no header row with {needs}. Add one.")
 
 
+def _quotes_are_text(text: str) -> bool:
+    """Tab-separated corpora such as Common Voice quote no cell, and leave a sentence's own quotes in."""
+    try:
+        deque(csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True), maxlen=0)
+    except csv.Error:
+        return True
+    return False
+
+
 def _csv_rows(path: Path, text: str, known: set[str], needs: str) -> Iterator[tuple[int, object]]:
     csv.field_size_limit(MOST_BYTES)
     delimiter, above = _find_header(path, text, known, needs)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    quote = None if delimiter == "\t" and _quotes_are_text(text) else '"'
+    lines = io.StringIO(text, newline="")
+    rows = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     number = above + 1
     try:
         header = next(islice(rows, above, None))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import RenderableType
+from rich.console import JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -16,6 +16,7 @@ _MOST_CRITICAL = 10
 _OUTCOMES = {"better": "bold green", "worse": "bold red"}
 # So that a table of every category fits 80 columns.
 _SHORT = {
+    "language": "lang.",
     "source_dataset": "source",
     "Lexical": "Lex.",
     "Punctuation": "Punct.",
@@ -39,7 +40,7 @@ def _sheet(sheet: wording.Sheet | None) -> Iterator[RenderableType]:
         return
     table = score_report.plain_table()
     for at, heading in enumerate(sheet.headings):
-        side = "left" if at < sheet.labels else "right"
+        side: JustifyMethod = "left" if at < sheet.labels else "right"
         table.add_column(_text(_SHORT.get(heading, heading)), justify=side, overflow="fold")
     for row in sheet.rows:
         table.add_row(*(_text(cell, _OUTCOMES.get(cell, "")) for cell in row), style="" if row[0] else "dim")

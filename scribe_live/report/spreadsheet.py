@@ -2,12 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from scribe_live.metrics import JUDGED
 from scribe_live.report.build import Report
 from scribe_live.sets import Row
-from scribe_live.totals import RowScore, Summary, figure
+from scribe_live.totals import RowScore, Summary, Total, figure
 
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 Line = dict[str, object]
@@ -57,7 +57,7 @@ def rows_csv(report: Report, rows: Sequence[Row], rival_rows: Sequence[Row] = ()
 
 
 def _summary_lines(report: Report, system: str, summary: Summary) -> Iterator[Line]:
-    groupings = {
+    groupings: dict[str, Mapping[str, Total]] = {
         "all": {"all": summary},
         "language": summary.by_language,
         "domain": summary.by_domain,

@@ -128,7 +128,7 @@ def group_sheets(report: Report) -> Iterator[Sheet]:
         note = f"These are the {_MOST_GROUPS} largest. The JSON and the summary CSV have all." * cut
         for half in filter(halves.get, order):
             names = halves[half]
-            rows = []
+            rows: list[list[str]] = []
             for label, total in groups.items():
                 rows += _group_rows(label, total, names)
                 if against := report.against:

@@ -102,3 +102,18 @@ def test_datasets_in_folders_with_embedded_audio(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(ScribeError, match="cannot be loaded"):
         open_set(tmp_path / "empty")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("set.tsv", 'text\tprediction\n"NaN," he said\tno\n'),
+        ("set.tsv", 'text\tprediction\n"""NaN,"" he said"\tno\n'),
+        ("set.jsonl", '{"text": "\\"NaN,\\" he said", "pred_text": "no", "context": NaN}\n'),
+    ],
+)
+def test_sets_as_corpora_and_data_frames_write_them(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert [(row.reference, row.hypothesis) for row in read_set(tmp_path / name)] == [
+        ('"NaN," he said', "no")
+    ]
