@@ -7,12 +7,17 @@ import regex
 from models.curation.clips import Rejection
 from scribe_live import Token, compare
 from scribe_live.edits import adjacent_runs
+from scribe_live.meaning import Pair
+from scribe_live.meaning.alignment import align_pair
+from scribe_live.meaning.spellings import SAME
+from scribe_live.meaning.values import VALUE
 from scribe_live.vocabulary import Domain
 
 _SHORT_SECONDS = 2
 _SHORT_WORDS = 2
 _CLOSING_MARK = regex.compile(r"(?!(?<=\.[a-zA-Z])\.)[\s.?!।॥|…]+(?=[\"'”’)]*$)")
 _IS_SAID = regex.compile(r"[\p{S}%&@#]")
+_ALL_CAPITALS = regex.compile(r"(?=.*[A-Z]{4})[A-Z\d'-]+(?: [A-Z\d'-]+){2,}")
 _SPELT = regex.compile(r"(?<=(?:^| )[a-z]) (?=[a-z](?: |$))")
 
 
@@ -26,9 +31,22 @@ def check_form_only(verbatim: str, rich: str, language: str, domain: Domain) -> 
         span, written_span = (run[0].start, run[-1].end), (run[0].heard_start, run[-1].heard_end)
         if _words(said.tokens[slice(*span)]) != _words(written.tokens[slice(*written_span)]):
             changes.append((said.quote(*span), written.quote(*written_span)))
-    if not changes:
+    if not changes or _only_values_restyled(verbatim, rich, language):
         return None
     return Rejection("words changed", "{!r} became {!r} in {!r}.".format(*changes[0], rich))
+
+
+def _only_values_restyled(verbatim: str, rich: str, language: str) -> bool:
+    """The judge's aligner reads more forms than the scorer's, such as "half past six" for 6:30."""
+    reasons = {each.reason for each in align_pair(Pair(verbatim, rich, language)).stretches}
+    return VALUE in reasons and reasons <= {SAME, VALUE}
+
+
+def in_ordinary_case(verbatim: str) -> str:
+    """Some corpora, such as LibriSpeech, write all in capitals. A model would learn that."""
+    if not _ALL_CAPITALS.fullmatch(verbatim):
+        return verbatim
+    return regex.sub(r"\bi\b", "I", verbatim.lower())
 
 
 def _words(tokens: Sequence[Token]) -> str:

@@ -86,10 +86,11 @@ def _own_enricher(style: Path | None) -> "Enricher":
     from dictation.rich_text import RichWriter
     from dictation.settings import home_folder
     from dictation.writing import load_conventions
+    from models.curation.rich import in_ordinary_case
 
     writer = cache(lambda code: RichWriter(load_conventions(code, home_folder(), style)))
     writer("en")  # A faulty style is reported before the audio is read.
-    return lambda clips: (writer(clip.language)(clip.verbatim) for clip in clips)
+    return lambda clips: (writer(clip.language)(in_ordinary_case(clip.verbatim)) for clip in clips)
 
 
 def _llm_enricher(url: str, model: str | None) -> "Enricher":

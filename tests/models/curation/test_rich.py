@@ -2,7 +2,7 @@ import pytest
 
 from models.curation.filters import check_script
 from models.curation.llm import task_for
-from models.curation.rich import check_form_only, without_closing_mark
+from models.curation.rich import check_form_only, in_ordinary_case, without_closing_mark
 from scribe_live.languages import known_languages
 
 
@@ -63,3 +63,15 @@ def test_script(text, language, is_right):
 )
 def test_the_closing_mark_comes_off(text, bare):
     assert without_closing_mark(text) == bare
+
+
+def test_a_time_in_figures_is_only_another_form():
+    assert check_form_only("we met at half past six", "We met at 6:30.", "en", "legal") is None
+    assert check_form_only("we met at half past six", "We met at 6:15.", "en", "legal")
+    assert check_form_only("we met at half past six", "We left at 6:30.", "en", "legal")
+
+
+def test_a_corpus_in_capitals_is_lowered():
+    assert in_ordinary_case("THEN I'LL SAY WHAT I SAW") == "then I'll say what I saw"
+    for text in ("FIR", "FIR दर्ज हुई", "The FIR was late"):
+        assert in_ordinary_case(text) == text
