@@ -21,8 +21,8 @@ class Reading:
         self._written: list[str] = []
         self._speech: list[float] = []  # Each letter's share of the seconds of speech.
         self._commits: list[tuple[int, str, Timing | None]] = []
-        self._waiting: dict[tuple[int, int, str], int] = {}
-        self._told: set[tuple[int, int, str]] = set()
+        self._waiting: dict[tuple[int, int, str, str], int] = {}
+        self._told: set[tuple[int, int, str, str]] = set()
 
     def follow(self, text: str, changes: Sequence[Change] = (), timing: Timing | None = None) -> Scored:
         """Append `text`, and make the changes, whose offsets are negative: they count from the end."""
@@ -73,8 +73,8 @@ class Reading:
         return Scored(**msgspec.structs.asdict(score) | msgspec.structs.asdict(changes))
 
 
-def _identity(error: CriticalError) -> tuple[int, int, str]:
-    return error.start, error.end, error.heard
+def _identity(error: CriticalError) -> tuple[int, int, str, str]:
+    return error.start, error.end, error.kind, error.heard
 
 
 def _shares(seconds: float, text: str) -> list[float]:

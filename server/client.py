@@ -58,7 +58,7 @@ class Client:
         self._socket: ClientConnection | None = None
         self._inbox: asyncio.Queue[Event | ScribeError] = asyncio.Queue(_MOST_UNREAD)
         self._moved = asyncio.Condition()
-        self._critical: set[tuple[int, int, str]] = set()
+        self._critical: set[tuple[int, int, str, str]] = set()
         self._revision = 0
         self._disk_full = self._over = False
 
@@ -165,7 +165,7 @@ class Client:
             case events.Paused() | events.Resumed():
                 self._disk_full = isinstance(event, events.Paused)
             case events.Scored():  # After a cut, the server tells all critical errors again.
-                told = {(each.start, each.end, each.heard): each for each in event.critical}
+                told = {(each.start, each.end, each.kind, each.heard): each for each in event.critical}
                 event = replace(
                     event, critical=[each for key, each in told.items() if key not in self._critical]
                 )

@@ -1,6 +1,7 @@
 """Real models, loaded once, and a home folder of its own for each test."""
 
 import os
+import signal
 
 import pytest
 
@@ -8,6 +9,8 @@ from tests.support import TOKEN
 
 # Tests run side by side, and a model's idle threads would spin on the other one's core.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+# A background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -210,7 +210,7 @@ export class Dictation extends Emitter {
   #noteScore(event) {
     const known = this.#critical.size;
     for (const error of event.critical)
-      this.#critical.set(`${error.start} ${error.end} ${error.heard}`, error);
+      this.#critical.set(`${error.start} ${error.end} ${error.kind} ${error.heard}`, error);
     const critical = [...this.#critical.values()];
     const marks = (this.score?.marks ?? []).slice(0, event.drop_from).concat(event.marks);
     this.score = { ...event, drop_from: 0, marks, critical };
