@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.recogniser import SAMPLE_RATE, Audio, to_samples
-from scribe_live import ScribeError, read_text
+from scribe_live import ScribeError
+from scribe_live.tables import read_table
 
 _FRAME = to_samples(0.02)
 _MARGIN = to_samples(0.12)
@@ -48,20 +49,17 @@ def read_manifest(path: Path) -> list[Row]:
     if not path.is_file():
         raise ScribeError(f"There is no {path}. Give a folder that `scribe-live curate` has written.")
     rows = []
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
-        if not line.strip():
-            continue
+    for record in read_table(path, ["audio_filepath", "text"], "'audio_filepath' and 'text'"):
         try:
-            row = msgspec.json.decode(line, type=Row, strict=False)
-        except msgspec.DecodeError as error:
-            raise ScribeError(f"{path}, line {number}: {error}. Run `scribe-live curate` again.") from None
+            fields = {name: value for name, value in record.plain().items() if value != ""}
+            row = msgspec.convert(fields, Row, strict=False)
+        except msgspec.ValidationError as error:
+            raise ScribeError(f"{record.where}: {error}. Correct the row, or remove it.") from None
         audio = path.parent / row.audio_filepath
         if not audio.is_file():
-            raise ScribeError(f"{path}, line {number}: there is no {audio}. Put it back, or remove the row.")
+            raise ScribeError(f"{record.where}: there is no {audio}. Put it back, or remove the row.")
         text = " ".join(unicodedata.normalize("NFC", row.text).split())
         rows.append(msgspec.structs.replace(row, audio_filepath=str(audio), text=text))
-    if not rows:
-        raise ScribeError(f"{path} has no rows. Give `scribe-live curate` more recordings.")
     return rows
 
 
