@@ -81,7 +81,7 @@ class Backlog:
 
     def audio(self, span: Span) -> Audio:
         first, stop = (span.start - self._first) // FRAME, -((self._first - span.end) // FRAME)
-        joined = np.frombuffer(bytearray().join(islice(self._frames, first, stop)), np.float32)
+        joined = np.concatenate(list(islice(self._frames, first, stop)))
         start = span.start - self._first - first * FRAME
         return joined[start : start + len(span)]
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from dictation.events import Edit, Event, Final, Reviewed, TimedWord
 from dictation.record.document import Splice
-from dictation.record.entries import Changed, Entry
+from dictation.record.entries import Changed, Entry, Spoken
 from dictation.record.revisions import Revisions
 from dictation.record.runs import Run, placed, text_in
 from models.recogniser import to_seconds
@@ -17,7 +17,7 @@ def retell(entries: Iterable[Entry], since: int | None, until: int | None) -> tu
     revisions = Revisions()
     news: list[Event] = []
     for entry in entries:
-        if revisions.latest == until and (isinstance(entry, Changed) or getattr(entry, "words", ())):
+        if revisions.latest == until and _changes_text(entry):
             break
         before, splice = revisions.latest, revisions.apply(entry)
         if since is not None and since <= before < revisions.latest:
@@ -42,6 +42,10 @@ def told(entry: Entry, splice: Splice, revision: int) -> Final | Edit:
     if isinstance(entry, Changed):
         return Edit(entry.start, entry.end, entry.text, entry.cause, words, revision, entry.ref)
     return Final(text_in(splice.after), words, revision)
+
+
+def _changes_text(entry: Entry) -> bool:
+    return isinstance(entry, Changed) or (isinstance(entry, Spoken) and bool(entry.words))
 
 
 def _reviewed(revisions: Revisions) -> list[Event]:
