@@ -8,6 +8,7 @@ import time
 from bisect import bisect_left
 
 import numpy as np
+import uvloop
 from websockets.asyncio.client import connect
 
 from benchmarks import ours
@@ -18,97 +19,100 @@ from dictation.voice import FRAME
 from server.messages import NUMBER_BYTES, PATH
 from server.tokens import local_token
 
-BLOCK = 3 * FRAME
+_STAGGER = 5  # Seconds. Speakers do not start their sentences together.
 
 
-async def stream(url, blocks, index, count, everyone):
-    """When each block was due to be sent, and each event with the time at which it came."""
-    headers = {"Authorization": f"Bearer {local_token()}"}
-    async with connect(
-        url + PATH, additional_headers=headers, proxy=None, compression=None, open_timeout=None
-    ) as socket:
-        await socket.send(json.dumps({"type": "start", "client": f"stream-{index:04}"}))
-        await socket.recv()
+class Load:
+    def __init__(self, url, process, seconds, block):
+        self._url, self._process, self._block = url, process, block
+        audio = passage(PASSAGE)[0][: round(seconds * RATE)]
+        starts = range(0, len(audio) - block, block)
+        self._messages = [
+            at.to_bytes(NUMBER_BYTES, "little") + to_pcm(audio[at : at + block]) for at in starts
+        ]
+
+    async def run(self, count):
+        """Each stream's events, the server's share of a core for each, and its memory second by second."""
+        everyone, memory = asyncio.Barrier(count + 1), []
+        streams = asyncio.gather(*(self._stream(index, count, everyone) for index in range(count)))
         await everyone.wait()
-        began = time.monotonic() + 5 * index / count  # Speakers do not start their sentences together.
+        before = sum(self._process.cpu_times()[:2])
+        while not streams.done():
+            memory.append(self._process.memory_info().rss / 2**20)
+            await asyncio.wait([streams], timeout=1)
+        used = sum(self._process.cpu_times()[:2]) - before
+        told = [[(when, json.loads(message)) for when, message in each] for each in streams.result()]
+        assert all(each[-1][1]["type"] == "done" for each in told)
+        return told, used / count / self._due(len(self._messages)), memory
 
-        async def speak():
-            for number, block in enumerate(blocks):
-                await asyncio.sleep(began + number * BLOCK / RATE - time.monotonic())
-                await socket.send(block)
-            await socket.send('{"type": "stop"}')
+    def reached(self, told, kind):
+        """For each event of a kind: when it came, and the last block of the audio that it was heard in."""
+        for when, event in told:
+            if event["type"] == kind and (sample := max(map(sample_in, event["text"].split()), default=0)):
+                yield when, (sample - 1) // self._block
 
-        speaking = asyncio.create_task(speak())
-        told = [(time.monotonic() - began, message) async for message in socket]
-        await speaking
-    return [(when, json.loads(message)) for when, message in told]
+    def added(self, told, kind):
+        return [when - self._due(block) for when, block in self.reached(told, kind)]
 
+    def added_to_drafts(self, told, drafted):
+        """A block in `drafted` counts even if a busy server merged it into a later draft."""
+        times, blocks = zip(*self.reached(told, "partial"), strict=True)
+        furthest = np.maximum.accumulate(blocks).tolist()
+        firsts = ((block, bisect_left(furthest, block)) for block in drafted)
+        return [times[at] - self._due(block) for block, at in firsts if at < len(times)]
 
-def _reached(told, kind):
-    """For each event of a kind: when it came, and the last block of the audio that it was heard in."""
-    for when, event in told:
-        if event["type"] == kind and (sample := max(map(sample_in, event["text"].split()), default=0)):
-            yield when, (sample - 1) // BLOCK
+    def _due(self, block):
+        return block * self._block / RATE
 
+    async def _stream(self, index, count, everyone):
+        headers = {"Authorization": f"Bearer {local_token()}"}
+        plain = {"proxy": None, "compression": None, "open_timeout": None}
+        async with connect(self._url + PATH, additional_headers=headers, **plain) as socket:
+            await socket.send(json.dumps({"type": "start", "client": f"stream-{index:04}"}))
+            await socket.recv()
+            await everyone.wait()
+            began = time.monotonic() + _STAGGER * index / count
 
-def added(told, drafted):
-    """A block in `drafted` counts even if a busy server merged it into a later draft."""
-    finals = [when - block * BLOCK / RATE for when, block in _reached(told, "final")]
-    if not drafted:
-        return [when - block * BLOCK / RATE for when, block in _reached(told, "partial")], finals
-    times, blocks = zip(*_reached(told, "partial"), strict=True)
-    furthest = np.maximum.accumulate(blocks).tolist()
-    shown = [
-        times[at] - block * BLOCK / RATE
-        for block in drafted
-        if (at := bisect_left(furthest, block)) < len(times)
-    ]
-    return shown, finals
+            async def speak():
+                for number, message in enumerate(self._messages):
+                    await asyncio.sleep(began + self._due(number) - time.monotonic())
+                    await socket.send(message)
+                await socket.send('{"type": "stop"}')
 
-
-async def run(url, process, blocks, count):
-    everyone, memory = asyncio.Barrier(count + 1), []
-    streams = asyncio.gather(*(stream(url, blocks, index, count, everyone) for index in range(count)))
-    await everyone.wait()
-    cpu = sum(process.cpu_times()[:2])
-    while not streams.done():
-        memory.append(process.memory_info().rss / 2**20)
-        await asyncio.wait([streams], timeout=1)
-    assert all(told[-1][1]["type"] == "done" for told in streams.result())
-    share = (sum(process.cpu_times()[:2]) - cpu) / count / (len(blocks) * BLOCK / RATE)
-    return streams.result(), share, memory
+            speaking = asyncio.create_task(speak())
+            told = [(time.monotonic() - began, message) async for message in socket]
+            await speaking
+        return told
 
 
-def main(counts, seconds, drafts):
-    audio = passage(PASSAGE)[0][: round(seconds * RATE)]
-    starts = range(0, len(audio) - BLOCK, BLOCK)
-    blocks = [at.to_bytes(NUMBER_BYTES, "little") + to_pcm(audio[at : at + BLOCK]) for at in starts]
+def _spread(delays):
+    return "{:.0f} / {:.0f} ms".format(*1000 * np.percentile(np.concatenate(delays), [50, 95]))
+
+
+def main(options):
     print(
         "| Streams | Shown, median / p95 | Final, median / p95 | Of a core, each | Memory: 1/3, 2/3, peak |"
     )
     print("|---|---|---|---|---|")
-    drafted = None
-    with ours.serving(command=[sys.executable, "-m", "benchmarks.instant", *["--drafts"] * drafts]) as (
-        url,
-        process,
-    ):
-        for count in [1, *counts]:
-            streams, share, memory = asyncio.run(run(url, process, blocks, count))
-            if drafts and not drafted:
-                drafted = sorted({block for _, block in _reached(streams[0], "partial")})
-            kinds = zip(*(added(told, drafted) for told in streams), strict=True)
-            delays = [
-                "{:.0f} / {:.0f} ms".format(*1000 * np.percentile(np.concatenate(kind), [50, 95]))
-                for kind in kinds
-            ]
+    command, drafted = [sys.executable, "-m", "benchmarks.instant", *["--drafts"] * options.drafts], None
+    with ours.serving(command=command) as (url, process):
+        load = Load(url, process, options.seconds, options.frames * FRAME)
+        for count in options.streams:
+            streams, share, memory = uvloop.run(load.run(count))
+            if options.drafts:
+                drafted = drafted or sorted({block for _, block in load.reached(streams[0], "partial")})
+                shown = [load.added_to_drafts(told, drafted) for told in streams]
+            else:
+                shown = [load.added(told, "partial") for told in streams]
+            final = [load.added(told, "final") for told in streams]
             held = f"{memory[len(memory) // 3]:.0f}, {memory[2 * len(memory) // 3]:.0f}, {max(memory):.0f} MB"
-            print("|", " | ".join([str(count), *delays, f"{share:.2%}", held]), "|", flush=True)
+            print(f"| {count} | {_spread(shown)} | {_spread(final)} | {share:.2%} | {held} |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--streams", type=int, nargs="*", default=[100])
+    parser.add_argument("--streams", type=int, nargs="+", default=[1, 100], help="begin with 1")
     parser.add_argument("--seconds", type=float, default=60)
-    parser.add_argument("--drafts", action="store_true", help="also draft after every block")
-    options = parser.parse_args()
-    main(options.streams, options.seconds, options.drafts)
+    parser.add_argument("--frames", type=int, default=3, help="the audio in a message, in steps of 32 ms")
+    parser.add_argument("--drafts", action="store_true", help="also draft after every message")
+    main(parser.parse_args())
