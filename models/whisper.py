@@ -150,7 +150,8 @@ class Whisper:
         rate = (self._habits or language_of(request.written_language)).token_rate
         spoken = len(request.audio) * rate // SAMPLE_RATE
         known = len(self._tokens.encode(request.known))
-        room = _MAX_TOKENS - len(self._start(request)) - known - 2
+        # Aligning adds two control tokens, and an answer may be given a leading space.
+        room = _MAX_TOKENS - len(self._start(request)) - known - 3
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
 
     def _start(self, request: Request) -> list[int]:

@@ -3,9 +3,14 @@ import pytest
 from msgspec.structs import replace
 
 from models.checkpoint import read_weights
+from models.convert import convert
+from models.machine import Share
+from models.recogniser import Request
+from models.store import Prepared
 from models.tokens import Tokens
 from models.training.recipe import load_recipe
 from models.training.windows import Window
+from models.whisper import Whisper
 from tests.models.training.material import MALAYALAM, needs_the_extra, toy_whisper
 
 TEXT = f" {MALAYALAM[0]}"
@@ -52,3 +57,10 @@ def test_lora_trains_little_and_is_merged_into_the_checkpoint(toy, tmp_path):
     student.save(tmp_path)
     assert after < before.item()
     assert student_of(tmp_path).network(batch)[0].item() == pytest.approx(after, rel=1e-5)
+
+
+def test_a_model_that_never_stops_writing_does_not_overrun_the_decoder(toy, tmp_path, monkeypatch):
+    convert(toy, tmp_path)
+    monkeypatch.setattr(Tokens, "_banned", lambda *_: [token for token in range(51865) if token != 64])  # "a"
+    model = Whisper(Prepared("toy", tmp_path), Share())
+    assert model.hear(Request(audio=SOUND[: 9 * 16000], language="ml")) == []
