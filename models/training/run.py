@@ -45,6 +45,8 @@ def train(job: Job, report: Callable[[Progress], None]) -> bool:
             if accelerator.is_main_process:
                 stack.enter_context(claim_folder(job, accelerator.num_processes))
         if not is_converted(job.out):
+            torch.set_flush_denormal(True)  # They arise in the optimiser's means, and slow a CPU down.
+            stack.callback(torch.set_flush_denormal, False)
             try:
                 _train(job, base, accelerator, report)
             except torch.OutOfMemoryError:
@@ -61,7 +63,6 @@ def train(job: Job, report: Callable[[Progress], None]) -> bool:
 def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Progress], None]) -> None:
     recipe, first = job.recipe, accelerator.is_main_process
     log.setLevel(logging.NOTSET if first else logging.ERROR)
-    torch.set_flush_denormal(True)  # They arise in the optimiser's means, and slow a CPU manyfold.
     noises = read_noises(recipe.noise_folder)
     log.info("Reading %d clips.", len(job.data.train))
     with accelerator.main_process_first():

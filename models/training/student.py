@@ -11,6 +11,7 @@ import transformers
 from faster_whisper.feature_extractor import FeatureExtractor
 from numpy.random import Generator
 from safetensors.torch import save_file
+from threadpoolctl import ThreadpoolController
 
 from models.checkpoint import read_json
 from models.convert import later_heads
@@ -60,6 +61,7 @@ class Student:
             self._generation = {"alignment_heads": heads}
         self._tokenizer.encode_special_tokens = True
         self._features = FeatureExtractor(feature_size=config.num_mel_bins)
+        self._threads = ThreadpoolController()
         ids = self._tokenizer.get_vocab()
         task = [language, "transcribe"] if config.vocab_size != _ENGLISH_ONLY_SIZE else []
         self._prompt = [ids[f"<|{name}|>"] for name in ("startoftranscript", *task, "notimestamps")]
@@ -134,7 +136,9 @@ class Student:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
 
     def batch(self, windows: Sequence[Window], harder: tuple[Stage, Generator] | None = None) -> Batch:
-        features = [self._features(each.audio)[:, : len(each.audio) // _FRAME] for each in windows]
+        # NumPy's threads would spin against PyTorch's, and their number changes the last bits.
+        with self._threads.limit(limits=1, user_api="blas"):
+            features = [self._features(each.audio)[:, : len(each.audio) // _FRAME] for each in windows]
         texts = [self._tokenizer.encode(each.text, add_special_tokens=False) for each in windows]
         start = len(self._prompt)
         inputs = np.full((len(texts), start + max(map(len, texts))), self._end)
