@@ -14,7 +14,7 @@ from scribe_live.errors import ScribeError
 
 # Marks that only subtitles use. Whisper's own list also bans ( ) / : ; and ", which legal text needs.
 _SUBTITLE_MARKS = regex.compile(r"[#*<>=\[\]\\^_`{|}~♩-♯]|--|\(\(|\)\)|\.\.|…|^ \($")
-_FIGURES = regex.compile(r"[\p{N}\p{Sc}%°]")
+_FIGURES = regex.compile(r"[\p{N}\p{Sc}%°]|^ ?[IVX]{2,}$")
 # Ends the primer where digits are barred. With no example to copy, Whisper skips a number or stops at it.
 _NUMBER_IN_WORDS = {"en": " at page one hundred and six", "hi": " पन्ना एक सौ छह से"}
 _CONTEXT_TOKENS = 14

@@ -44,6 +44,10 @@ class _Answer(NamedTuple):
     no_speech: float
 
 
+def _live_shape(request: Request) -> tuple[float, float]:
+    return _CAREFUL if request.horizon is None else _QUICK
+
+
 class Whisper:
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self.name = prepared.name
@@ -68,7 +72,20 @@ class Whisper:
         return words[: guards.first_repeat([word.text.lower().strip(" .,?!") for word in words])]
 
     def hear(self, request: Request) -> list[Word]:
-        encoded = self._encode(request, _CAREFUL if request.horizon is None else _QUICK)
+        return self._decode(self._encode(request, _live_shape(request)), request)
+
+    def hear_each(self, requests: Sequence[Request]) -> list[list[Word]]:
+        """`hear` for passes with different prompts. Those with equal windows are encoded as one batch."""
+        features = [self._mel(request, _live_shape(request)) for request in requests]
+        encoded = {}
+        for shape in {each.shape for each in features}:
+            indices = [index for index, each in enumerate(features) if each.shape == shape]
+            batch = runtime().StorageView.from_array(np.concatenate([features[index] for index in indices]))
+            encoded.update(zip(indices, np.array(self._model.encode(batch, to_cpu=True)), strict=True))
+        views = (runtime().StorageView.from_array(encoded[index][None]) for index in range(len(requests)))
+        return list(map(self._decode, views, requests))
+
+    def _decode(self, encoded: Any, request: Request) -> list[Word]:
         if checked := self._check_guess(encoded, request):
             return checked
         (answer,) = self._generate(encoded, [request])
@@ -177,11 +194,13 @@ class Whisper:
         return (positions + (positions == int(self._model.n_mels))) * _POSITION
 
     def _encode(self, request: Request, shape: tuple[float, float]) -> Any:
+        return self._model.encode(runtime().StorageView.from_array(self._mel(request, shape)))
+
+    def _mel(self, request: Request, shape: tuple[float, float]) -> Any:
         window = np.zeros(self._window(request, shape), np.float32)
         # Whisper has heard few recordings as faint as a badly set microphone gives.
         window[: len(request.audio)] = request.audio * max(1, 0.1 / (np.abs(request.audio).max() + 1e-5))
-        features = np.ascontiguousarray(self._features(window)[None, :, : len(window) // _FRAME])
-        return self._model.encode(runtime().StorageView.from_array(features))
+        return np.ascontiguousarray(self._features(window)[None, :, : len(window) // _FRAME])
 
     def _generate(self, encoded: Any, requests: Sequence[Request], latin: bool = True) -> list[_Answer]:
         """A batch shares its prompt."""

@@ -168,3 +168,14 @@ def test_hindi_comes_out_in_devanagari_and_past_224_tokens():
     assert len(whisper("large-v3-turbo")._tokens.encode(heard)) > 224
     assert cer(" ".join(texts), heard) < 0.35
     assert "\ufffd" not in heard
+
+
+def test_passes_in_a_batch_get_the_words_that_they_get_alone():
+    requests = [
+        Request(audio=between(demo_audio(), 0, 5.2), language="en"),
+        Request(audio=between(demo_audio(), 5.2, 8.8), language="en", horizon=to_samples(3)),
+        Request(audio=between(demo_audio(), 5.2, 8.8), language="en", known=" The witness"),
+    ]
+    together = list(map(text_of, whisper("base").hear_each(requests)))
+    assert together == [text_of(whisper("base").hear(request)) for request in requests]
+    assert "teacher" in together[0] and "many years" in together[2]

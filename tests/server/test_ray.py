@@ -11,10 +11,9 @@ import pytest
 from dictation import events
 from dictation.export import Paper
 from dictation.record.store import Store
-from models.recogniser import Request, Word
 from server.client import open_dictation
 from server.messages import Start, Stop
-from tests.stand_in import Copy, recording, speak
+from tests.stand_in import Copy, speak
 from tests.support import COMMAND
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
@@ -59,19 +58,3 @@ async def test_a_replica_dies_in_mid_dictation_and_nothing_is_lost():
     assert "house" not in before
     assert [copy.text.lower().count(words) for words in ("village school", "many years", "2010")] == [1, 1, 1]
     assert Paper.of(Store().folder(client.ready.id)).text == copy.text
-
-
-def test_a_batch_shares_the_decoder_where_it_can_and_keeps_its_order():
-    from models.cluster.replica import hear_batch
-
-    class Echo:
-        def hear(self, request):
-            return [Word(f"alone {len(request.audio)}")]
-
-        def hear_all(self, requests):
-            return [[Word(f"together {len(request.audio)}")] for request in requests]
-
-    asking = [{}, {"known": " I"}, {}, {"terms": ("Kochi",)}]
-    requests = [Request(audio=recording()[:n], language="en", **more) for n, more in enumerate(asking)]
-    answers = [words[0].text for words in hear_batch(Echo(), requests)]
-    assert answers == ["together 0", "alone 1", "together 2", "alone 3"]
