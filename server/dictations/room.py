@@ -1,6 +1,7 @@
 """One live dictation and its clients. It outlives any one connection."""
 
 import asyncio
+import threading
 from collections.abc import Coroutine
 from contextlib import closing
 from typing import Any
@@ -24,6 +25,9 @@ from server.services import DRAIN_SECONDS, FAULT, Services
 
 LINGER_SECONDS = 15
 """How long a client that was cut off finds its dictation still open. Later, it is opened from the disk."""
+
+# When many clients come at once, as after a restart, each would otherwise load its own word lists.
+_OPENING = threading.Lock()
 
 _STOPPING = "The server is stopping. The words so far are kept: resume the dictation once it is back."
 
@@ -197,7 +201,8 @@ class Room:
             numbered=bool(start.client),
             continues=bool(start.client) and start.since is not None,
         )
-        return LiveDictation(engine, opening, start.brief(), self._hand_out)
+        with _OPENING:
+            return LiveDictation(engine, opening, start.brief(), self._hand_out)
 
     def _hand_out(self, event: Event) -> None:
         self._standing.take(event)
