@@ -1,6 +1,7 @@
 """One live dictation: audio and orders in, events out. The disk is left to a thread of its own."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -30,6 +31,13 @@ _MOST_ORDERS = 16
 _CONTEXT = 400
 _AROUND_MARK = to_samples(3)
 _SURE = 0.5
+# With many more threads at work, the event loop seldom gets the interpreter's lock, and every stream lags.
+_BUSY_DESKS = threading.Semaphore(3)
+
+
+def _in_turn(job: Callable[..., T], *arguments: object) -> T:
+    with _BUSY_DESKS:
+        return job(*arguments)
 
 
 class LiveDictation:
@@ -229,4 +237,4 @@ class LiveDictation:
             self._emit(event)
 
     async def _at_desk(self, job: Callable[..., T], *arguments: object) -> T:
-        return await asyncio.wrap_future(self._desk.submit(job, *arguments))
+        return await asyncio.wrap_future(self._desk.submit(_in_turn, job, *arguments))
