@@ -77,7 +77,7 @@ class Whisper:
     def hear_each(self, requests: Sequence[Request]) -> list[list[Word]]:
         """`hear` for passes with different prompts. Those with equal windows are encoded as one batch."""
         features = [self._mel(request, _live_shape(request)) for request in requests]
-        encoded = {}
+        encoded: dict[int, Any] = {}
         for shape in {each.shape for each in features}:
             indices = [index for index, each in enumerate(features) if each.shape == shape]
             batch = runtime().StorageView.from_array(np.concatenate([features[index] for index in indices]))

@@ -494,3 +494,8 @@ def test_a_language_without_rules_is_tokenised_and_says_so(text, language):
 )
 def test_each_critical_change_is_told_in_either_script(said, heard, language, told):
     assert [(error.kind, error.reference) for error in score(said, heard, language).critical] == told
+
+
+def test_the_older_spelling_of_a_prohibition_is_the_same_negation():
+    assert not score("വാങ്ങരുതു്", "വാങ്ങരുത്", language="ml").critical
+    assert score("വാങ്ങരുതു്", "വാങ്ങണം", language="ml").critical
