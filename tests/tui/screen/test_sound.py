@@ -102,6 +102,7 @@ async def test_words_reach_the_screen_are_played_back_once_and_go_on_after_an_un
             await operator.sees("● RECORDING")
         assert np.count_nonzero(np.abs(heard[0]) > 0.05) > 8000
 
+        await operator.until(lambda: app.feed.level.fault == "dead")  # So the microphone is open again.
         room.unplug()
         await operator.sees("has stopped. Plug it in again")
         room.plug_in()
