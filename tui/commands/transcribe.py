@@ -38,7 +38,9 @@ def transcribe(
     from tui.streaming import PlainPrinter, print_json, stream
 
     if server and not realtime:
-        raise ScribeError("A server takes live dictation only. Add --realtime, or leave out --server.")
+        raise ScribeError(
+            "This command sends a server live dictation only. Add --realtime, or leave out --server."
+        )
     if (resume or name or heading) and not realtime:
         raise ScribeError("Only a dictation is stored, named or resumed. Add --realtime.")
     source = Playback(audio)
