@@ -9,9 +9,7 @@ from urllib.parse import urlsplit
 from starlette.requests import HTTPConnection
 
 from server.limits import Refusal
-from server.tokens import holder, local_token
-
-__all__ = ["Access", "is_loopback", "local_token", "owner_of", "subprotocol_of"]
+from server.tokens import holder
 
 _SUBPROTOCOL = "token"
 

@@ -3,7 +3,7 @@
 import os
 import ssl
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from websockets import InvalidStatus, InvalidURI, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
@@ -27,7 +27,7 @@ class _Direct(connect):
 
 async def dial(url: str) -> ClientConnection:
     try:
-        parts = urlsplit(url if "://" in url else f"ws://{url}")
+        parts = _parts_of(url)
         address = parts._replace(
             scheme=parts.scheme.replace("http", "ws"), path=parts.path.rstrip("/") or PATH
         )
@@ -61,7 +61,7 @@ def token_for(url: str) -> str:
     """This machine's own token is never shown to another machine, or to another account's program."""
     if token := os.environ.get("SCRIBE_LIVE_TOKEN"):
         return token
-    parts = urlsplit(url if "://" in url else f"ws://{url}")
+    parts = _parts_of(url)
     if not is_loopback(parts.hostname or ""):
         raise ScribeError(f"The server at {parts.hostname} needs its token. Set SCRIBE_LIVE_TOKEN to it.")
     port = parts.port or (443 if parts.scheme in ("wss", "https") else 80)
@@ -71,6 +71,10 @@ def token_for(url: str) -> str:
             "If that is the court's server, set SCRIBE_LIVE_TOKEN to a token that it issued."
         )
     return local_token()
+
+
+def _parts_of(url: str) -> SplitResult:
+    return urlsplit(url if "://" in url else f"ws://{url}")
 
 
 def _accounts_listening_on(port: int) -> list[int]:

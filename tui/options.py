@@ -168,9 +168,9 @@ def server_at(url: str | None, language: str | None, model: str | None) -> Itera
         yield url
         return
 
-    from server.access import local_token
     from server.app import create_app
     from server.running import in_background
+    from server.tokens import local_token
 
     with in_background(create_app(load_engines(language, model), local_token())) as own:
         yield own

@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 
@@ -49,6 +48,6 @@ class Transcripts:
         return text
 
     def put(self, key: str, text: str) -> None:
-        with NamedTemporaryFile(dir=self.folder, delete=False) as file:
-            file.write(msgspec.json.encode(text))
-        (self.folder / file.name).replace(self.folder / f"{key}.json")
+        from dictation.record.journal import write_whole  # It loads the audio codecs, which text sets skip.
+
+        write_whole(self.folder / f"{key}.json", msgspec.json.encode(text))
