@@ -10,10 +10,10 @@ from faster_whisper import WhisperModel
 from benchmarks import ours
 from benchmarks.conditions import CONDITIONS
 from benchmarks.measures import cer, passage, wer
-from dictation.sources import read_audio
-from models.store import prepare
+from dictation.audio.sources import read_audio
+from models.store.cache import prepare
 from scribe_live import score
-from server.messages import Start
+from server.protocol.messages import Start
 
 
 def against_offline(names):

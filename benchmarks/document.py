@@ -14,12 +14,12 @@ from functools import partial
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
-from dictation.backlog import Span
-from dictation.commit import Heard
-from dictation.keeper import Keeper, Opening
-from dictation.orders import Correct, Review, Undo
-from dictation.session import Brief
-from dictation.writing import Term
+from dictation.formatting import Term
+from dictation.protocol.operations import Correct, Review, Undo
+from dictation.recognition.commit_policy import Heard
+from dictation.recognition.endpointing import Span
+from dictation.session.core import Brief
+from dictation.session.durable import Keeper, Opening
 from models.recogniser import Word, to_samples
 from scribe_live import warm_up
 

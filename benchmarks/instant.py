@@ -5,14 +5,14 @@ import sys
 import numpy as np
 
 from benchmarks.measures import RATE, passage
-from dictation.engine import Engine, Engines
-from dictation.voice import FRAME
+from dictation.recognition.engine import Engine, Engines
+from dictation.recognition.vad import FRAME
+from models.lineup import Lineup
 from models.recogniser import Word
-from models.selection import Lineup
 from server.app import create_app
-from server.limits import Limits
-from server.running import bind, server_for, url_of
-from server.tokens import local_token
+from server.auth.tokens import local_token
+from server.core.limits import Limits
+from server.runner import bind, server_for, url_of
 
 PASSAGE = "en-court"
 _BEAT = RATE // 3  # Three words a second: a fast speaker.

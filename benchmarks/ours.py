@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measures import RATE
-from dictation.events import Edit, Final, Partial
-from server.client import open_dictation
-from server.messages import Start, Stop
+from dictation.protocol.events import Edit, Final, Partial
+from server.client.client import open_dictation
+from server.protocol.messages import Start, Stop
 
 _BLOCK = 512
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks import ours, whisper_live
 from benchmarks.measures import delays, passage, wer, word_ends
-from server.messages import Start
+from server.protocol.messages import Start
 
 
 async def at_once(streams, dictate):

@@ -7,11 +7,11 @@ import numpy as np
 from faster_whisper import WhisperModel
 
 from benchmarks.measures import passage, wer
-from dictation.recording import transcribe
-from models.machine import usable_cores
+from dictation.recognition.batch import transcribe
+from models.hardware import usable_cores
+from models.lineup import for_recordings
 from models.recogniser import Request, text_of
-from models.selection import for_recordings
-from models.store import prepare
+from models.store.cache import prepare
 
 
 def compare(names, beam):

@@ -12,9 +12,9 @@ import time
 import msgspec
 from textual import events
 
+from dictation.audio.sources import Playback
 from dictation.demo import RECORDING, SCRIPT
-from dictation.events import Edit, Final, Ready, Scored, TimedWord
-from dictation.sources import Playback
+from dictation.protocol.events import Edit, Final, Ready, Scored, TimedWord
 from scribe_live import Mark, score
 from tui.screen.app import DictationApp, Setup
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks import ours
 from benchmarks.measures import RATE, passage, plain_words, word_ends
-from dictation.events import Final
+from dictation.protocol.events import Final
 
 _LANDMARKS = ("locking", "surrender", "atmosphere", "motorcade", "genealogy")
 

@@ -14,10 +14,10 @@ from websockets.asyncio.client import connect
 from benchmarks import ours
 from benchmarks.instant import PASSAGE, sample_in
 from benchmarks.measures import RATE, passage
-from dictation.sources import to_pcm
-from dictation.voice import FRAME
-from server.messages import NUMBER_BYTES, PATH
-from server.tokens import local_token
+from dictation.audio.sources import to_pcm
+from dictation.recognition.vad import FRAME
+from server.auth.tokens import local_token
+from server.protocol.messages import NUMBER_BYTES, PATH
 
 _STAGGER = 5  # Seconds. Speakers do not start their sentences together.
 

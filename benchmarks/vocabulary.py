@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.measures import clips, plain_words, wer
-from dictation.recording import transcribe
+from dictation.recognition.batch import transcribe
+from models.lineup import for_recordings
 from models.recogniser import Request, text_of
-from models.selection import for_recordings
-from models.store import prepare
+from models.store.cache import prepare
 
 # The less common names in the two folders, as their own texts spell them; and names that nobody says.
 SAID = (

@@ -13,7 +13,7 @@ import numpy as np
 from websockets.asyncio.client import connect
 
 from benchmarks.measures import RATE
-from models.store import prepare
+from models.store.cache import prepare
 
 _SERVE = """
 import sys

@@ -19,11 +19,11 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from benchmarks.synthesis import VOICES, load_voice, save_opus, speak
-from dictation import recording
-from dictation.sources import stream_audio
-from dictation.writing import Conventions, Writer, load_conventions
+from dictation.audio.sources import stream_audio
+from dictation.formatting import Conventions, Writer, load_conventions
+from dictation.recognition import batch
+from models.lineup import Lineup, choose_model, for_recordings
 from models.recogniser import Request, Word, text_of
-from models.selection import Lineup, choose_model, for_recordings
 from scribe_live import CATEGORIES, score
 
 DEPOSITIONS = Path(__file__).parent / "depositions"
@@ -61,7 +61,7 @@ def hear(deposition: Deposition, *, afresh: bool) -> list[Word]:
         save_opus(speak(load_voice(deposition.voice), deposition.spoken), audio)
     if afresh or not heard.exists():
         asking = Request(audio=np.zeros(0, np.float32), language="en")
-        stretches = recording.transcribe(stream_audio(audio), lineup(), asking)
+        stretches = batch.transcribe(stream_audio(audio), lineup(), asking)
         heard.write_bytes(msgspec.json.encode([word for stretch in stretches for word in stretch.words]))
     words = msgspec.json.decode(heard.read_bytes(), type=list[Word])
     return [msgspec.structs.replace(words[0], text=words[0].text.lstrip()), *words[1:]]

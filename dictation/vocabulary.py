@@ -7,8 +7,8 @@ from pathlib import Path
 
 import regex
 
-from dictation.orders import MOST_TERMS
-from dictation.writing import Term
+from dictation.formatting import Term
+from dictation.protocol.operations import MOST_TERMS
 from scribe_live import read_script
 from scribe_live.errors import ScribeError
 

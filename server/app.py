@@ -10,13 +10,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from dictation.engine import Engines
-from dictation.events import PROTOCOL_VERSION
-from server import deepgram, dictations, page, uploads
-from server.access import Access
-from server.guard import Guard
-from server.limits import Limits
-from server.services import Api, Services
+from dictation.protocol.events import PROTOCOL_VERSION
+from dictation.recognition.engine import Engines
+from server import deepgram, dictate, openai, page
+from server.auth.access import Access
+from server.auth.middleware import Guard
+from server.core.limits import Limits
+from server.core.services import Api, Services
 
 
 def create_app(
@@ -27,7 +27,7 @@ def create_app(
     limits: Limits | None = None,
 ) -> Starlette:
     services = Services(engines, limits or Limits())
-    apis = [module.api(services) for module in (dictations, deepgram, uploads, page)] + [_watching(services)]
+    apis = [module.api(services) for module in (dictate, deepgram, openai, page)] + [_watching(services)]
     app = Starlette(
         routes=[route for api in apis for route in api.routes],
         middleware=[

@@ -24,7 +24,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def quick_engines():
     """Whisper base alone: for tests of everything but accuracy."""
-    from dictation.engine import Engines
+    from dictation.recognition.engine import Engines
 
     return Engines("en", "base")
 
@@ -33,7 +33,7 @@ def quick_engines():
 def server_url(quick_engines):
     """A real server in this process. It stores into the home folder of the test at hand."""
     from server.app import create_app
-    from server.running import in_background
+    from server.runner import in_background
 
     with in_background(create_app(quick_engines, TOKEN)) as url:
         yield url

@@ -7,9 +7,9 @@ import av
 import numpy as np
 from msgspec.structs import replace
 
-from dictation.engine import Engine
+from dictation.recognition.engine import Engine
+from models.lineup import Lineup
 from models.recogniser import SAMPLE_RATE, Word, to_samples
-from models.selection import Lineup
 from tests.stand_in import StandIn, recording, spoken
 
 _PAUSE = to_samples(19.55)

@@ -11,13 +11,13 @@ from itertools import product
 import numpy as np
 import soxr
 
-from dictation import events
-from dictation.backlog import Backlog
+from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
-from dictation.engine import Engine
-from dictation.sources import read_audio
+from dictation.protocol import events
+from dictation.recognition.endpointing import Backlog
+from dictation.recognition.engine import Engine
+from models.lineup import Lineup
 from models.recogniser import SAMPLE_RATE, Word, to_samples
-from models.selection import Lineup
 
 _BEAT = to_samples(0.4)
 _COARSE = 8

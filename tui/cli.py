@@ -10,25 +10,17 @@ from scribe_live.errors import ScribeError
 from tui.commands.browser import browser
 from tui.commands.calibrate import calibrate
 from tui.commands.curate import curate
-from tui.commands.delete import delete
-from tui.commands.demo import demo
-from tui.commands.devices import devices
-from tui.commands.dictate import dictate
+from tui.commands.dictate import demo, devices, dictate, toggle
 from tui.commands.evaluate import evaluate
-from tui.commands.export import export
 from tui.commands.format import format_lines
-from tui.commands.history import history
-from tui.commands.list import list_dictations
 from tui.commands.models import models
-from tui.commands.rename import rename
+from tui.commands.records import delete, export, history, list_dictations, rename
 from tui.commands.score import score
-from tui.commands.serve import serve
-from tui.commands.toggle import toggle
-from tui.commands.token import token
+from tui.commands.serve import serve, token
 from tui.commands.train import train
 from tui.commands.transcribe import transcribe
 from tui.commands.writer import writer
-from tui.refusals import explain
+from tui.output.errors import explain
 
 _INTERRUPTED = 130
 

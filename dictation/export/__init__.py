@@ -6,10 +6,10 @@ from pathlib import Path
 
 from dictation.export.docx import to_docx
 from dictation.export.odt import to_odt
-from dictation.export.paper import Paper
 from dictation.export.plain import to_json, to_text
 from dictation.export.subtitles import to_srt, to_vtt
-from dictation.record.journal import write_whole
+from dictation.export.transcript import Paper
+from dictation.journal.journal import write_whole
 from scribe_live.errors import ScribeError
 
 __all__ = ["Paper", "check_target", "write_export"]

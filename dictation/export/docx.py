@@ -12,7 +12,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt
 
-from dictation.export.paper import LATIN_FONT, Paper
+from dictation.export.transcript import LATIN_FONT, Paper
 
 
 def to_docx(paper: Paper) -> bytes:

@@ -4,7 +4,7 @@ from io import BytesIO
 
 from odfdo import Document, Element, List, ListItem, Paragraph
 
-from dictation.export.paper import LATIN_FONT, Paper
+from dictation.export.transcript import LATIN_FONT, Paper
 
 _PAGE = """<style:page-layout style:name="A4">
 <style:page-layout-properties fo:page-width="21cm" fo:page-height="29.7cm" fo:margin-top="2.5cm"

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from dictation.export.paper import Paper
-from dictation.record.store import local_time
+from dictation.export.transcript import Paper
+from dictation.journal.store import local_time
 from models.recogniser import to_seconds
 
 _JSON_VERSION = 1

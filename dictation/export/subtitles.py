@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import regex
 
-from dictation.export.paper import Paper, printable
-from dictation.record.runs import Run, text_in
+from dictation.document.runs import Run, text_in
+from dictation.export.transcript import Paper, printable
 from models.recogniser import SAMPLE_RATE, to_samples
-from scribe_live.tokens import SENTENCE_ENDS
+from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 
 _LINE = 42
 _LONGEST, _SHORTEST, _PAUSE = to_samples(7), to_samples(0.5), to_samples(1.5)

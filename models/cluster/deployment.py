@@ -13,11 +13,11 @@ from ray import serve
 from ray.exceptions import RayError, RayTaskError
 from ray.serve.exceptions import RayServeException
 
-from models.cluster.replica import BATCH, Replica
+from models.cluster.worker import BATCH, Replica
 from models.languages import language_of
+from models.lineup import Lineup
 from models.recogniser import Request, Word
-from models.selection import Lineup
-from models.store import Prepared, prepare
+from models.store.cache import Prepared, prepare
 from scribe_live.errors import ScribeError
 
 log = logging.getLogger(__name__)

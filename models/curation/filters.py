@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from models.curation.clips import Clip, Rejection
-from models.hub import fetch_file
+from models.curation.manifest import Clip, Rejection
 from models.languages import language_of
 from models.recogniser import SAMPLE_RATE, Audio
-from models.store import SIZES, find
-from models.tokens import Tokens
+from models.store.cache import SIZES, find
+from models.store.hub import fetch_file
+from models.whisper.tokens import Tokens
 from scribe_live.errors import ScribeError
-from scribe_live.languages import script_tables
-from scribe_live.legacy import refuse_legacy_text
+from scribe_live.files.legacy_fonts import refuse_legacy_text
+from scribe_live.language.registry import script_tables
 
 AudioReader = Callable[[Path], Iterable[Audio]]
 

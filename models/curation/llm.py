@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import msgspec
 
-from models.curation.clips import Clip, Rejection
+from models.curation.manifest import Clip, Rejection
 from scribe_live.errors import ScribeError
 from scribe_live.llm import Chat, Task
 

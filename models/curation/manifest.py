@@ -1,18 +1,43 @@
 """A manifest's rows to clips."""
 
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 
-from models.curation.clips import Clip, Rejection
+import msgspec
+
 from models.languages import code_of
 from scribe_live.errors import ScribeError
-from scribe_live.languages import detect_language, language_code
-from scribe_live.tables import Record, read_table
+from scribe_live.files.tables import Record, read_table
+from scribe_live.language.registry import detect_language, language_code
 
 _AUDIO = ("audio_filepath", "audio_path", "audio", "path", "file_name", "file")
 _TEXT = ("text", "sentence", "transcript", "transcription", "ground_truth", "reference")
 _LANGUAGE = ("language", "lang", "locale")
 _SPEAKER = ("speaker", "speaker_id", "client_id")
+
+
+class Rejection(msgspec.Struct, frozen=True, gc=False):
+    """docs/curation.md lists the causes."""
+
+    cause: str
+    detail: str
+
+
+class Clip(msgspec.Struct, kw_only=True, gc=False):
+    """`fields` is the row as it was given. The steps fill in the rest."""
+
+    fields: Mapping[str, object]
+    audio_name: str = ""
+    audio: Path | None = None
+    verbatim: str = ""
+    text: str = ""
+    is_rich: bool = False
+    language: str = ""
+    speaker: str = ""
+    dictation: str = ""
+    seconds: float = 0
+    rejection: Rejection | None = None
 
 
 def read_manifest(path: Path, language: str | None = None) -> list[Clip]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from models.curation.clips import Clip
+from models.curation.manifest import Clip
 from scribe_live.errors import ScribeError
 
 SETS = ("train", "test", "rejected")

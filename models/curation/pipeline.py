@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from models.curation.clips import Clip, Rejection
 from models.curation.filters import (
     AudioReader,
     check_length,
@@ -14,11 +13,11 @@ from models.curation.filters import (
     measure_audio,
     whisper_tokens,
 )
+from models.curation.manifest import Clip, Rejection
 from models.curation.output import Summary, summarise, write_sets
-from models.curation.rich import check_form_only, is_very_short, without_closing_mark
-from models.curation.sentences import sentence_keys, text_key
-from models.curation.split import default_test_rows, part_inner_sentences, split
-from scribe_live.vocabulary import Domain
+from models.curation.rich_text import check_form_only, is_very_short, without_closing_mark
+from models.curation.split import default_test_rows, part_inner_sentences, sentence_keys, split, text_key
+from scribe_live.tokenizer.domains import Domain
 
 Enricher = Callable[[Sequence[Clip]], Iterable[str | Rejection]]
 """Gives the rich text of each clip's verbatim text."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from models.recogniser import SAMPLE_RATE, Audio, to_samples
 from scribe_live import ScribeError
-from scribe_live.tables import read_table
+from scribe_live.files.tables import read_table
 
 _FRAME = to_samples(0.02)
 _MARGIN = to_samples(0.12)

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from models.checkpoint import is_converted, read_json
-from models.hub import fetch_checkpoint
 from models.languages import code_of
-from models.store import SIZES, canonical
+from models.store.cache import SIZES, canonical
+from models.store.checkpoint import is_converted, read_json
+from models.store.hub import fetch_checkpoint
 from models.training.corpus import Row, read_manifest
 from models.training.recipe import Recipe
 from scribe_live import ScribeError

@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
+from models.training.batches import Material, Windows, plain
 from models.training.corpus import Clip
+from models.training.model import Student
 from models.training.progress import History, Point, Progress
 from models.training.recipe import Recipe, Step
-from models.training.student import Student
-from models.training.windows import Material, Windows, plain
 from scribe_live import ScribeError
 
 _POINTS = 30  # On the curve. The state is saved at each.

@@ -14,19 +14,19 @@ import psutil
 import torch
 from accelerate import Accelerator
 
-from models.checkpoint import is_converted, read_json
-from models.convert import convert
-from models.habits import Habits, read_habits, write_habits
 from models.recogniser import SAMPLE_RATE, to_samples
-from models.training import capacity
-from models.training.acoustics import read_noises
+from models.store.checkpoint import is_converted, read_json
+from models.store.convert import convert
+from models.store.profile import Habits, read_habits, write_habits
+from models.training import resources
+from models.training.augment import read_noises
+from models.training.batches import Material
 from models.training.corpus import Clip, hold_out, load_clips
 from models.training.job import AUDIO, CHECKPOINT, Job, claim_folder, trainable
 from models.training.loop import Loop
+from models.training.model import Student
 from models.training.progress import TRAINING, Progress, Training
 from models.training.recipe import schedule
-from models.training.student import Student
-from models.training.windows import Material
 from scribe_live import ScribeError
 
 log = logging.getLogger(__name__)
@@ -70,9 +70,9 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     seconds = _seconds(everything)
     a_step = recipe.batch_seconds * recipe.accumulate * accelerator.num_processes
     steps = schedule(recipe, job.steps or round(seconds * sum(s.passes for s in recipe.stages) / a_step))
-    needed = capacity.needs(read_json(base, "config.json"), recipe, seconds, len(steps))
+    needed = resources.needs(read_json(base, "config.json"), recipe, seconds, len(steps))
     machine = _measure(accelerator.device, job.out)
-    for shortfall in capacity.shortfalls(needed, machine):
+    for shortfall in resources.shortfalls(needed, machine):
         log.warning("Warning: %s", shortfall)
 
     student = Student(base, recipe, job.data.language, [clip.text for clip in everything])
@@ -89,7 +89,7 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     if loop.history.step:
         log.info("Resuming after step %d of %d, on %s.", loop.history.step, len(steps), hardware)
     else:
-        minutes = math.ceil(60 * capacity.hours(needed, machine))
+        minutes = math.ceil(60 * resources.hours(needed, machine))
         log.info("Training %s for %d steps on %s: roughly %d min.", job.base, len(steps), hardware, minutes)
     history = loop.run(steps, Material(clips, noises, student.fits), held_out, report)
     if not first:
@@ -140,7 +140,7 @@ def _seconds(clips: list[Clip]) -> float:
     return sum(len(clip.samples) for clip in clips) / SAMPLE_RATE
 
 
-def _measure(device: torch.device, out: Path) -> capacity.Machine:
+def _measure(device: torch.device, out: Path) -> resources.Machine:
     matrix = torch.ones(size := 1024 if device.type == "cpu" else 4096, size, device=device)
     taken = []
     for _ in range(4):
@@ -150,7 +150,7 @@ def _measure(device: torch.device, out: Path) -> capacity.Machine:
     memory = (
         torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
     )
-    return capacity.Machine(memory=memory, disk=shutil.disk_usage(out).free, flops=2 * size**3 / min(taken))
+    return resources.Machine(memory=memory, disk=shutil.disk_usage(out).free, flops=2 * size**3 / min(taken))
 
 
 def _hardware(accelerator: Accelerator) -> str:

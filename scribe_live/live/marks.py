@@ -5,9 +5,9 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from scribe_live.comparison import Comparison
-from scribe_live.result import CriticalError
-from scribe_live.tokens import Category
+from scribe_live.scoring.comparison import Comparison
+from scribe_live.scoring.result import CriticalError
+from scribe_live.tokenizer.tokens import Category
 
 T = TypeVar("T")
 MarkKind = Literal["substitution", "deletion", "insertion", "skipped", "repeated", "off_script"]

@@ -5,18 +5,18 @@ from bisect import bisect_left
 import msgspec
 import regex
 
-from scribe_live.comparison import Comparison, Method, check_reference, check_size
-from scribe_live.cost import CostModel
-from scribe_live.languages import choose_language
-from scribe_live.live.ledger import Ledger
+from scribe_live.language.registry import choose_language
+from scribe_live.live.buffer import Text
 from scribe_live.live.marks import Changes, Mark
-from scribe_live.live.route import Route
-from scribe_live.live.speech import SpeechLog, Timing
-from scribe_live.live.text import Text
+from scribe_live.live.segments import Route
+from scribe_live.live.timing import SpeechLog, Timing
+from scribe_live.live.totals import Ledger
 from scribe_live.live.tracker import Anchor, Tracker
-from scribe_live.result import CriticalError, Score, Tally, make_score
-from scribe_live.tokenizer import tokenizer_for
-from scribe_live.vocabulary import Domain, load_domain
+from scribe_live.scoring.comparison import Comparison, Method, check_reference, check_size
+from scribe_live.scoring.cost import CostModel
+from scribe_live.scoring.result import CriticalError, Score, Tally, make_score
+from scribe_live.tokenizer.domains import Domain, load_domain
+from scribe_live.tokenizer.tokenizer import tokenizer_for
 
 _CLOSING = regex.compile(r"[\s\p{M}\p{Pe}\p{Pf},;:?!।॥…%]|\.(?!\d)|[\"'](?!\w)|/-")
 _OPENING = regex.compile(r"[\s\p{Ps}\p{Pi}]")

@@ -13,7 +13,7 @@ from itertools import pairwise
 import msgspec
 from rapidfuzz.distance import Indel
 
-from scribe_live.live.text import Text
+from scribe_live.live.buffer import Text
 
 _RIVALS = 12
 _HOPELESS = 14.0

@@ -14,9 +14,9 @@ import msgspec
 from anyio.from_thread import start_blocking_portal
 
 from scribe_live.errors import ScribeError
-from scribe_live.llm.cache import Cache, cache_folder, digest
-from scribe_live.llm.requests import KEY_VARIABLE, Endpoint, Failure, Run, base_address
+from scribe_live.files.cache import Cache, cache_folder, digest
 from scribe_live.llm.task import Answer, Question, T, Task, message
+from scribe_live.llm.transport import KEY_VARIABLE, Endpoint, Failure, Run, base_address
 
 
 class Chat:

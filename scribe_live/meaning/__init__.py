@@ -7,7 +7,7 @@
 `scribe_live.meaning.llm_judge.LlmJudge` is used in the same way.
 """
 
-from scribe_live.meaning.rules import RuleJudge
+from scribe_live.meaning.rules.judge import RuleJudge
 from scribe_live.meaning.translation import COMET_MODEL, TranslationScore, bleu, comet
 from scribe_live.meaning.verdict import (
     METRICS,

@@ -8,9 +8,9 @@ from statistics import fmean
 import msgspec
 
 from scribe_live.errors import ScribeError
-from scribe_live.files import read_text
-from scribe_live.llm.cache import digest
-from scribe_live.meaning.lists import DATA
+from scribe_live.files.cache import digest
+from scribe_live.files.text import read_text
+from scribe_live.meaning.rules.word_lists import DATA
 from scribe_live.meaning.verdict import METRICS, JudgeInfo, Pair, Verdict
 
 VERSION = 1

@@ -8,15 +8,15 @@ from typing import Any, Literal
 
 import msgspec
 
+from scribe_live.language.normalise import word_key
 from scribe_live.llm import Chat, Question, Task, digest
-from scribe_live.meaning.alignment import Alignment, Stretch, align_pair
-from scribe_live.meaning.lists import DATA
-from scribe_live.meaning.recount import rate_reasons, recount
-from scribe_live.meaning.rules import RuleJudge
-from scribe_live.meaning.spellings import SAME
+from scribe_live.meaning.rules.judge import RuleJudge
+from scribe_live.meaning.rules.judged_rates import rate_reasons, recount
+from scribe_live.meaning.rules.lattice import Alignment, Stretch, align_pair
+from scribe_live.meaning.rules.spelling_variants import SAME
+from scribe_live.meaning.rules.word_lists import DATA
 from scribe_live.meaning.verdict import Difference, Entity, JudgeInfo, Pair, Verdict, needs_review, unjudged
-from scribe_live.spelling import word_key
-from scribe_live.vocabulary import Domain
+from scribe_live.tokenizer.domains import Domain
 
 CANNOT_SEE = (
     "The audio: it judges two texts.",

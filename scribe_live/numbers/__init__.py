@@ -1,6 +1,6 @@
 """Number words and negations in English, Hindi, Malayalam and Kannada."""
 
-from scribe_live.negation import is_negation
+from scribe_live.language.negation import is_negation
 from scribe_live.numbers.parser import Digits, Number, is_number_word, parse_digits, parse_number
 
 __all__ = ["Digits", "Number", "is_negation", "is_number_word", "parse_digits", "parse_number"]

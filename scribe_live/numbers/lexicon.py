@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 import msgspec
 import regex
 
-from scribe_live.languages import DATA, Joins, known_languages, load_language, read_data
-from scribe_live.spelling import word_key
+from scribe_live.language.normalise import word_key
+from scribe_live.language.registry import DATA, Joins, known_languages, load_language, read_data
 
 HALF = Decimal("0.5")
 _IN_DIGITS = regex.compile(r"(\d{1,3}(?:,\d\d\d?)*,\d{3}|\d{1,18})(\.\d{1,18})?-?([\p{L}\p{M}]*)")

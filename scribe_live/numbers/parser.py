@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import msgspec
 
-from scribe_live.languages import load_language
+from scribe_live.language.registry import load_language
 from scribe_live.numbers.lexicon import HALF, Lexicon, NumberWord, Part, lexicon
 
 _ZERO = Decimal()

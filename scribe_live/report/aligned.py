@@ -5,8 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from scribe_live.comparison import Comparison
-from scribe_live.tokens import Category
+from scribe_live.scoring.comparison import Comparison
+from scribe_live.tokenizer.tokens import Category
 
 # A longer run of correct tokens is shown by its two ends.
 _LONGEST_RUN, _RUN_ENDS = 40, 8

@@ -6,14 +6,14 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from scribe_live.evaluation import Measurement
-from scribe_live.metrics import leading
-from scribe_live.report.gates import Gate, Threshold
+from scribe_live.evaluation.measure import Measurement
+from scribe_live.evaluation.metrics import leading
+from scribe_live.evaluation.summary import RowScore, Summary
 from scribe_live.report.provenance import Run, System, Transcription, describe_run, describe_system
 from scribe_live.report.review import Reviewed, rows_to_review
 from scribe_live.report.statistics import Correlation, Difference, differences, spearman
-from scribe_live.result import Score
-from scribe_live.totals import RowScore, Summary
+from scribe_live.report.thresholds import Gate, Threshold
+from scribe_live.scoring.result import Score
 
 S = TypeVar("S", bound=Score)
 FORMAT = 1

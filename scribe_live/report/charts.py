@@ -2,10 +2,10 @@
 
 import msgspec
 
-from scribe_live.metrics import METRICS
+from scribe_live.evaluation.metrics import METRICS
 from scribe_live.report.build import Report
-from scribe_live.report.wording import groupings, system_label
-from scribe_live.tokens import Category
+from scribe_live.report.tables import groupings, system_label
+from scribe_live.tokenizer.tokens import Category
 
 
 class Bar(msgspec.Struct, frozen=True):

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from scribe_live.cost import CostModel
-from scribe_live.evaluation import Measurement
+from scribe_live.evaluation.measure import Measurement
+from scribe_live.evaluation.sets import digest
 from scribe_live.modes import Mode
-from scribe_live.sets import digest
+from scribe_live.scoring.cost import CostModel
 
 
 class Transcription(msgspec.Struct, frozen=True, kw_only=True):

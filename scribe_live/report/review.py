@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from scribe_live.evaluation import Measurement
+from scribe_live.evaluation.measure import Measurement
 from scribe_live.report.aligned import Column, columns
-from scribe_live.result import Score
+from scribe_live.scoring.result import Score
 
 if TYPE_CHECKING:
     from scribe_live.meaning import Verdict

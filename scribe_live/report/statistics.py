@@ -6,10 +6,10 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from scribe_live.evaluation import Measurement
-from scribe_live.metrics import METRICS
-from scribe_live.series import Floats, Series
-from scribe_live.totals import figure
+from scribe_live.evaluation.measure import Measurement
+from scribe_live.evaluation.metrics import METRICS
+from scribe_live.evaluation.series import Floats, Series
+from scribe_live.evaluation.summary import figure
 
 RESAMPLES, SEED, CONFIDENCE = 2000, 0, 0.95
 # With fewer, the resamples are too much alike for the interval to mean what it says.

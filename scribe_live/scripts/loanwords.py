@@ -7,10 +7,10 @@ from functools import cache
 import msgspec
 import regex
 
-from scribe_live.languages import read_data
+from scribe_live.language.normalise import normalise
+from scribe_live.language.registry import read_data
 from scribe_live.scripts.sounds import sound_out
 from scribe_live.scripts.tables import language_of_word, latin_table
-from scribe_live.spelling import normalise
 
 _PLURAL = "s"
 _LONGEST_ENDING = 16

@@ -2,10 +2,10 @@
 
 import regex
 
+from scribe_live.language.normalise import ascii_digits
 from scribe_live.scripts.loanwords import BUNDLED, Loanwords
 from scribe_live.scripts.sounds import sound_out
 from scribe_live.scripts.tables import word_pattern
-from scribe_live.spelling import ascii_digits
 
 _STOPS = str.maketrans("।॥॰", "...")
 

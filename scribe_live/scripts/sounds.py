@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 import msgspec
 import regex
 
-from scribe_live.languages import read_data
+from scribe_live.language.normalise import normalise
+from scribe_live.language.registry import read_data
 from scribe_live.scripts.tables import Rules, language_of_word, latin_table
-from scribe_live.spelling import normalise
 
 _DEVANAGARI = 0x900
 _CLASSES = {"{C}": "(?:[kgṅcjñṭḍṇtdnpbmyrṟlḷḻvwśshqzf]ʰ?)", "{V}": "[əaāiīuūeēoō]"}

@@ -5,7 +5,7 @@ from functools import cache
 import msgspec
 import regex
 
-from scribe_live.languages import DATA, known_languages, read_data, script_tables
+from scribe_live.language.registry import DATA, known_languages, read_data, script_tables
 
 Rules = list[tuple[str, str]]
 

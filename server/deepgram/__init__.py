@@ -7,11 +7,11 @@ from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from server.deepgram.answers import refuse
+from server.core.limits import Refusal
+from server.core.services import Api, Services
 from server.deepgram.options import read_options
+from server.deepgram.responses import refuse
 from server.deepgram.stream import Stream
-from server.limits import Refusal
-from server.services import Api, Services
 
 PATH = "/v1/listen"
 

@@ -7,23 +7,22 @@ from contextlib import suppress
 import msgspec
 from starlette.websockets import WebSocket
 
-from dictation.commit import NO_AUDIO
-from dictation.formatting import conventions_for
-from dictation.holding import irrevocable
-from dictation.one_way import News, OneWay
+from dictation.formatting import Term
+from dictation.recognition.commit_policy import NO_AUDIO
+from dictation.session.append_only import News, OneWay
+from dictation.session.stable_prefix import irrevocable
+from dictation.session.tail_formatter import conventions_for
 from dictation.vocabulary import with_terms
-from dictation.writing import Term
 from models.languages import code_of
 from models.recogniser import SAMPLE_RATE, Audio, Request
 from scribe_live.errors import ScribeError
-from server.access import subprotocol_of
-from server.deepgram.answers import Answers, Json, error
+from server.auth.access import subprotocol_of
+from server.core.limits import Throttle
+from server.core.services import FAULT, Services
 from server.deepgram.audio import Container, Raw, UndecodableError, decoder_for
-from server.deepgram.incoming import Incoming
 from server.deepgram.options import Options
-from server.deepgram.outgoing import Outgoing
-from server.limits import Throttle
-from server.services import FAULT, Services
+from server.deepgram.queues import Incoming, Outgoing
+from server.deepgram.responses import Answers, Json, error
 
 REST_SECONDS = 3.0
 IDLE_SECONDS = 30.0

@@ -10,11 +10,11 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from scribe_live import ScribeError, read_script
-from server.access import owner_of
-from server.limits import MOST_MESSAGE_BYTES, Refusal
-from server.page import assembly
-from server.page.tickets import TICKET_SECONDS, Tickets
-from server.services import Api, Services, plain_refusal
+from server.auth.access import owner_of
+from server.auth.tickets import TICKET_SECONDS, Tickets
+from server.core.limits import MOST_MESSAGE_BYTES, Refusal
+from server.core.services import Api, Services, plain_refusal
+from server.page import bundle
 
 _MOST_SCRIPT_BYTES = 4 * MOST_MESSAGE_BYTES  # A document may hold pictures.
 _MOST_TOKEN_BYTES = 4096
@@ -25,11 +25,11 @@ def api(services: Services) -> Api:
     tickets = Tickets()
 
     async def page(request: Request) -> Response:
-        markup = assembly.page(services.engines.get(None).language, owner_of(request))
-        return HTMLResponse(markup, headers=assembly.headers())
+        markup = bundle.page(services.engines.get(None).language, owner_of(request))
+        return HTMLResponse(markup, headers=bundle.headers())
 
     async def client(_: Request) -> Response:
-        return Response(assembly.client(), media_type="text/javascript", headers=assembly.headers())
+        return Response(bundle.client(), media_type="text/javascript", headers=bundle.headers())
 
     async def issue(request: Request) -> Response:
         token = (await _body(request, _MOST_TOKEN_BYTES)).decode(errors="replace")
@@ -42,7 +42,7 @@ def api(services: Services) -> Api:
         if refusal.status != 401 or connection.scope["path"] != "/":
             return plain_refusal(refusal, connection)
         token = tickets.redeem(connection.query_params.get("ticket", ""))
-        return HTMLResponse(assembly.sign_in(token), 401, assembly.headers())
+        return HTMLResponse(bundle.sign_in(token), 401, bundle.headers())
 
     routes = [
         Route("/", page),
@@ -59,7 +59,7 @@ async def _script(request: Request) -> Response:
     if not _ENDING.fullmatch(ending := request.query_params.get("ending", "")):
         raise ScribeError("That is no file ending. Choose a .txt, .docx or .odt file.")
     text = await asyncio.to_thread(_text_of, await _body(request, _MOST_SCRIPT_BYTES), ending)
-    return JSONResponse({"text": text}, headers=assembly.headers())
+    return JSONResponse({"text": text}, headers=bundle.headers())
 
 
 def _text_of(content: bytes, ending: str) -> str:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from dictation.commit import CommitPolicy
+from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
-from dictation.sources import read_audio
-from models.machine import Share, usable_cores
+from dictation.recognition.commit_policy import CommitPolicy
+from models.hardware import Share, usable_cores
 from models.recogniser import text_of, to_samples
-from models.store import prepare
-from models.whisper import Whisper
+from models.store.cache import prepare
+from models.whisper.recogniser import Whisper
 
 SHORT_ANSWERS = Path(__file__).with_name("short-answers.opus")  # Synthetic: see benchmarks/synthesis.py.
 

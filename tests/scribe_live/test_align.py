@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from scribe_live import ScribeError, guide, score, tokenize
-from scribe_live.align import align
-from scribe_live.joins import find_joins
+from scribe_live import ScribeError, score, tokenize
+from scribe_live.alignment import band
+from scribe_live.alignment.sandhi import find_joins
+from scribe_live.alignment.search import align
 
 WORDS = "the a court courts held , . 12 13 PW1 PW2 hawk eagle hawk-eagle "
 WORDS += "അത് എനിക്ക് അറിയാം അതെനിക്ക് അതെനിക്കറിയാം"
@@ -105,12 +106,12 @@ def test_cutting_a_long_pair_into_pieces_loses_nothing(shape, monkeypatch):
         (heard if shape == "lost passage" else said)[900:2600] = []
     reference, hypothesis = tokenize(" ".join(said)), tokenize(" ".join(heard))
     in_pieces = fast_best(reference, hypothesis)
-    monkeypatch.setattr("scribe_live.align._SMALL", 10**9)
+    monkeypatch.setattr("scribe_live.alignment.search._SMALL", 10**9)
     assert in_pieces == pytest.approx(fast_best(reference, hypothesis), rel=0.002)
 
 
 def test_long_unrelated_texts_are_refused(monkeypatch):
-    monkeypatch.setattr(guide, "_WIDEST_WINDOW", 4000)
+    monkeypatch.setattr(band, "_WIDEST_WINDOW", 4000)
     with pytest.raises(ScribeError, match="little in common"):
         score("one two three " * 2000, "four five " * 3000)
 

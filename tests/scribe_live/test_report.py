@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from scribe_live import Row, ScribeError, evaluate
-from scribe_live.evaluation import Measurement, Scoring
+from scribe_live.evaluation.measure import Measurement, Scoring
+from scribe_live.evaluation.metrics import measured_metrics
 from scribe_live.meaning import RuleJudge
-from scribe_live.metrics import measured_metrics
-from scribe_live.report import page, spreadsheet
+from scribe_live.report import csv as spreadsheet
+from scribe_live.report import html as page
 from scribe_live.report.build import Contents, Entrant, build_report
-from scribe_live.report.gates import Threshold, parse_threshold
 from scribe_live.report.statistics import differences, spearman
+from scribe_live.report.thresholds import Threshold, parse_threshold
 
 KEPT, LOST, UNDECIDED = (
     Row("He did not go.", "He did not go."),

@@ -3,7 +3,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scribe_live.languages import read_data
+from scribe_live.language.registry import read_data
 from scribe_live.scripts import Loanwords, mix_codes, romanise, romanised_languages, same_word, sound_out
 
 

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from scribe_live import Layout, ScribeError, read_set
-from scribe_live.hub_sets import is_dataset
-from scribe_live.sets import as_file, open_set
+from scribe_live.evaluation.huggingface import is_dataset
+from scribe_live.evaluation.sets import as_file, open_set
 
 
 def saved(folder, name, text):

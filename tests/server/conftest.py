@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from server.app import create_app
-from server.running import in_background
+from server.runner import in_background
 from tests.stand_in import StandInEngines
 from tests.support import TOKEN
 

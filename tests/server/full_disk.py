@@ -5,14 +5,14 @@ import resource
 import sys
 from contextlib import suppress
 
-from dictation import events
 from dictation.export import Paper
-from dictation.record.store import Store
+from dictation.journal.store import Store
+from dictation.protocol import events
 from dictation.settings import home_folder
 from server.app import create_app
-from server.client import open_dictation
-from server.messages import Start, Stop
-from server.running import in_background
+from server.client.client import open_dictation
+from server.protocol.messages import Start, Stop
+from server.runner import in_background
 from tests.stand_in import Copy, StandInEngines, speak, text_until
 from tests.support import TOKEN
 

@@ -13,15 +13,15 @@ import pytest
 import regex
 from websockets.asyncio.client import connect
 
-from dictation import events
-from dictation.live import LiveDictation
-from dictation.sources import to_pcm
+from dictation.audio.sources import to_pcm
+from dictation.protocol import events
+from dictation.session.live import LiveDictation
 from models.recogniser import to_samples
 from scribe_live import ScribeError
-from server.client import open_dictation
-from server.dictations import room
-from server.dictations.listener import Listener
-from server.messages import PATH, Correct, Start, Stop
+from server.client.client import open_dictation
+from server.dictate import room
+from server.dictate.subscriber import Listener
+from server.protocol.messages import PATH, Correct, Start, Stop
 from tests.server.proxy import proxied
 from tests.stand_in import Copy, recording, speak, text_until
 from tests.support import TOKEN
@@ -164,7 +164,7 @@ async def test_leaving_a_server_that_has_gone_quiet_keeps_the_audio(url):
 async def test_a_client_whose_own_disk_fails_still_says_what_happened(
     url, monkeypatch, tmp_path, has_spare_disk
 ):
-    monkeypatch.setattr("server.outbox.home_folder", lambda: Path(tmp_path, "unwritable"))
+    monkeypatch.setattr("server.client.resend_buffer.home_folder", lambda: Path(tmp_path, "unwritable"))
     async with proxied(url) as proxy, open_dictation(proxy.url, Start(), patience=0) as client:
         monkeypatch.setattr(
             tempfile, "gettempdir", lambda: tmp_path / ("" if has_spare_disk else "unwritable")

@@ -10,14 +10,14 @@ import pytest
 import regex
 import soxr
 
-from dictation import events
 from dictation.export import Paper
-from dictation.record.store import Store
+from dictation.journal.store import Store
+from dictation.protocol import events
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live import ScribeError
-from server.client import open_dictation
-from server.dictations import room
-from server.messages import Correct, Start, Stop
+from server.client.client import open_dictation
+from server.dictate import room
+from server.protocol.messages import Correct, Start, Stop
 from tests.server.proxy import proxied
 from tests.stand_in import Copy, recording, speak, text_until
 

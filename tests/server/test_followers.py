@@ -8,12 +8,12 @@ import msgspec
 import pytest
 from websockets.asyncio.client import connect
 
-from dictation import events
+from dictation.protocol import events
 from scribe_live import ScribeError
-from server.client import open_dictation
-from server.dictations import listener
-from server.messages import PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
-from server.schema import schema
+from server.client.client import open_dictation
+from server.dictate import subscriber
+from server.protocol.messages import PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
+from server.protocol.schema import schema
 from tests.stand_in import Copy, speak, text_until
 from tests.support import TOKEN
 
@@ -94,7 +94,7 @@ async def test_a_follower_can_neither_speak_nor_end_the_dictation(url):
 
 
 async def test_a_stalled_reader_is_cut_off_and_delays_no_one(url, monkeypatch):
-    monkeypatch.setattr(listener, "MOST_UNSENT_BYTES", 2**20)
+    monkeypatch.setattr(subscriber, "MOST_UNSENT_BYTES", 2**20)
     narrow = socket.socket()
     narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     narrow.connect(("127.0.0.1", int(url.rpartition(":")[2])))

@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 import regex
 
-from dictation import events
-from dictation.record.revisions import Revisions
-from dictation.record.store import Store
+from dictation.document.revisions import Revisions
+from dictation.journal.store import Store
+from dictation.protocol import events
 from models.recogniser import SAMPLE_RATE
 from scribe_live import ScribeError
-from server.client import open_dictation
-from server.messages import Correct, Start, Stop
+from server.client.client import open_dictation
+from server.protocol.messages import Correct, Start, Stop
 from tests.stand_in import Copy, recording, speak, text_until
 from tests.support import COMMAND, run
 

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 import psutil
 import pytest
 
-from dictation import events
 from dictation.export import Paper
-from dictation.record.store import Store
-from server.client import open_dictation
-from server.messages import Start, Stop
+from dictation.journal.store import Store
+from dictation.protocol import events
+from server.client.client import open_dictation
+from server.protocol.messages import Start, Stop
 from tests.stand_in import Copy, speak
 from tests.support import COMMAND
 

@@ -18,19 +18,20 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets import ConnectionClosed
 from websockets.asyncio.client import connect
 
-from dictation import events
-from dictation.record.store import Store
-from dictation.sources import to_pcm
+from dictation.audio.sources import to_pcm
+from dictation.journal.store import Store
+from dictation.protocol import events
 from models.recogniser import to_samples
 from scribe_live import ScribeError
-from server import running, tokens
+from server import runner
 from server.app import create_app
-from server.client import open_dictation
-from server.dictations.intake import Intake
-from server.limits import Limits, Throttle
-from server.messages import PATH, Message, Start, Stop, parse_message
-from server.running import in_background, tls_context
-from server.schema import schema
+from server.auth import tokens
+from server.client.client import open_dictation
+from server.core.limits import Limits, Throttle
+from server.dictate.audio import Intake
+from server.protocol.messages import PATH, Message, Start, Stop, parse_message
+from server.protocol.schema import schema
+from server.runner import in_background, tls_context
 from tests.stand_in import Copy, StandInEngines, recording, speak, text_until
 from tests.support import COMMAND, TOKEN, failure, run
 
@@ -150,7 +151,7 @@ async def test_a_full_server_turns_a_newcomer_away_and_counts_it(engines):
 
 
 def test_a_connection_that_asks_for_nothing_is_closed(url, monkeypatch):
-    monkeypatch.setattr(running, "FIRST_REQUEST_SECONDS", 0.1)
+    monkeypatch.setattr(runner, "FIRST_REQUEST_SECONDS", 0.1)
     with socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])), timeout=30) as idle:
         assert idle.recv(1) == b""
 

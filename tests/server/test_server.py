@@ -14,17 +14,17 @@ import soxr
 from websockets import InvalidStatus
 from websockets.asyncio.client import connect
 
-from dictation import events
-from dictation.record.journal import BusyError
-from dictation.record.store import Store
-from dictation.sources import from_pcm, to_pcm
-from dictation.writing import Term
+from dictation.audio.sources import from_pcm, to_pcm
+from dictation.formatting import Term
+from dictation.journal.journal import BusyError
+from dictation.journal.store import Store
+from dictation.protocol import events
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live import ScribeError
-from server.client import open_dictation
-from server.limits import MOST_MESSAGE_BYTES
-from server.messages import PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
-from server.running import bind
+from server.client.client import open_dictation
+from server.core.limits import MOST_MESSAGE_BYTES
+from server.protocol.messages import PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
+from server.runner import bind
 from tests.stand_in import Copy, recording, speak, text_until
 from tests.support import TOKEN, failure, run
 

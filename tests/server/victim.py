@@ -5,7 +5,7 @@ import sys
 
 from scribe_live import warm_up
 from server.app import create_app
-from server.running import bind, server_for, url_of
+from server.runner import bind, server_for, url_of
 from tests.stand_in import StandInEngines
 from tests.support import TOKEN
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from dictation.sources import to_pcm
+from dictation.audio.sources import to_pcm
 from scribe_live import ScribeError
-from tests.dictation.pairs.test_pairs import FIRST, SECOND, THIRD, Speaker
+from tests.dictation.training_data.test_export import FIRST, SECOND, THIRD, Speaker
 from tui.cli import app
 
 SETS = ("train", "test", "rejected")

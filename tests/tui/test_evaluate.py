@@ -120,7 +120,7 @@ def test_recordings_are_transcribed_once(command, tmp_path, home, monkeypatch):
     def load(model):
         raise Loaded
 
-    monkeypatch.setattr("tui.set_hearing.for_recordings", load)
+    monkeypatch.setattr("dictation.evaluation.transcribe.for_recordings", load)
     for change in ("--beam 2", "--mode verbatim"):
         with pytest.raises(Loaded):
             command(f"{line} {change}")

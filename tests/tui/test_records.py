@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from dictation.audio.sources import to_pcm
 from dictation.demo import RECORDING
-from dictation.sources import to_pcm
 from models.recogniser import SAMPLE_RATE, to_samples
-from tests.dictation.record.operator import Operator
+from tests.dictation.journal.operator import Operator
 from tests.stand_in import recording
 from tests.support import COMMAND, failure, run
 from tui.cli import app

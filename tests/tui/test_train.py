@@ -10,12 +10,12 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from typer.testing import CliRunner
 
 from dictation.settings import load_settings
-from models import store
-from models.machine import Share, runtime
+from models.hardware import Share, runtime
 from models.recogniser import Request
+from models.store import cache as store
 from models.training.corpus import audio_of, read_manifest
 from models.training.recipe import recipe_text
-from models.whisper import Whisper
+from models.whisper.recogniser import Whisper
 from scribe_live import ScribeError
 from tests.models.training.material import (
     demo_corpus,
@@ -101,7 +101,7 @@ def test_it_becomes_the_default_only_if_it_is_better(chain, home, monkeypatch, o
     folder, command = chain
     home.mkdir()
     (home / "settings.toml").write_text('[models]\nen = "tiny"')
-    monkeypatch.setattr("models.training.card.objection", lambda trial: objection)
+    monkeypatch.setattr("models.training.model_card.objection", lambda trial: objection)
     trained = (folder / "new" / "model.bin").stat().st_mtime_ns
     report = json.loads(scribe_live(*command, "--make-default", "--json"))
     assert report["made_default"] == (not objection)

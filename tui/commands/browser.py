@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from tui import options
+from tui.options import dictation as options
 
 
 def browser(
@@ -16,8 +16,8 @@ def browser(
     """Dictate in a web browser, which draws Indic scripts properly."""
     from models.languages import code_of
     from scribe_live.errors import ScribeError
-    from server.dialling import token_for
-    from server.page.opening import open_page
+    from server.client.connect import token_for
+    from server.page.launch import open_page
 
     if not server:
         _serve_page(language, model)
@@ -29,8 +29,8 @@ def browser(
 
 def _serve_page(language: str | None, model: str | None) -> None:
     from server.app import create_app
-    from server.page.opening import open_page
-    from server.running import in_background
+    from server.page.launch import open_page
+    from server.runner import in_background
 
     # A tab can outlive the server, and would show a lasting token to whoever takes the port next.
     token = os.environ.get("SCRIBE_LIVE_TOKEN") or secrets.token_urlsafe(32)

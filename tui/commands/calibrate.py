@@ -7,7 +7,8 @@ import msgspec
 import typer
 
 from scribe_live.errors import ScribeError
-from tui import judge_options, scoring_options
+from tui.options import evaluation as judge_options
+from tui.options import scoring as scoring_options
 
 if TYPE_CHECKING:
     from scribe_live.meaning.calibration import Calibration, Run
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def calibrate(
     judge_url: judge_options.Url = None,
-    judge_model: judge_options.Model = None,
+    judge_model: judge_options.JudgeModel = None,
     judge_concurrency: judge_options.Concurrency = None,
     judge_timeout: judge_options.Timeout = None,
     baseline: Annotated[

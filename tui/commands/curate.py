@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scribe_live.errors import ScribeError
-from tui import options
+from tui.options import dictation as options
 
 if TYPE_CHECKING:
     from models.curation.output import Summary
@@ -48,7 +48,7 @@ def curate(
     from rich.console import Console
     from rich.progress import track
 
-    from dictation.sources import stream_audio
+    from dictation.audio.sources import stream_audio
     from models.curation import pipeline
     from models.curation.manifest import read_manifest
     from models.curation.output import check_folder
@@ -83,10 +83,10 @@ def curate(
 def _own_enricher(style: Path | None) -> "Enricher":
     from functools import cache
 
-    from dictation.rich_text import RichWriter
+    from dictation.formatting import load_conventions
+    from dictation.formatting.corpus import RichWriter
     from dictation.settings import home_folder
-    from dictation.writing import load_conventions
-    from models.curation.rich import in_ordinary_case
+    from models.curation.rich_text import in_ordinary_case
 
     writer = cache(lambda code: RichWriter(load_conventions(code, home_folder(), style)))
     writer("en")  # A faulty style is reported before the audio is read.
@@ -103,8 +103,8 @@ def _llm_enricher(url: str, model: str | None) -> "Enricher":
 
 
 def _export(ids: list[str] | None, language: str | None, out: Path) -> Path:
-    from dictation.pairs.manifest import export_pairs
-    from dictation.record.store import Store
+    from dictation.journal.store import Store
+    from dictation.training_data.export import export_pairs
 
     store = Store()
     stored = {each.id: each for each in (map(store.summary, ids) if ids else store.summaries())}

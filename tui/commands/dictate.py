@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from tui import options, scoring_options
+from scribe_live.errors import ScribeError
+from tui.options import dictation as options
+from tui.options import scoring as scoring_options
 
 
 def dictate(
@@ -34,12 +36,12 @@ def dictate(
     costs: scoring_options.Costs = None,
 ) -> None:
     """Dictate, correct and export, on the operator's screen."""
-    from dictation.microphone import Microphone
+    from dictation.audio.microphone import Microphone
+    from dictation.audio.sources import Playback
     from dictation.settings import load_settings
-    from dictation.sources import Playback
     from scribe_live.errors import ScribeError
     from tui.screen.app import Setup
-    from tui.screen.running import run_dictation
+    from tui.screen.run import run_dictation
 
     if recording and device:
         raise ScribeError("--input takes the place of the microphone. Leave out --device, or --input.")
@@ -58,3 +60,39 @@ def dictate(
     )
     start = options.start_message(language, script, domain, source.sample_rate, case)
     run_dictation(start, Setup(source=source, paused=paused), server, options.model_for(case))
+
+
+_NOTE = "This demo's voice is synthetic. The model, the server and the score are the real ones."
+
+
+def demo(model: options.Model = None) -> None:
+    """Dictate a bundled, synthetic recording against its script. It needs no microphone."""
+    from dictation.audio.sources import Playback
+    from dictation.demo import RECORDING, SCRIPT
+    from tui.screen.app import Setup
+    from tui.screen.run import has_terminal, run_dictation
+
+    print(_NOTE, flush=True)
+    source = Playback(RECORDING, paced=has_terminal())
+    start = options.start_message(
+        "en", SCRIPT, None, source.sample_rate, options.Case(name="Demo, synthetic voice")
+    )
+    run_dictation(start, Setup(source=source, note=_NOTE), None, model)
+
+
+def devices() -> None:
+    """List the microphones, for --device."""
+    from dictation.audio.microphone import input_devices
+
+    found = input_devices()
+    if not found:
+        raise ScribeError("No microphone was found. Plug one in, and check the system's sound settings.")
+    for device in found:
+        print(f"{device.number:3}  {device.name}, {device.sample_rate} Hz{' (default)' * device.default}")
+
+
+def toggle() -> None:
+    """Pause or resume the open dictation screen. Give it a desktop shortcut."""
+    from tui.toggle import toggle_screen
+
+    print(toggle_screen())

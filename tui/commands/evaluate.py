@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import typer
 
 from scribe_live import Row, ScribeError, load_domain
-from tui import evaluate_options as own
-from tui import judge_options
-from tui import scoring_options as options
+from tui.options import evaluation as judge_options
+from tui.options import evaluation as own
+from tui.options import scoring as options
 
 if TYPE_CHECKING:
     from scribe_live.report.build import Report
@@ -40,7 +40,7 @@ def evaluate(
     keep: own.Keep = False,
     meaning: own.Meaning = False,
     judge_url: judge_options.Url = None,
-    judge_model: judge_options.Model = None,
+    judge_model: judge_options.JudgeModel = None,
     judge_concurrency: judge_options.Concurrency = None,
     judge_timeout: judge_options.Timeout = None,
     comet: own.Comet = False,
@@ -54,14 +54,14 @@ def evaluate(
     review: own.Review = None,
 ) -> None:
     """Score a set of transcripts or recordings, and report on it."""
-    from scribe_live.evaluation import Scoring
-    from scribe_live.languages import language_code
+    from dictation.evaluation.systems import candidates
+    from dictation.evaluation.transcripts import Transcripts
+    from scribe_live.evaluation.measure import Scoring
+    from scribe_live.evaluation.sets import open_set
+    from scribe_live.language.registry import language_code
     from scribe_live.modes import mode_named
     from scribe_live.report.build import Contents, build_report
-    from scribe_live.report.gates import parse_threshold
-    from scribe_live.sets import open_set
-    from tui.set_systems import candidates
-    from tui.set_transcripts import Transcripts
+    from scribe_live.report.thresholds import parse_threshold
 
     vocabularies = load_domain(domain or "legal")
     llm = (judge_url, judge_model, judge_concurrency, judge_timeout)
@@ -124,10 +124,10 @@ def _write(
     csv: Path | None,
     summary_csv: Path | None,
 ) -> None:
-    from scribe_live.report import spreadsheet
+    from scribe_live.report import csv as spreadsheet
 
     if html:
-        from scribe_live.report import page
+        from scribe_live.report import html as page
 
         html.write_bytes(page.html(report))
     if csv:
@@ -137,14 +137,14 @@ def _write(
 
 
 def _show(report: "Report", rows: Sequence[Row], as_json: bool, most_reviewed: int) -> None:
-    from tui.set_progress import notice
+    from tui.output.console import notice
 
     if as_json:
         options.print_json(report)
         for note in report.notes:
             notice(note)
     else:
-        from tui import set_report
+        from tui.output import evaluation as set_report
 
         console = options.console()
         for part in set_report.parts(report, rows, console.width, most_reviewed):

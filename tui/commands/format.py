@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from scribe_live.errors import ScribeError
-from tui import options
+from tui.options import dictation as options
 
 
 def format_lines(
@@ -23,9 +23,9 @@ def format_lines(
     """Turn each line of standard input from spoken to written form."""
     from functools import cache
 
+    from dictation.formatting import load_conventions, write
     from dictation.settings import home_folder
-    from dictation.writing import load_conventions, write
-    from scribe_live.languages import choose_language, detect_language
+    from scribe_live.language.registry import choose_language, detect_language
     from scribe_live.modes import mode_named
 
     chosen = mode_named("transcribe" if mode is None else mode)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tui import options
+from tui.options import dictation as options
 
 
 def models(
@@ -21,8 +21,8 @@ def models(
     from rich.text import Text
 
     from models.languages import all_languages, language_of
-    from models.selection import choose_model
-    from models.store import prepare, prepared_models
+    from models.lineup import choose_model
+    from models.store.cache import prepare, prepared_models
 
     for name in [*(names or []), *filter(None, [model])]:
         prepare(name)

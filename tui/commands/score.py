@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from scribe_live import advise, compare, read_script
-from tui import scoring_options as options
+from tui.options import scoring as options
 
 
 def score(
@@ -35,8 +35,8 @@ def score(
         return
 
     from scribe_live.report.aligned import columns
-    from tui import score_report
-    from tui.comparison import aligned, key_to_marks
+    from tui.output import score as score_report
+    from tui.output.alignment import aligned, key_to_marks
 
     console = options.console()
     text = comparison.reference.text

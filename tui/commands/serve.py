@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui import options
+from tui.options import dictation as options
 
 if TYPE_CHECKING:
-    from dictation.engine import Engines
+    from dictation.recognition.engine import Engines
 
 log = logging.getLogger(__name__)
 
@@ -44,14 +44,14 @@ def serve(
     draft_replicas: Annotated[int, typer.Option(min=0, help="With --ray: cores that write drafts.")] = 0,
 ) -> None:
     """Run the server alone, for drafting tools and other screens."""
-    from models.cluster.joining import joined
+    from models.cluster.connect import joined
     from scribe_live.errors import ScribeError
-    from server.access import is_loopback
     from server.app import create_app
-    from server.limits import Limits
-    from server.messages import PATH
-    from server.running import bind, server_for, tls_context, url_of
-    from server.tokens import local_token
+    from server.auth.access import is_loopback
+    from server.auth.tokens import local_token
+    from server.core.limits import Limits
+    from server.protocol.messages import PATH
+    from server.runner import bind, server_for, tls_context, url_of
 
     if tls_key and not tls_cert:
         raise ScribeError("--tls-key needs its certificate. Add --tls-cert.")
@@ -80,12 +80,47 @@ def serve(
 
 
 def _on_ray(language: str | None, model: str | None, replicas: int, drafters: int) -> "Engines":
-    from dictation.engine import Engine, Engines
+    from dictation.recognition.engine import Engine, Engines
     from dictation.settings import load_settings
     from models.cluster.deployment import deploy
-    from models.selection import choose_model
+    from models.lineup import choose_model
 
     def load(language: str, model: str | None) -> Engine:
         return Engine(deploy(choose_model(language, model), language, replicas, drafters), language)
 
     return Engines(*options.chosen(language, model), load_settings().models, load)
+
+
+token = typer.Typer(help="Issue and revoke the tokens of this machine's server.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(help="Whose it is, such as court-4.")]
+
+
+@token.command()
+def issue(name: Name) -> None:
+    """Print a new token. It reaches only the dictations made under this name."""
+    from server.auth import tokens
+
+    print(tokens.issue(name))
+    log.info("It is shown only this once. Its user sets SCRIBE_LIVE_TOKEN to it.")
+
+
+@token.command()
+def revoke(name: Name) -> None:
+    """Shut a token out at once. Its dictations stay, and a new token of the same name reaches them."""
+    from server.auth import tokens
+
+    tokens.revoke(name)
+    log.info("Revoked.")
+
+
+@token.command("list")
+def list_tokens() -> None:
+    """The issued tokens, by name."""
+    from dictation.journal.store import local_time
+    from server.auth import tokens
+
+    for name, each in (found := tokens.issued()).items():
+        print(f"{local_time(each.created):%Y-%m-%d %H:%M}  {name}")
+    if not found:
+        log.info("No token has been issued. Use `scribe-live token issue NAME`.")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scribe_live.errors import ScribeError
-from tui import scoring_options
+from tui.options import scoring as scoring_options
 
 if TYPE_CHECKING:
-    from models.store import Prepared
-    from models.training.card import Report
+    from models.store.cache import Prepared
+    from models.training.model_card import Report
     from models.training.progress import Progress
 
 _EXTRA = ("torch", "transformers", "accelerate", "peft")
@@ -56,10 +56,10 @@ def train(
     if data is None or out is None:
         raise ScribeError("Name the curated data and a folder for the model: train DATA --out FOLDER.")
 
+    from dictation.formatting import load_conventions, write
     from dictation.settings import home_folder, load_settings, set_default_model
-    from dictation.writing import load_conventions, write
     from models.languages import language_of
-    from models.store import canonical
+    from models.store.cache import canonical
     from models.training.corpus import read_manifest
     from models.training.job import Job, read_data
     from scribe_live import load_domain
@@ -78,8 +78,8 @@ def train(
         if not run.train(job, show):
             return
 
-    from models.training.card import write_card
-    from models.training.trial import Marking, run_trials
+    from models.training.evaluate import Marking, run_trials
+    from models.training.model_card import write_card
 
     rivals = _rivals(job.base, out, rows.language if make_default else None)
     marking = Marking(rows.language, vocabularies, lambda heard: write(heard, conventions))
@@ -99,7 +99,7 @@ def _rivals(base: str, out: Path, default_for: str | None) -> "dict[str, Prepare
     """A new default must beat the model that it replaces too, where that is not the one it started from."""
     from dictation.settings import load_settings
     from models.languages import language_of
-    from models.store import Prepared, find, prepare
+    from models.store.cache import Prepared, find, prepare
 
     rivals = {"old": prepare(base), "new": Prepared(str(out.resolve()), out)}
     if default_for:
@@ -117,7 +117,7 @@ def _progress() -> "Iterator[Callable[[Progress], None]]":
     from rich.live import Live
     from rich.text import Text
 
-    from tui.score_report import duration
+    from tui.output.score import duration
 
     console = Console(stderr=True, highlight=False, markup=False)
     live = Live(console=console, transient=True, auto_refresh=False)
@@ -148,7 +148,7 @@ def _show(report: "Report", made_default: bool) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from models.training.trial import table
+    from models.training.evaluate import table
 
     console = scoring_options.console()
     for trial in report.trials:

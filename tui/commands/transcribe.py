@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui import options, scoring_options
+from tui.options import dictation as options
+from tui.options import scoring as scoring_options
 
 if TYPE_CHECKING:
-    from dictation.events import Event
-    from server.messages import Start
+    from dictation.protocol.events import Event
+    from server.protocol.messages import Start
 
 
 def transcribe(
@@ -33,9 +34,9 @@ def transcribe(
     costs: scoring_options.Costs = None,
 ) -> None:
     """Turn a recording into text."""
-    from dictation.sources import Playback
+    from dictation.audio.sources import Playback
     from scribe_live.errors import ScribeError
-    from tui.streaming import PlainPrinter, print_json, stream
+    from tui.output.events import PlainPrinter, print_json, stream
 
     if server and not realtime:
         raise ScribeError(
@@ -72,11 +73,11 @@ def _at_full_speed(
     from rich.console import Console
     from rich.progress import Progress
 
-    from dictation.events import Done
-    from dictation.full_speed import Task, transcribe_at_full_speed
-    from dictation.keeper import load_calibration
-    from dictation.sources import seconds_in, stream_audio
-    from models.selection import choose_model, for_recordings
+    from dictation.audio.sources import seconds_in, stream_audio
+    from dictation.protocol.events import Done
+    from dictation.session.durable import load_calibration
+    from dictation.session.offline import Task, transcribe_at_full_speed
+    from models.lineup import choose_model, for_recordings
 
     language, model = options.chosen(start.language, model)
     brief = msgspec.structs.replace(start.brief(), calibration=load_calibration())

@@ -11,27 +11,27 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.timer import Timer
 
-from dictation import events as wire
-from dictation.sources import Source
+from dictation.audio.sources import Source
+from dictation.protocol import events as wire
 from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
-from server.client import Client
-from server.messages import Stop
+from server.client.audio_feed import Feed
+from server.client.client import Client
+from server.protocol.messages import Stop
 from tui.screen import palette
-from tui.screen.bars import Gauges, KeyBar, MessageBar, StateBar
-from tui.screen.cells import count_vowel_signs, shown
-from tui.screen.clerk import Clerk
-from tui.screen.dialogs import Help
+from tui.screen.actions import Errands
 from tui.screen.editing import Editor
-from tui.screen.errands import Errands
-from tui.screen.feed import Feed
 from tui.screen.keys import Keymap, Pedal
-from tui.screen.page import Page
-from tui.screen.remote import REQUEST
-from tui.screen.scoreboard import Scoreboard
-from tui.screen.situation import Situation
-from tui.screen.teleprompter import Teleprompter
-from tui.screen.transcript import Transcript
+from tui.screen.layout.cells import count_vowel_signs, shown
+from tui.screen.state.buffer import Page
+from tui.screen.state.status import Situation
+from tui.screen.state.sync import Clerk
+from tui.screen.widgets.bars import Gauges, KeyBar, MessageBar, StateBar
+from tui.screen.widgets.dialogs import Help
+from tui.screen.widgets.scoreboard import Scoreboard
+from tui.screen.widgets.teleprompter import Teleprompter
+from tui.screen.widgets.transcript import Transcript
+from tui.toggle import REQUEST
 
 _NOTICE_SECONDS = 8
 _LAST_SAVE_SECONDS = 0.3

@@ -5,9 +5,9 @@ import time
 import regex
 from textual import events
 
-from tui.screen.cells import grapheme_after, grapheme_before, width_of, word_after, word_before
-from tui.screen.page import Page
-from tui.screen.transcript import Transcript
+from tui.screen.layout.cells import grapheme_after, grapheme_before, width_of, word_after, word_before
+from tui.screen.state.buffer import Page
+from tui.screen.widgets.transcript import Transcript
 
 # What each erasing key erases is what another key moves over.
 _ERASING = {

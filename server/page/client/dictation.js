@@ -1,6 +1,6 @@
 import { Emitter } from "./emitter.js";
-import { Link } from "./link.js";
-import { Outbox } from "./outbox.js";
+import { Link } from "./socket.js";
+import { Outbox } from "./resend-buffer.js";
 import { Unreachable } from "./server.js";
 import { applied, changeOf } from "./text.js";
 

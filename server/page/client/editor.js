@@ -1,4 +1,4 @@
-import { Clerk } from "./clerk.js";
+import { Clerk } from "./sync.js";
 import { protectNextSyllable } from "./composition.js";
 import { Emitter } from "./emitter.js";
 import { Replica } from "./replica.js";

@@ -1,5 +1,5 @@
 import { Emitter } from "./emitter.js";
-import { Gate } from "./gate.js";
+import { Gate } from "./preroll.js";
 
 const LONGEST_TAIL_SECONDS = 3; // A microphone that has stalled never sends its tail.
 // Filters that suit a call take the edges off words.

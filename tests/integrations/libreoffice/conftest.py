@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from scribe_live.errors import ScribeError
+from server.libreoffice.launch import environment, joined_office, programs
 from tests.integrations.libreoffice.driving import Dictation, User
-from tui.writer.office import environment, joined_office, programs
 
 
 def quit_in_mid_dictation(user):

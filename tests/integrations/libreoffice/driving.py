@@ -6,14 +6,14 @@ import time
 import msgspec
 import regex
 
-from dictation.events import Edit, Final, TimedWord
-from dictation.formatting import conventions_for
-from dictation.writing import Writer
+from dictation.formatting import Writer
+from dictation.protocol.events import Edit, Final, TimedWord
+from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Word, to_samples
-from tui.writer.languages import languages_for
-from tui.writer.messages import Begin, Echo, End, Reply, State, line
-from tui.writer.running import begin
-from tui.writer.steps import Steps
+from server.libreoffice.fonts import languages_for
+from server.libreoffice.messages import Begin, Echo, End, Reply, State, line
+from server.libreoffice.undo_steps import Steps
+from tui.commands.writer import begin
 
 
 def until(condition, seconds=90):

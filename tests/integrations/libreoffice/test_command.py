@@ -11,18 +11,18 @@ import pytest
 from typer.testing import CliRunner
 
 from benchmarks.conditions import saved
-from dictation.events import Edit, Final, TimedWord
+from dictation.protocol.events import Edit, Final, TimedWord
 from scribe_live.errors import ScribeError
 from server.app import create_app
-from server.client import open_dictation
-from server.messages import Correct, Pause, Start, Stop
-from server.running import in_background
+from server.client.client import open_dictation
+from server.libreoffice.undo_steps import Steps
+from server.protocol.messages import Correct, Pause, Start, Stop
+from server.runner import in_background
 from tests.dictation.speaking import between, demo_audio
 from tests.integrations.libreoffice.driving import until
 from tests.stand_in import Copy, StandInEngines, speak
 from tests.support import COMMAND, TOKEN
 from tui.cli import app
-from tui.writer.steps import Steps
 
 
 @contextmanager

@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from dictation.events import Edit, Final
+from dictation.protocol.events import Edit, Final
+from server.libreoffice.launch import joined_office
 from tests.integrations.libreoffice.driving import Dictation, until
-from tui.writer.office import joined_office
 
 
 @pytest.fixture(scope="module")

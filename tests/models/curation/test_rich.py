@@ -2,8 +2,8 @@ import pytest
 
 from models.curation.filters import check_script
 from models.curation.llm import task_for
-from models.curation.rich import check_form_only, in_ordinary_case, without_closing_mark
-from scribe_live.languages import known_languages
+from models.curation.rich_text import check_form_only, in_ordinary_case, without_closing_mark
+from scribe_live.language.registry import known_languages
 
 
 @pytest.mark.parametrize(

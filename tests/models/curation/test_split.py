@@ -4,8 +4,7 @@ from collections import Counter
 
 import pytest
 
-from models.curation.sentences import sentence_keys, text_key
-from models.curation.split import default_test_rows, part_inner_sentences, split
+from models.curation.split import default_test_rows, part_inner_sentences, sentence_keys, split, text_key
 from tests.support import SPEECH, needs_recordings
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 import regex
 
+from dictation.audio.sources import to_pcm
 from dictation.demo import RECORDING, SCRIPT
-from dictation.sources import to_pcm
 from models.recogniser import to_samples
 from models.training.corpus import read_audio
 from models.training.job import trainable

@@ -1,7 +1,7 @@
 import pytest
 
-from models.guards import well_formed
 from models.recogniser import Word, text_of
+from models.whisper.hallucination import well_formed
 
 
 def mended(known, *texts):

@@ -1,13 +1,13 @@
 import pytest
 from msgspec.structs import replace
 
-from models.training import capacity
+from models.training import resources
 from models.training.recipe import bundled_recipes, load_recipe, recipe_text, schedule
 from scribe_live import ScribeError
 
 MEDIUM = {"d_model": 1024, "encoder_layers": 24, "decoder_layers": 24, "vocab_size": 51865}
 TINY = {"d_model": 384, "encoder_layers": 4, "decoder_layers": 4, "vocab_size": 51865}
-OFFICE_PC = capacity.Machine(memory=6e9, disk=10e9, flops=150e9)
+OFFICE_PC = resources.Machine(memory=6e9, disk=10e9, flops=150e9)
 
 
 @pytest.mark.parametrize("name", bundled_recipes())
@@ -59,7 +59,7 @@ def test_the_noise_folder_is_found_beside_the_recipe(tmp_path):
 
 def test_a_machine_that_is_too_small_is_told_what_it_lacks():
     def warnings(config, recipe, steps):
-        return capacity.shortfalls(capacity.needs(config, recipe, 3600, steps), OFFICE_PC)
+        return resources.shortfalls(resources.needs(config, recipe, 3600, steps), OFFICE_PC)
 
     assert warnings(TINY, load_recipe("new-script"), 3700) == []
     memory, disk, time = warnings(MEDIUM, load_recipe("default"), 2000)

@@ -17,12 +17,12 @@ from deepgram.listen.v1 import types
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from dictation.sources import to_pcm
+from dictation.audio.sources import to_pcm
 from models.recogniser import to_samples
 from server.app import create_app
-from server.deepgram import outgoing, stream
-from server.limits import Limits
-from server.running import in_background
+from server.core.limits import Limits
+from server.deepgram import queues, stream
+from server.runner import in_background
 from tests.scripted import OneEngine, Scripted, encoded
 from tests.stand_in import StandIn, recording, text_until
 from tests.support import TOKEN
@@ -305,7 +305,7 @@ def test_a_failure_of_the_recogniser_is_told_and_its_message_is_not_logged(url, 
 
 
 async def test_a_stalled_reader_keeps_one_interim_and_is_cut_at_the_limit(monkeypatch):
-    monkeypatch.setattr(outgoing, "MOST_UNSENT_BYTES", 1000)
+    monkeypatch.setattr(queues, "MOST_UNSENT_BYTES", 1000)
     sent = []
 
     class Socket:
@@ -315,7 +315,7 @@ async def test_a_stalled_reader_keeps_one_interim_and_is_cut_at_the_limit(monkey
         async def close(self, code, reason):
             sent.append(code)
 
-    out = outgoing.Outgoing(Socket())
+    out = queues.Outgoing(Socket())
     for number in range(1000):
         out.tell({"type": "Results", "is_final": False, "number": number})
     sending = asyncio.create_task(out.send_all())

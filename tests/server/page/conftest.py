@@ -10,10 +10,10 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from dictation.sources import to_pcm
+from dictation.audio.sources import to_pcm
 from models.recogniser import SAMPLE_RATE
 from server.app import create_app
-from server.running import in_background
+from server.runner import in_background
 from tests.server.page.driving import ELSEWHERE
 from tests.stand_in import StandInEngines, recording
 from tests.support import TOKEN

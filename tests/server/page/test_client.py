@@ -15,12 +15,12 @@ from playwright.async_api import expect
 from websockets import ConnectionClosed
 from websockets.asyncio.server import serve
 
-from dictation.record.store import Store
-from dictation.sources import to_pcm
+from dictation.audio.sources import to_pcm
+from dictation.journal.store import Store
 from models.recogniser import to_samples
-from server import tokens
 from server.app import create_app
-from server.running import in_background
+from server.auth import tokens
+from server.runner import in_background
 from tests.server.page.driving import eventually, in_browser, web
 from tests.server.proxy import proxied
 from tests.stand_in import StandInEngines, recording, text_until
@@ -190,7 +190,7 @@ async def test_a_server_that_does_not_name_the_origin_is_explained(js):
 
 async def test_the_gate_adds_half_a_second_on_each_side_and_nothing_twice(js):
     sent = await js(
-        """const { Gate } = await import("/client/gate.js"), sent = [];
+        """const { Gate } = await import("/client/preroll.js"), sent = [];
         const gate = new Gate(10, { sendAudio: ([at]) => sent.push(at), pause: () => sent.push("pause") });
         const keys = { 20: "press", 22: "release", 24: "press", 25: "release", 32: "press", 33: "release" };
         for (let at = 0; at < 60; at++) {
@@ -204,7 +204,7 @@ async def test_the_gate_adds_half_a_second_on_each_side_and_nothing_twice(js):
 
 async def test_notes_at_one_place_keep_their_order(js):
     drawn = await js(
-        """const { paint } = await import("/desk/paint.js"), box = document.createElement("div");
+        """const { paint } = await import("/app/paint.js"), box = document.createElement("div");
         const noted = (start, end, text) => ({ start, end, style: "error", note: { text } });
         paint(box, "he\\npaid it", [noted(0, 7, "[1]"), noted(10, 10, "[2]"), noted(10, 10, "[3]")]);
         return [...box.children].map((line) => line.textContent);"""

@@ -10,7 +10,7 @@ import pytest
 from playwright.async_api import expect
 
 from scribe_live import ScribeError
-from server.page.opening import open_page
+from server.page.launch import open_page
 from tests.server.page.driving import eventually, in_browser
 from tests.support import COMMAND, TOKEN
 

@@ -8,10 +8,10 @@ import docx
 import pytest
 from playwright.async_api import expect
 
-from dictation import events
-from dictation.record.store import Store
-from server.client import open_dictation
-from server.messages import Correct, Pause, Start, Stop
+from dictation.journal.store import Store
+from dictation.protocol import events
+from server.client.client import open_dictation
+from server.protocol.messages import Correct, Pause, Start, Stop
 from tests.server.page.driving import (
     ELSEWHERE,
     downloaded,

@@ -6,7 +6,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import docx
 import pytest
 
-from server.page import tickets
+from server.auth import tickets
 from tests.server.page.driving import web
 from tests.support import TOKEN
 

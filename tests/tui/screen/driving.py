@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
+from dictation.audio.sources import Playback
 from dictation.demo import RECORDING
-from dictation.sources import Playback
-from server.client import open_dictation
-from server.messages import Start
+from server.client.client import open_dictation
+from server.protocol.messages import Start
 from tui.screen.app import DictationApp, Setup
 
 

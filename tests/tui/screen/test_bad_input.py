@@ -7,12 +7,13 @@ import sys
 import av
 import pytest
 
+from dictation.audio.sources import stream_audio
 from dictation.demo import RECORDING
 from dictation.settings import home_folder, load_settings
-from dictation.sources import stream_audio
 from scribe_live import ScribeError
-from tui import cli, options
+from tui import cli
 from tui.commands.dictate import dictate
+from tui.options import dictation as options
 
 
 def test_a_refusal_of_the_system_is_one_message(monkeypatch, capsys):

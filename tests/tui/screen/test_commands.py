@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 import regex
 
-from dictation import loudspeaker
+from dictation.audio import speaker
 from dictation.demo import RECORDING
 from scribe_live import ScribeError
 from server.app import create_app
-from server.running import in_background
+from server.runner import in_background
 from tests.support import COMMAND, SPEECH, TOKEN, failure, needs_recordings, run
 
 
@@ -71,7 +71,7 @@ def test_dictating_without_portaudio_gives_the_remedy(no_portaudio):
 
 async def test_playing_without_portaudio_gives_the_remedy(no_portaudio):
     with pytest.raises(ScribeError, match="apt install libportaudio2"):
-        await loudspeaker.play(np.zeros(160_000, np.float32), 16_000)
+        await speaker.play(np.zeros(160_000, np.float32), 16_000)
 
 
 def test_ctrl_c_ends_it_cleanly_and_keeps_the_typing_once(terminal):

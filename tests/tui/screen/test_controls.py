@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from dictation.audio.level import Meter
 from scribe_live import ScribeError
 from tui.screen.keys import Keymap, Pedal
-from tui.screen.level import Meter
 
 
 @pytest.mark.parametrize(

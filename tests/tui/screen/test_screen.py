@@ -8,15 +8,15 @@ import msgspec
 import pytest
 from textual import events
 
-from dictation.events import Final, Partial, Paused, Resumed, Scored, Status, Suggestion
-from dictation.record.store import Store
-from dictation.sources import Playback
+from dictation.audio.sources import Playback
+from dictation.journal.store import Store
+from dictation.protocol.events import Final, Partial, Paused, Resumed, Scored, Status, Suggestion
 from scribe_live import LiveScorer
 from tests.support import run
 from tests.tui.screen.driving import operating
 from tui.screen import palette
 from tui.screen.keys import Keymap
-from tui.screen.remote import remote_socket
+from tui.toggle import remote_socket
 
 SCRIPT = (
     "The witness did not pay Rs. 500 to PW1 that day. She went home by the river road and stayed there "

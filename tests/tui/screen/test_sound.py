@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dictation import loudspeaker
-from dictation.microphone import Microphone, _sounddevice
-from dictation.sources import from_pcm
+from dictation.audio import speaker
+from dictation.audio.microphone import Microphone, _sounddevice
+from dictation.audio.sources import from_pcm
 from scribe_live import ScribeError
 from tests.tui.screen.driving import operating
 
@@ -87,8 +87,8 @@ def room(monkeypatch):
 async def test_words_reach_the_screen_are_played_back_once_and_go_on_after_an_unplug(
     server_url, room, sentence, monkeypatch
 ):
-    monkeypatch.setattr("tui.screen.level._DEAD_SECONDS", 1)
-    monkeypatch.setattr("tui.screen.feed._RETRY_SECONDS", 0.2)
+    monkeypatch.setattr("dictation.audio.level._DEAD_SECONDS", 1)
+    monkeypatch.setattr("server.client.audio_feed._RETRY_SECONDS", 0.2)
     async with operating(server_url, room.microphone) as operator:
         app = operator.app
         await operator.sees("The microphone gives no sound")
@@ -118,7 +118,7 @@ async def test_an_unknown_device_is_named(room):
 
 
 async def test_a_loudspeaker_that_hangs_is_given_up(room, monkeypatch):
-    monkeypatch.setattr(loudspeaker, "_OPENING_SECONDS", 1)
+    monkeypatch.setattr(speaker, "_OPENING_SECONDS", 1)
     room.freeze()
     with pytest.raises(ScribeError, match="does not answer"):
-        await loudspeaker.play(np.zeros(1600, np.float32), 16_000)
+        await speaker.play(np.zeros(1600, np.float32), 16_000)

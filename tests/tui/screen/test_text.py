@@ -7,10 +7,17 @@ import sys
 import pytest
 
 from tests.support import SPEECH, needs_recordings
-from tui.screen.attention import flags_in, next_flag, sentence_at
-from tui.screen.cells import count_vowel_signs, grapheme_after, grapheme_before, graphemes, shown, width_of
-from tui.screen.spans import Spans
-from tui.screen.wrapping import line_above, lines_from
+from tui.screen.layout.cells import (
+    count_vowel_signs,
+    grapheme_after,
+    grapheme_before,
+    graphemes,
+    shown,
+    width_of,
+)
+from tui.screen.layout.wrapping import line_above, lines_from
+from tui.screen.state.buffer import Spans
+from tui.screen.state.flags import flags_in, next_flag, sentence_at
 
 count_vowel_signs()
 INDIC = pytest.mark.parametrize("folder", ["ml-read", "hi-commonvoice", "kn-read"])

@@ -1,0 +1,1 @@
+"""Audio in and out: files, the microphone and the loudspeaker."""

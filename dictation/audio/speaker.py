@@ -1,0 +1,52 @@
+"""Play a stretch of a dictation to the operator."""
+
+import asyncio
+import sys
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
+
+from dictation.audio import speaker_process
+from dictation.audio.microphone import INSTALL_PORTAUDIO
+from models.recogniser import Audio
+from scribe_live.errors import ScribeError
+
+_OPENING_SECONDS = 15
+_STALL_SECONDS = 3
+# For the sound to leave the device's buffer and die away in the room.
+_ECHO_SECONDS = 0.4
+
+
+async def play(audio: Audio, sample_rate: int) -> None:
+    """Returns once the room is quiet again, also when it is cancelled.
+
+    Each call has a new process, which finds headphones that were plugged in since the last.
+    """
+    process = await asyncio.create_subprocess_exec(
+        sys.executable,
+        "-P",
+        speaker_process.__file__,
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,
+        start_new_session=True,
+    )
+    assert process.stdin and process.stdout
+    try:
+        process.stdin.write(f"{sample_rate} {audio.nbytes}\n".encode() + audio.tobytes())
+        answer = await asyncio.wait_for(process.stdout.readline(), _OPENING_SECONDS)
+        if answer.strip() == speaker_process.NO_LIBRARY.encode():
+            raise ScribeError(f"Playing audio needs {INSTALL_PORTAUDIO}.")
+        if answer != b"\n":
+            raise _fault(answer.decode(errors="replace").strip() or "the device will not open")
+        await asyncio.wait_for(process.wait(), len(audio) / sample_rate + _STALL_SECONDS)
+    except TimeoutError:
+        raise _fault("the device does not answer") from None
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+        await asyncio.sleep(_ECHO_SECONDS)
+
+
+def _fault(cause: str) -> ScribeError:
+    return ScribeError(f"The audio cannot be played ({cause}). Plug in headphones or a loudspeaker.")

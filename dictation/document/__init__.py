@@ -1,0 +1,1 @@
+"""The document and its revisions, as values with no file or clock."""

@@ -1,0 +1,65 @@
+"""What the journal stores. Changing these changes the stored format: see docs/records.md."""
+
+import msgspec
+
+from dictation.protocol.events import Cause
+from scribe_live.modes import Mode
+
+
+class Said(msgspec.Struct, frozen=True, array_like=True):
+    """A word as heard, with its leading space. Times are samples."""
+
+    text: str
+    start: int
+    end: int
+    probability: float
+
+
+class _Entry(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Spoken(_Entry, frozen=True):
+    """Words to append. The audio before sample `until` is transcribed."""
+
+    words: tuple[Said, ...]
+    until: int
+
+
+class Changed(_Entry, frozen=True):
+    start: int
+    end: int
+    text: str
+    cause: Cause
+    reverts: int | None = None
+    """For an undo or a redo: the revision that it takes back."""
+    ref: str | None = None
+    """Which order made it, so that one sent again after a cut or a restart is not obeyed twice."""
+
+
+class Checked(_Entry, frozen=True):
+    """The operator has reviewed this span."""
+
+    start: int
+    end: int
+
+
+Entry = Spoken | Changed | Checked
+
+
+class Details(msgspec.Struct, frozen=True, kw_only=True):
+    created: float
+    language: str
+    model: str
+    name: str = ""
+    heading: str = ""
+    style: str = ""
+    """The content of the style file."""
+    numbered_paragraphs: bool = True
+    terms: dict[str, tuple[str, ...]] = {}
+    """The spoken forms of each written one."""
+    mode: Mode = "transcribe"
+    script: str | None = None
+    """The last script that was read aloud, for training data."""
+    owner: str = ""
+    """The name of the issued token that made it."""

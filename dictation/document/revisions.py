@@ -1,0 +1,156 @@
+"""A document with its past: what can be undone, and where a span of an earlier revision now lies."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from dictation.document.document import Document, Splice
+from dictation.document.entries import Changed, Checked, Entry, Spoken
+from dictation.document.runs import Run, machine_text_in, text_in
+from dictation.protocol.events import Cause
+from scribe_live.errors import ScribeError
+
+_TIDIED_AWAY = " .,;:?!।"
+
+
+class _Step(NamedTuple):
+    start: int
+    end: int
+    size: int
+    cause: Cause | Literal["final"]
+    length_before: int
+
+
+class Revisions:
+    """Live entries and stored ones take the same way in, so a reopened dictation is the same one."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.document = Document()
+        self.heard_to = 0
+        self.untouched = 0
+        """How much of the end of the text lies after all of the operator's corrections."""
+        self._steps: list[_Step] = []
+        self._done: dict[int, Splice] = {}
+        self._undone: dict[int, Splice] = {}
+        self._tidied: dict[int, Splice] = {}
+        """Each command together with what followed from it: the next word's space and capital."""
+        for entry in entries:
+            self.apply(entry)
+
+    @property
+    def latest(self) -> int:
+        return len(self._steps)
+
+    def apply(self, entry: Entry) -> Splice:
+        match entry:
+            case Spoken():
+                return self._append(entry)
+            case Changed():
+                return self._change(entry)
+            case Checked(start, end):
+                self.document.mark_reviewed(start, end)
+                return Splice(start, [], [])
+
+    def undo(self, revision: int | None = None) -> Changed:
+        """The entry that takes back a correction or a command."""
+        if revision is not None and revision not in self._done:
+            raise ScribeError("That change is no correction or voice command that can be undone.")
+        return self._reversal(self._done, revision, "undo")
+
+    def redo(self) -> Changed:
+        return self._reversal(self._undone, None, "redo")
+
+    def rebase(self, revision: int, start: int, end: int) -> tuple[int, int, bool]:
+        """Where a span of that revision is now, and whether its text is surely the same."""
+        later = self._steps[revision:]
+        length = later[0].length_before if later else len(self.document)
+        if revision > self.latest or not start <= end <= length:
+            raise ScribeError(f"Revision {revision} has no span from {start} to {end}. Nothing was changed.")
+        intact = True
+        for step in later:
+            if step.cause == "final":
+                continue
+            growth = step.size - (step.end - step.start)
+            # Beside a rewritten word, a letter might land on the wrong word. Typing on is safe.
+            margin = step.cause != "operator"
+            if step.end + margin <= start:
+                start, end = start + growth, end + growth
+            elif step.start - margin < end:
+                start, end, intact = min(start, step.start), max(end, step.end) + growth, False
+        return start, end, intact
+
+    def _append(self, spoken: Spoken) -> Splice:
+        self.heard_to = max(self.heard_to, spoken.until)
+        runs = [Run(word.text, word.text, word.start, word.end, word.probability) for word in spoken.words]
+        splice = self.document.append(runs)
+        if size := len(text_in(runs)):
+            self._steps.append(_Step(splice.offset, splice.offset, size, "final", splice.offset))
+            self.untouched += size
+        return splice
+
+    def _change(self, change: Changed) -> Splice:
+        length, by_operator = len(self.document), change.cause == "operator"
+        self._steps.append(_Step(change.start, change.end, len(change.text), change.cause, length))
+        splice = self._revert(change)
+        if splice is None:
+            splice = self.document.replace(change.start, change.end, change.text, by_operator=by_operator)
+            if change.cause != "format":
+                self._done[self.latest] = splice
+            else:
+                self._note_tidying(splice)
+            if by_operator:
+                self._undone.clear()
+        if by_operator:
+            self.untouched = min(self.untouched, length - splice.offset - len(text_in(splice.before)))
+        else:
+            self.untouched += len(self.document) - length
+        return splice
+
+    def _note_tidying(self, splice: Splice) -> None:
+        last = next(reversed(self._done), 0)
+        was, now = (text_in(runs).strip(_TIDIED_AWAY).lower() for runs in (splice.before, splice.after))
+        if last and self._steps[last - 1].cause == "command" and was == now:
+            command = self._tidied.get(last, self._done[last])
+            if self.document.find(after := command.after + splice.after) is not None:
+                self._tidied[last] = Splice(command.offset, command.before + splice.before, after)
+
+    def _reversal(self, stack: dict[int, Splice], revision: int | None, verb: str) -> Changed:
+        if not stack:
+            raise ScribeError(f"There is nothing to {verb}.")
+        wanted = next(reversed(stack)) if revision is None else revision
+        splice = self._tidied.get(wanted)
+        if splice is None or self.document.find(splice.after) is None:
+            splice = stack[wanted]
+        offset = self.document.find(splice.after)
+        if offset is None:
+            if revision is None:
+                del stack[wanted]  # It must not stand in the way of the earlier ones.
+            raise ScribeError(f"That text has changed since, so there is no safe {verb}. Edit it by hand.")
+        end, text = offset + len(text_in(splice.after)), text_in(splice.before)
+        if self._steps[wanted - 1].cause == "command" and self.document.slice(end, end + 1).isalnum():
+            text += " "  # The command had closed the gap before the next word.
+        return Changed(offset, end, text, "operator", wanted)
+
+    def _revert(self, change: Changed) -> Splice | None:
+        """Bring back the very runs, with their times, so that the change before can be undone in its turn."""
+        stack, other = (
+            (self._done, self._undone) if change.reverts in self._done else (self._undone, self._done)
+        )
+        old, tidied = stack.pop(change.reverts or 0, None), self._tidied.pop(change.reverts or 0, None)
+        if tidied and change.text in (text_in(tidied.before), text_in(tidied.before) + " "):
+            old = tidied
+        if old is None or self.document.find(old.after) != change.start:
+            return None
+        gone, back = old.after, old.before
+        if text_in(back) + " " == change.text:
+            back = [*back, Run(" ", "", gone[-1].end, gone[-1].end, corrected=True)]
+        if (text_in(back), len(text_in(gone))) != (change.text, change.end - change.start):
+            return None
+        machine, reviewed = machine_text_in(gone), any(run.reviewed for run in gone)
+        if machine != machine_text_in(back):  # An undone command still counts as the machine's mistake.
+            for run in back:
+                run.machine, run.corrected = machine if run is back[0] else "", True
+        for run in set(back) - set(gone):
+            run.reviewed = reviewed
+        self.document.swap(gone, back)
+        other[self.latest] = Splice(change.start, gone, back)
+        return other[self.latest]

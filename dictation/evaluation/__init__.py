@@ -1,0 +1,1 @@
+"""Transcribe the recordings of an evaluation set with one or two models."""

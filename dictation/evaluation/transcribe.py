@@ -1,0 +1,157 @@
+"""The recordings of a set to the text that `transcribe` would give for each."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+
+import dictation
+import models
+import scribe_live
+from dictation.audio.sources import stream_audio
+from dictation.protocol.events import Done
+from dictation.recognition.modes import check_mode
+from dictation.session.core import Brief
+from dictation.session.offline import Task, transcribe_at_full_speed
+from dictation.settings import home_folder
+from dictation.vocabulary import read_terms
+from models.lineup import Lineup, choose_model, for_recordings
+from models.recogniser import Audio
+from models.store.cache import Prepared
+from scribe_live import ScribeError, read_text
+from scribe_live.evaluation.measure import Scoring
+from scribe_live.evaluation.sets import EvaluationSet, Recording, as_file, digest
+from scribe_live.report.provenance import Transcription, files_digest
+from scribe_live.report.tables import counted
+from tui.options import dictation as options
+from tui.options.evaluation import Hearing
+from tui.output.console import notice, track
+
+
+class _Clip(msgspec.Struct, frozen=True):
+    at: int
+    where: str
+    recording: Recording
+    sha256: str
+    language: str
+
+
+@contextmanager
+def _named(where: str) -> Iterator[None]:
+    try:
+        yield
+    except ScribeError as error:
+        raise ScribeError(f"{where}: {error}") from None
+
+
+def _sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ScribeError(f"{path} cannot be read ({error.strerror}). Check the name of the file.") from None
+
+
+def _clip(found: EvaluationSet, at: int, scoring: Scoring) -> _Clip:
+    row, recording = found.rows[at], found.recording(at)
+    if recording is None:
+        raise found.missing("audio", at)
+    scoring.prepare(scoring.comparer(), row)
+    with _named(row.where):
+        if scoring.mode in ("translate", "translit") and not (row.language or scoring.language):
+            raise ScribeError("in this mode the text does not show which language is spoken. Add --language.")
+        with as_file(recording) as path:
+            return _Clip(at, row.where, recording, _sha256(path), scoring.spoken_language(row))
+
+
+def _blocks(clip: _Clip) -> Iterable[Audio]:
+    if isinstance(clip.recording, Path):
+        return stream_audio(clip.recording)
+    with _named(clip.where), as_file(clip.recording) as path:
+        return list(stream_audio(path))
+
+
+class Listener:
+    """Making one checks the rows and fetches the models, so that no fault waits for the end of a long run."""
+
+    def __init__(self, found: EvaluationSet, rows: Sequence[int], scoring: Scoring, hearing: Hearing) -> None:
+        self._clips = [_clip(found, at, scoring) for at in track(rows, "Checking the audio", len(rows))]
+        self._task = Task(
+            language="",
+            mode=scoring.mode,
+            style=read_text(hearing.style) if hearing.style else "",
+            brief=Brief(terms=read_terms(hearing.vocabulary) if hearing.vocabulary else ()),
+            beam=hearing.beam,
+        )
+        self._models = {
+            language: choose_model(*options.chosen(language, hearing.model))
+            for language in dict.fromkeys(clip.language for clip in self._clips)
+        }
+        for model in self._models.values():
+            check_mode(model.name, scoring.mode)
+        self._kept = hearing.kept
+        self._versions = {"ctranslate2": version("ctranslate2")}
+        code = [Path(package.__file__ or "").parent for package in (dictation, models, scribe_live)]
+        own = [home_folder() / "style.toml", home_folder() / "commands"]
+        self._settings = digest((self._task, self._versions, files_digest([*code, *own])))
+
+    @property
+    def name(self) -> str:
+        return " + ".join(dict.fromkeys(Path(model.name).name for model in self._models.values()))
+
+    def transcribe(self) -> tuple[dict[int, str], Transcription]:
+        """The text for each row. One model is in memory at a time, and none if all was kept."""
+        texts: dict[int, str] = {}
+        weights = {}
+        for model in dict.fromkeys(self._models.values()):
+            weights[model.name] = _sha256(model.folder / "model.bin")
+            keys = {
+                clip: digest((clip.sha256, clip.language, weights[model.name], self._settings))
+                for clip in self._clips
+                if self._models[clip.language] == model
+            }
+            for clip, key in keys.items():
+                if (text := self._kept.get(key)) is not None:
+                    texts[clip.at] = text
+            left = {clip: key for clip, key in keys.items() if clip.at not in texts}
+            done = f" {len(keys) - len(left):,} done in an earlier run." * (len(left) < len(keys))
+            notice(f"Transcribing {counted(len(left), 'row')} with {model.name}.{done}")
+            texts.update(track(self._hear_all(model, left), "Transcribing", len(left)) if left else ())
+        return texts, Transcription(
+            rows=len(texts),
+            models=weights,
+            beam=self._task.beam,
+            audio_sha256=digest([clip.sha256 for clip in self._clips]),
+            settings_sha256=self._settings,
+            versions=self._versions,
+        )
+
+    def _hear_all(self, model: Prepared, keys: dict[_Clip, str]) -> Iterator[tuple[int, str]]:
+        """A short clip keeps only one worker busy, so several are heard at once."""
+        lineup = for_recordings(model)
+        pool = ThreadPoolExecutor(lineup.workers)
+        running: set[Future[tuple[int, str]]] = set()
+        try:
+            for clip, key in keys.items():
+                running.add(pool.submit(self._hear, lineup, clip, _blocks(clip), key))
+                if len(running) > lineup.workers:
+                    finished, running = wait(running, return_when=FIRST_COMPLETED)
+                    yield from (each.result() for each in finished)
+            yield from (each.result() for each in running)
+        except ScribeError:
+            wait(running)  # The rows under way are kept for the next run.
+            raise
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _hear(self, lineup: Lineup, clip: _Clip, blocks: Iterable[Audio], key: str) -> tuple[int, str]:
+        task = msgspec.structs.replace(self._task, language=clip.language)
+        with _named(clip.where):
+            events = transcribe_at_full_speed(blocks, lineup, task)
+            (text,) = [event.text for event in events if isinstance(event, Done)]
+        self._kept.put(key, text)
+        return clip.at, text

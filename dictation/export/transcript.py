@@ -1,0 +1,113 @@
+"""What an export is made from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+
+import msgspec
+import regex
+
+from dictation.document.entries import Details
+from dictation.document.revisions import Revisions
+from dictation.document.runs import Run
+from dictation.journal.journal import Folder
+from scribe_live.modes import written_language
+
+LATIN_FONT = "Times New Roman"
+
+_NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+class Locale(msgspec.Struct, frozen=True):
+    language: str = ""
+    country: str = ""
+    script: str = ""
+    font: str = LATIN_FONT
+    romanised: bool = False
+
+    @property
+    def tag(self) -> str:
+        return "-".join(filter(None, (self.language, "Latn" * self.romanised, self.country)))
+
+
+_LOCALES = {
+    code: msgspec.structs.replace(locale, language=code)
+    for code, locale in msgspec.toml.decode(
+        (files("dictation.export") / "languages.toml").read_bytes(), type=dict[str, Locale]
+    ).items()
+}
+
+
+@dataclass(frozen=True)
+class Paper:
+    id: str
+    details: Details
+    runs: list[Run]
+
+    @classmethod
+    def of(cls, folder: Folder, heading: str | None = None) -> "Paper":
+        details = folder.details()
+        document = Revisions(entry for _, entry in folder.entries()).document
+        runs = [run for _, run in document.runs() if run.text]
+        return cls(folder.id, msgspec.structs.replace(details, heading=heading or details.heading), runs)
+
+    @cached_property
+    def text(self) -> str:
+        return "".join([run.text for run in self.runs])
+
+    @property
+    def title(self) -> str:
+        return printable(self.details.name)
+
+    @property
+    def heading(self) -> list[str]:
+        """A dictation with no heading goes by its name."""
+        return printable(self.details.heading or self.details.name).strip().splitlines()
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """An empty line parts them. A single line break stays inside its paragraph."""
+        return [part.strip() for part in regex.split(r"\n\s*\n", printable(self.text)) if part.strip()]
+
+    @property
+    def language(self) -> str:
+        """The tag of the text's language, which need not be the spoken one."""
+        return self._own_locale.language + "-Latn" * self.locale.romanised
+
+    @property
+    def locale(self) -> Locale:
+        """The language of the Latin text."""
+        own = self._own_locale
+        if own.script and self.details.mode == "translit":
+            return Locale(own.language, own.country, romanised=True)
+        return _LOCALES["en"] if own.script else own
+
+    @property
+    def complex_locale(self) -> Locale:
+        """The language of the complex script: the dictation's own, or that of the names in it."""
+        text = self.details.heading + self.details.name + self.text
+        used = (
+            each for each in _LOCALES.values() if each.script and regex.search(rf"\p{{{each.script}}}", text)
+        )
+        return self._own_locale if self._own_locale.script else next(used, self._own_locale)
+
+    @property
+    def _own_locale(self) -> Locale:
+        language = written_language(self.details.language, self.details.mode)
+        return _LOCALES.get(language) or Locale(language)
+
+    def words(self) -> list[Run]:
+        """The runs, joined wherever no space parts them."""
+        words: list[Run] = []
+        for run in self.runs:
+            if words and not (run.text[0].isspace() or words[-1].text[-1].isspace()):
+                last = words.pop()
+                times = last.start, max(last.end, run.end)
+                words.append(Run(last.text + run.text, "", *times, min(last.probability, run.probability)))
+            else:
+                words.append(run)
+        return words
+
+
+def printable(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text.replace("\r\n", "\n"))

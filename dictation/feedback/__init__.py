@@ -1,0 +1,1 @@
+"""What a dictation tells its operator: scores, the operator's pace, and terms to add."""

@@ -1,0 +1,43 @@
+"""Notice a term that the operator keeps correcting."""
+
+from collections.abc import Container, Iterator
+from itertools import groupby
+
+import regex
+
+from dictation.document.document import Splice
+from dictation.document.runs import machine_text_in, text_in
+from dictation.formatting import are_ordinary
+from dictation.protocol.events import Suggestion
+
+_MOST_WORDS = 4
+_EDGES = regex.compile(r"^[\s\p{P}]+|(?:['’]s)?[\s\p{P}]*$")
+
+
+class Suggester:
+    def __init__(self) -> None:
+        self._places: dict[str, dict[int, str]] = {}
+        """For each term, what was heard for it at each time in the audio."""
+
+    def notice(self, correction: Splice, known: Container[str]) -> Iterator[Suggestion]:
+        """Each term is offered once, when it is corrected in a second place."""
+        kept = set(correction.before)
+        for unchanged, group in groupby(correction.after, key=kept.__contains__):
+            runs = list(group)
+            if unchanged or len(runs) > _MOST_WORDS:
+                continue
+            written, heard = (_bare(text(runs)) for text in (text_in, machine_text_in))
+            if heard and heard != written and written not in known and _could_be_term(written):
+                places = self._places.setdefault(written, {})
+                is_new = runs[0].start not in places
+                places[runs[0].start] = heard
+                if is_new and len(places) == 2:
+                    yield Suggestion(written, tuple(dict.fromkeys(places.values())))
+
+
+def _bare(text: str) -> str:
+    return " ".join(_EDGES.sub("", text[:200]).split())
+
+
+def _could_be_term(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not are_ordinary(text.lower().split())

@@ -1,0 +1,1 @@
+"""Voice commands: finding one among the words, and carrying it out."""

@@ -1,0 +1,161 @@
+"""What each kind of command does to the end of the page."""
+
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
+from typing import Literal
+
+from dictation.formatting.output import Next, Page, Piece, text_of
+from dictation.formatting.tokens import GUESSED_MARKS, STOPS, fold
+
+Action = Literal["mark", "open", "close", "join", "line", "paragraph", "scratch", "undo"]
+
+LONGEST_SCRATCH = 60
+LONGEST_UNDO = 40
+"""In words and marks."""
+
+_COMMA = frozenset(",")
+_QUOTES = frozenset('"“”')
+_CLOSERS = frozenset('"”)')
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    text: str
+    replaces: int = 0
+    """How many pieces before the phrase go with it."""
+    swallows: frozenset[str] = GUESSED_MARKS
+    """The guessed marks after the phrase that go with it."""
+    next_letter: Next = "as heard"
+    closes_gap: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Dotted:
+    """The words that are written with a dot."""
+
+    titles: frozenset[str]
+    abbreviations: frozenset[str]
+
+
+def _guessed(page: Page, marks: frozenset[str] = GUESSED_MARKS, *, skip: int = 0) -> int:
+    """How many of the last pieces are marks that the recogniser guessed."""
+    run = takewhile(
+        lambda piece: piece.kind == "heard" and piece.text.strip() in marks,
+        islice(page.backwards(), skip, None),
+    )
+    return len(list(islice(run, 3)))
+
+
+def _letter_after(text: str) -> Next:
+    return "capital" if text[-1:] in STOPS else "small"
+
+
+def _ends_abbreviation(page: Page, marks: int, dotted: frozenset[str]) -> bool:
+    """Whether the first of the last `marks` pieces is the dot of "Ltd." or "M.B.B.S."."""
+    dot, word, before = [*(piece.text for piece in islice(page.backwards(), marks - 1, marks + 2)), "", ""][
+        :3
+    ]
+    is_spelt = len(word) == 1 and word.isalpha() and before == "."
+    return dot == "." and (is_spelt or fold(word.strip()) in dotted)
+
+
+def _mark(page: Page, mark: str, dotted: frozenset[str]) -> Effect:
+    guessed = _guessed(page)
+    if guessed and _ends_abbreviation(page, guessed, dotted):
+        guessed -= 1
+    if page.last.kind == "command" and page.last.text in _CLOSERS and (inside := _guessed(page, skip=1)):
+        return Effect(page.last.text + mark, inside + 1, next_letter=_letter_after(mark))
+    is_there = page.ending(without=guessed).endswith(mark)
+    return Effect("" if is_there else mark, guessed, next_letter=_letter_after(mark))
+
+
+def _open(page: Page, mark: str) -> Effect:
+    guessed = _guessed(page, _COMMA)
+    if not guessed and page.last.text.startswith(" "):
+        guessed = _guessed(page, _like(mark))
+    is_apart = page.ending(1, without=guessed).strip() and not page.last.closes_gap
+    swallows = GUESSED_MARKS | _like(mark)
+    return Effect(" " * bool(is_apart) + mark, guessed, swallows, page.last.next_letter, closes_gap=True)
+
+
+def _close(page: Page, mark: str) -> Effect:
+    guessed = _guessed(page, _COMMA | _like(mark))
+    if page.ending(1, without=guessed) in STOPS:
+        return Effect(mark, guessed, GUESSED_MARKS | _like(mark), page.last.next_letter)
+    return Effect(mark, guessed, _COMMA | _like(mark))
+
+
+def _like(mark: str) -> frozenset[str]:
+    """Whisper may write the quote or bracket as well as the words that ask for it."""
+    return _QUOTES if mark in _QUOTES else frozenset({mark})
+
+
+def _join(page: Page, mark: str) -> Effect:
+    return Effect(mark, _guessed(page), closes_gap=True)
+
+
+def _line(page: Page, label: str, newlines: int) -> Effect:
+    ending = page.ending(2)
+    present = len(ending) - len(ending.rstrip("\n")) if newlines > 1 else 0
+    text = "\n" * (newlines - present if ending else 0) + label
+    is_open_sentence = label[-1:].isalnum()
+    return Effect(text, next_letter="small" if is_open_sentence else "capital", closes_gap=not label)
+
+
+def _scratch(page: Page, titles: frozenset[str]) -> Effect:
+    """Back to the start of the sentence. In text with no marks, back to the last pause."""
+    recent = list(islice(takewhile(lambda piece: piece.kind != "sealed", page.backwards()), LONGEST_SCRATCH))
+    words = [count for count, piece in enumerate(recent, 1) if any(map(str.isalnum, piece.text))]
+    count = len(recent) if words else 0
+    if count == LONGEST_SCRATCH:
+        count = next((count for count in words if recent[count - 1].after_pause), count)
+    if words and recent[words[0] - 1].kind == "command":
+        count = words[0]  # A stock paragraph goes whole, and alone.
+    elif words:
+        count = next((at for at in range(words[0], len(recent)) if _ends_sentence(recent, at, titles)), count)
+    return Effect("", count, next_letter="capital", closes_gap=not page.ending(1, without=count).strip())
+
+
+def _ends_sentence(backwards: list[Piece], index: int, titles: frozenset[str]) -> bool:
+    """Whether a sentence ends with this piece. In doubt it does, so that a scratch takes less."""
+    piece, following = backwards[index], backwards[index - 1].text.strip()
+    before = [piece.text.strip() for piece in backwards[index + 1 : index + 4]] + ["", "", ""]
+    if piece.text in _CLOSERS:
+        return before[0] in STOPS
+    if piece.kind == "command":
+        return piece.next_letter == "capital" or "\n" in piece.text
+    if piece.kind == "form":
+        return piece.text.endswith(".") and following[:1].isupper() and len(piece.text.split()) > 1
+    if piece.text != ".":
+        return piece.text.strip() in STOPS
+    is_initial = (
+        len(before[0]) == 1 and before[1] == "." and (len(before[2]) == 1 or fold(before[2]) in titles)
+    )
+    is_inside = backwards[index - 1].text[:1].isalnum()
+    return not (is_initial or is_inside or fold(before[0]) in titles)
+
+
+def _undo(page: Page) -> Effect | None:
+    recent = list(islice(page.backwards(), LONGEST_UNDO))
+    for count, piece in enumerate(recent, 1):
+        if piece.undone is not None:
+            since = recent[: count - 1][::-1]
+            if since and piece.closes_gap and since[0].text[:1].isalnum():
+                since[0] = replace(since[0], text=" " + since[0].text)
+            return Effect(piece.undone + text_of(since), count)
+    return None
+
+
+def effect_of(action: Action, page: Page, writes: str, dotted: Dotted) -> Effect | None:
+    """None if there is nothing to act on, so that the words stay."""
+    match action:
+        case "scratch":
+            return _scratch(page, dotted.titles)
+        case "mark":
+            return _mark(page, writes, dotted.titles | dotted.abbreviations)
+        case "undo":
+            return _undo(page)
+        case "line" | "paragraph":
+            return _line(page, writes, 1 if action == "line" else 2)
+        case _:
+            return {"open": _open, "close": _close, "join": _join}[action](page, writes)

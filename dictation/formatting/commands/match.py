@@ -1,0 +1,95 @@
+"""Voice commands: which phrases are commands here."""
+
+import msgspec
+
+from dictation.formatting.commands.effects import Action, Dotted, effect_of
+from dictation.formatting.output import Page, Piece, Step, text_of
+from dictation.formatting.patterns import Pattern, any_fits
+from dictation.formatting.tokens import Heard, Phrases, fold
+
+
+class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    say: tuple[str, ...]
+    does: Action = "mark"
+    writes: str = ""
+    only: tuple[str, ...] = ()
+    """If there are any, one of these patterns must fit."""
+    never: tuple[str, ...] = ()
+    """Where one of these patterns fits, the phrase is testimony."""
+
+    def __post_init__(self) -> None:
+        for pattern in self.only + self.never:
+            Pattern(pattern)
+        if not self.writes and self.does in ("mark", "open", "close", "join"):
+            raise ValueError("`writes` must give the mark to write")
+
+
+class CommandFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    never: tuple[str, ...] = ()
+    """Patterns that hold for every command."""
+    titles: tuple[str, ...] = ()
+    """Abbreviations whose dot ends no sentence."""
+    abbreviations: tuple[str, ...] = ()
+    """Others, which may end a sentence. A spoken mark leaves the dot of both kinds."""
+    commands: dict[str, Command] = {}
+    stock: dict[str, str] = {}
+    """Stock paragraphs, by their phrase."""
+
+    def __post_init__(self) -> None:
+        for pattern in self.never:
+            Pattern(pattern)
+
+
+class Commands:
+    def __init__(self, file: CommandFile) -> None:
+        stock = {
+            f"stock {phrase}": Command(say=(phrase,), does="paragraph", writes=text.strip())
+            for phrase, text in file.stock.items()
+            if text.strip()
+        }
+        self._dotted = Dotted(frozenset(map(fold, file.titles)), frozenset(map(fold, file.abbreviations)))
+        self._commands = file.commands | stock
+        self._phrases = Phrases({say: name for name, entry in self._commands.items() for say in entry.say})
+        self._only = {name: [*map(Pattern, entry.only)] for name, entry in self._commands.items()}
+        self._never = {name: [*map(Pattern, file.never + e.never)] for name, e in self._commands.items()}
+
+    def starts_at(self, heard: Heard, index: int) -> bool:
+        return self._phrases.find(heard, index) is not None
+
+    def obey(self, heard: Heard, page: Page, start: int) -> Step | None:
+        """What the command that starts here does, if one does."""
+        found = self._phrases.find(heard, start)
+        if not found:
+            return None
+        name, end = found
+        if self._is_testimony(name, heard, page, start, end):
+            return None
+        command = self._commands[name]
+        effect = effect_of(command.does, page, command.writes, self._dotted)
+        if effect is None:
+            return None
+        for _ in range(3):
+            # A quote with a space before it opens the next words, and is none of a closing command's.
+            if command.does != "close" or not heard[end].gap:
+                end = heard.skip(end, *effect.swallows)
+        words = heard[start].gap + heard.text(start, end)
+        taken = page.latest(effect.replaces)
+        undone = text_of(taken) + ("" if command.does == "scratch" else words)
+        piece = Piece(
+            start=taken[0].start if taken else heard[start].start,
+            end=heard[end - 1].end,
+            text=effect.text,
+            kind="command",
+            said=(heard[start].start, name),
+            undone=None if command.does == "undo" else undone,
+            next_letter=effect.next_letter,
+            closes_gap=effect.closes_gap,
+        )
+        return Step([piece], end, effect.replaces)
+
+    def _is_testimony(self, name: str, heard: Heard, page: Page, start: int, end: int) -> bool:
+        if heard.is_hyphen(end) or heard.is_hyphen(start - 1):
+            return True
+        if any_fits(self._never[name], heard, page, start, end):
+            return True
+        return bool(self._only[name]) and not any_fits(self._only[name], heard, page, start, end)

@@ -1,0 +1,88 @@
+"""Loads the bundled conventions of a language, with the user's files over them."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from dictation.formatting.commands.match import CommandFile, Commands
+from dictation.formatting.itn.lexicon import MIXED_IN, FormWords, Lexicon
+from dictation.formatting.modes import commands_in
+from dictation.formatting.style import Style
+from scribe_live.errors import ScribeError
+from scribe_live.files.text import read_text
+from scribe_live.modes import Mode, keeps_number_words, written_language
+from scribe_live.scripts import BUNDLED, Loanwords, romanised_languages
+
+T = TypeVar("T")
+
+_BUNDLED = Path(__file__).parent
+_LANGUAGES = {folder.name: folder for folder in (_BUNDLED / "languages").iterdir()}
+
+
+@dataclass(frozen=True)
+class Conventions:
+    language: str
+    """That of the text, which in a translation is not the spoken one."""
+    style: Style
+    command_file: CommandFile
+    """The commands and stock paragraphs as they are listed, to show to the user."""
+    commands: Commands
+    lexicon: Lexicon | None
+    """None for a language with no data, and in a mode with no written forms."""
+    mode: Mode
+    loanwords: Loanwords
+
+
+def load_conventions(
+    language: str, home: Path, own_style: Path | str | None = None, mode: Mode = "transcribe"
+) -> Conventions:
+    """`own_style` is a style file, or the content of one."""
+    language = written_language(language, mode)
+    if mode in ("translit", "codemix") and language not in (MIXED_IN, *romanised_languages()):
+        raise ScribeError(
+            f"The mode {mode} is for {', '.join(romanised_languages())}, and not for {language!r}. "
+            "Choose another --mode or --language."
+        )
+    styles = [path for path in (_BUNDLED / "style.toml", home / "style.toml") if path.exists()]
+    style = _overlaid(Style, [*styles, own_style or ""])
+    folder = _LANGUAGES.get(language)
+    bundled = [folder / "commands.toml"] if folder else []
+    own = home / "commands" / f"{language}.toml"
+    file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled)
+    loanwords = Loanwords(style.loanwords) if style.loanwords else BUNDLED
+    file = commands_in(mode, file, loanwords)
+    lexicon = None
+    if folder and not keeps_number_words(mode):
+        files = {
+            name: _overlaid(FormWords, [_LANGUAGES[name] / "forms.toml"]) for name in (MIXED_IN, language)
+        }
+        lexicon = Lexicon(language, files, style)
+    return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords)
+
+
+def _overlaid(kind: type[T], files: Sequence[Path | str]) -> T:
+    """Each file is checked as it is laid on, so that a message names the one at fault."""
+    table: dict[str, Any] = {}
+    for file in files:
+        name, text = (file, read_text(file)) if isinstance(file, Path) else ("The style", file)
+        try:
+            table = _merged(table, tomllib.loads(text))
+            msgspec.convert(table, kind)
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+            raise ScribeError(
+                f"{name} has a mistake: {error}. Correct it; docs/writing.md lists the settings."
+            ) from None
+    return msgspec.convert(table, kind)
+
+
+def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in over.items()
+    }

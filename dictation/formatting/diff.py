@@ -1,0 +1,62 @@
+"""The smallest changes that turn one writing of the heard text into another."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+import regex
+from rapidfuzz.distance import Postfix, Prefix
+
+from dictation.formatting.output import Piece, text_of
+
+Cause = Literal["format", "command"]
+
+
+class Change(msgspec.Struct, frozen=True):
+    """Replaces a span of the dictated text, in code points."""
+
+    start: int
+    end: int
+    text: str
+    cause: Cause
+
+    def apply(self, text: str) -> str:
+        return text[: self.start] + self.text + text[self.end :]
+
+
+def changes_between(old: list[Piece], new: list[Piece], length: int) -> list[Change]:
+    """Both lists cover the same heard text, and `old` ends a dictated text of `length` code points."""
+    changes = []
+    offset = length - len(text_of(old))
+    for before, after in _stretches(old, new):
+        was, now = text_of(before), text_of(after)
+        if was != now:
+            commands = {piece.said for piece in after if piece.said} - {piece.said for piece in before}
+            changes.append(Change(*_narrowed(offset, was, now), "command" if commands else "format"))
+        offset += len(now)
+    return changes
+
+
+def _stretches(old: list[Piece], new: list[Piece]) -> Iterator[tuple[list[Piece], list[Piece]]]:
+    """Both lists, cut wherever both have a boundary."""
+    cuts = sorted({piece.end for piece in old} & {piece.end for piece in new})
+    yield from zip(_cut(old, cuts), _cut(new, cuts), strict=True)
+
+
+def _cut(pieces: list[Piece], cuts: list[int]) -> Iterator[list[Piece]]:
+    index = 0
+    for cut in cuts:
+        first = index
+        while index < len(pieces) and pieces[index].end <= cut:
+            index += 1
+        yield pieces[first:index]
+
+
+def _narrowed(offset: int, was: str, now: str) -> tuple[int, int, str]:
+    """Leaves out what both texts start and end with, in whole graphemes."""
+    old, new = regex.findall(r"\X", was), regex.findall(r"\X", now)
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    start = offset + len("".join(old[:head]))
+    end = start + len("".join(old[head : len(old) - tail]))
+    return start, end, "".join(new[head : len(new) - tail])

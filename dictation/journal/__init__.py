@@ -1,0 +1,1 @@
+"""Stored dictations: the journal of edits, the audio, and the folder that holds them."""

@@ -1,0 +1,178 @@
+"""One dictation's folder: reading it, which anyone may do at any time, and writing it, which one may."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from dictation.document.entries import Details, Entry, Spoken
+from dictation.journal import audio as sound
+from dictation.journal import sqlite
+from models.recogniser import Audio
+from scribe_live.errors import ScribeError
+
+JOURNAL, SOUND, TEXT = "journal.sqlite", "audio.sqlite", "text.txt"
+
+_SCHEMA = """
+    CREATE TABLE details (json TEXT);
+    CREATE TABLE entries (number INTEGER PRIMARY KEY, time REAL, json TEXT);
+"""
+_decoder = msgspec.json.Decoder(Entry)
+
+
+class BusyError(ScribeError):
+    """Another writer has the dictation."""
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """Readers see the old content or the new."""
+    with ExitStack() as cleanup:
+        with NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", delete=False) as file:
+            cleanup.callback(Path(file.name).unlink, missing_ok=True)
+            file.write(content)
+        Path(file.name).chmod(mode)
+        Path(file.name).replace(path)
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.id = path.name
+
+    def create(self, details: Details) -> None:
+        with sqlite.explained(self.path):
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            self.path.mkdir(mode=0o700)
+            sqlite.create(self.path / JOURNAL, _SCHEMA, ("INSERT INTO details VALUES (?)", (_json(details),)))
+
+    def details(self) -> Details:
+        with self._reading(JOURNAL) as journal:
+            return msgspec.json.decode(
+                journal.execute("SELECT max(json) FROM details").fetchone()[0], type=Details
+            )
+
+    def entries(self) -> list[tuple[float, Entry]]:
+        """Each with its time, in seconds since 1970."""
+        with self._reading(JOURNAL) as journal:
+            rows = journal.execute("SELECT time, json FROM entries ORDER BY number").fetchall()
+            return [(when, _decoder.decode(entry)) for when, entry in rows]
+
+    def heard_to(self) -> int:
+        with self._reading(JOURNAL) as journal:
+            latest_first = journal.execute("SELECT json FROM entries ORDER BY number DESC")
+            entries = (_decoder.decode(entry) for (entry,) in latest_first)
+            return next((entry.until for entry in entries if isinstance(entry, Spoken)), 0)
+
+    def audio_length(self) -> int:
+        if not (self.path / SOUND).exists():
+            return 0
+        with self._reading(SOUND) as audio:
+            return sound.length(audio)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system lets go of the lock when its process dies, so a crash leaves none behind."""
+        lock = FileLock(self.path / "lock", mode=0o600, thread_local=False)
+        try:
+            with sqlite.explained(self.path), _when_free(self.id):
+                lock.acquire(timeout=0.2)
+            yield
+        finally:
+            lock.release()
+
+    def rewrite(self, details: Details) -> None:
+        """Hold the lock."""
+        with sqlite.explained(self.path):
+            journal = sqlite.connect(self.path / JOURNAL, writing=True)
+            try:
+                _set_details(journal, details)
+            finally:
+                sqlite.put_away(journal)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[sqlite3.Connection]:
+        with sqlite.explained(self.path), closing(sqlite.connect(self.path / name)) as connection:
+            yield connection
+
+
+@contextmanager
+def _when_free(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Timeout:
+        raise BusyError(f"Dictation {name} is open elsewhere. Stop it there, and try again.") from None
+
+
+def _set_details(journal: sqlite3.Connection, details: Details) -> None:
+    with journal:
+        journal.execute("UPDATE details SET json = ?", (_json(details),))
+
+
+class Journal:
+    """The one writer of a folder. What it is given stays in memory until `save` has put it on disk."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        with ExitStack() as stack:
+            stack.enter_context(folder.locked())
+            with sqlite.explained(folder.path):
+                for leftover in folder.path.glob(f"{TEXT}.*"):
+                    leftover.unlink()
+                if not (folder.path / SOUND).exists():
+                    sqlite.create(folder.path / SOUND, sound.SCHEMA)
+                self._text = sqlite.connect(folder.path / JOURNAL, writing=True)
+                stack.callback(sqlite.put_away, self._text)
+                self._sound = sqlite.connect(folder.path / SOUND, writing=True)
+                stack.callback(sqlite.put_away, self._sound)
+                self._count: int = self._text.execute("SELECT count(*) FROM entries").fetchone()[0]
+                self.saved_to = sound.length(self._sound)
+            self.end = max(self.saved_to, folder.heard_to())
+            """The number of the next sample."""
+            self.close = stack.pop_all().close
+        self._take: sound.Take | None = None
+        self._rows: list[sound.Row] = []
+        self._entries: list[tuple[int, float, str]] = []
+        self._details: Details | None = None
+
+    def add_audio(self, audio: Audio) -> None:
+        self._take = self._take or sound.Take(self.end)
+        self._rows += self._take.add(audio)
+        self.end += len(audio)
+
+    def end_take(self) -> None:
+        if self._take:
+            self._rows += self._take.finish()
+        self._take = None
+
+    def add(self, entry: Entry) -> None:
+        self._count += 1
+        self._entries.append((self._count, time.time(), _json(entry)))
+
+    def set_details(self, details: Details) -> None:
+        self._details = details
+
+    def save(self) -> None:
+        """Audio goes before the words that came from it. After a failure, it can be called again."""
+        if self._rows:
+            sound.store(self._sound, self._rows)
+            self.saved_to, self._rows = self._rows[-1].stop, []
+        if self._entries:
+            with self._text:
+                self._text.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", self._entries)
+            self._entries = []
+        if self._details:
+            _set_details(self._text, self._details)
+            self._details = None
+
+    def audio(self, start: int, end: int) -> Audio:
+        with sqlite.explained(self.folder.path):
+            return sound.read(self._sound, start, end)

@@ -1,0 +1,1 @@
+"""The events that a dictation sends, and the operations that it takes."""

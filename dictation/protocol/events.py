@@ -1,0 +1,202 @@
+"""What a dictation tells its listeners. These are also the wire's JSON, so times are in seconds."""
+
+from typing import Literal
+
+import msgspec
+
+from dictation.formatting.terms import Term
+from scribe_live import Mark, Score
+from scribe_live.modes import Mode
+
+PROTOCOL_VERSION = 1
+
+Cause = Literal["format", "command", "operator"]
+
+
+class _Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", tag=str.lower):
+    pass
+
+
+class Ready(_Event, frozen=True, kw_only=True):
+    """The model is warm, and audio may follow."""
+
+    id: str
+    model: str
+    draft_model: str | None
+    language: str
+    protocol: int = PROTOCOL_VERSION
+    name: str = ""
+    heading: str = ""
+    terms: tuple[Term, ...] = ()
+    text_file: str | None = None
+    """Where a plain copy of the text is kept. Only a client on the server's machine is told."""
+    mode: Mode = "transcribe"
+    revision: int = 0
+    """The client is up to date once it has applied this revision."""
+    position: int = 0
+    """The number of the next sample that the server wants, at the client's rate."""
+
+
+class Ack(_Event, frozen=True):
+    """All numbered audio before this sample is on disk."""
+
+    position: int
+
+
+class Alive(_Event, frozen=True):
+    """A client with a key gets one every five seconds, so that it can tell a dead connection."""
+
+
+class Partial(_Event, frozen=True):
+    """The provisional words after all final ones. It replaces the previous partial."""
+
+    text: str
+
+
+class TimedWord(msgspec.Struct, frozen=True):
+    """`text` stands in the document from code point `offset`, and was said from `start` to `end`."""
+
+    text: str
+    start: float
+    end: float
+    probability: float
+    offset: int = 0
+
+
+class Final(_Event, frozen=True):
+    """Words that the recogniser will not change, to append as they are. It clears the partial."""
+
+    text: str
+    words: tuple[TimedWord, ...] = ()
+    revision: int = 0
+    restored: bool = False
+    """This is the whole stored text of a resumed dictation."""
+
+
+class Edit(_Event, frozen=True):
+    """Replaces a span of the document, counted in code points."""
+
+    start: int
+    end: int
+    text: str
+    cause: Cause
+    words: tuple[TimedWord, ...] = ()
+    """The words that it touched, whole, as they now stand."""
+    revision: int = 0
+    ref: str | None = None
+    """The `ref` of the message that this answers."""
+
+
+class Scored(Score, frozen=True, kw_only=True, tag_field="type", tag="score"):
+    """The running score against the script, with only the new critical errors.
+
+    The script has been read up to `position`. Its marks from index `drop_from` on are replaced by `marks`.
+    """
+
+    position: int
+    drop_from: int
+    marks: list[Mark]
+
+
+class Corrections(Score, frozen=True, kw_only=True, tag_field="type", tag="corrections"):
+    """The score of all reviewed text, with the operator's corrected text as its reference.
+
+    `critical` covers only the passages that were just reviewed or corrected.
+    """
+
+    label: str = "From your corrections"
+    pace: float = 1.0
+    """This operator's time for a correction, as a multiple of the cost model's."""
+
+
+class Reviewed(_Event, frozen=True):
+    """The operator has checked this span of the document."""
+
+    start: int
+    end: int
+    ref: str | None = None
+
+
+class Terms(_Event, frozen=True):
+    """This case's whole vocabulary, after an addition."""
+
+    terms: tuple[Term, ...]
+    ref: str | None = None
+
+
+class Suggestion(_Event, frozen=True):
+    """The operator has corrected `heard` to `written` in two places. It may belong in the vocabulary."""
+
+    written: str
+    heard: tuple[str, ...]
+
+
+class Clip(_Event, frozen=True):
+    """Stored audio, as 16-bit little-endian mono samples. In JSON they are Base64."""
+
+    pcm: bytes
+    sample_rate: int
+    start: float
+    end: float
+    ref: str | None = None
+
+
+class Status(_Event, frozen=True):
+    """How the recogniser keeps up: `lag` is the speech that has arrived and is not final yet."""
+
+    received: float
+    lag: float
+    behind: bool
+
+
+class Paused(_Event, frozen=True):
+    """The journal cannot be written. Stop sending audio until `resumed`."""
+
+    message: str
+
+
+class Resumed(_Event, frozen=True):
+    """The journal can be written again."""
+
+
+class Notice(_Event, frozen=True):
+    """Something that the operator should know. With a `ref`, that message was refused."""
+
+    message: str
+    ref: str | None = None
+
+
+class Error(_Event, frozen=True):
+    """The dictation cannot go on. The words so far are kept."""
+
+    message: str
+    retry: bool = False
+    """The cause will pass: connect again."""
+
+
+class Done(_Event, frozen=True):
+    """The whole document: what the `final` and `edit` events add up to."""
+
+    text: str
+
+
+Event = (
+    Ready
+    | Ack
+    | Alive
+    | Partial
+    | Final
+    | Edit
+    | Scored
+    | Corrections
+    | Reviewed
+    | Terms
+    | Suggestion
+    | Clip
+    | Status
+    | Paused
+    | Resumed
+    | Notice
+    | Error
+    | Done
+)

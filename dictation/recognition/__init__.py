@@ -1,0 +1,1 @@
+"""From audio to final words: voice activity detection, endpointing and the commit policy."""

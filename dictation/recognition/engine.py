@@ -1,0 +1,94 @@
+"""Loaded models, shared by every dictation. Each has one pass waiting at most, so they take turns."""
+
+import asyncio
+import copy
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from dictation.audio.sources import read_audio
+from dictation.demo import RECORDING
+from dictation.recognition.scheduler import Turns
+from models.languages import code_of, language_of
+from models.lineup import Lineup, choose_model, for_dictation
+from models.recogniser import Request, Word, to_samples
+from models.store.cache import canonical, find
+from scribe_live.errors import ScribeError
+
+
+class Engine:
+    def __init__(self, lineup: Lineup, language: str) -> None:
+        self.language = language
+        self.model = lineup.final.name
+        self.draft_model = lineup.draft.name if lineup.draft else None
+        self.turns = Turns()
+        self._lineup = lineup
+        self._finals = ThreadPoolExecutor(lineup.workers, "final")
+        self._drafts = ThreadPoolExecutor(lineup.drafters, "draft")
+
+    @classmethod
+    def load(cls, language: str, model: str | None = None) -> "Engine":
+        sample = read_audio(RECORDING)[: to_samples(2)]
+        return cls(for_dictation(choose_model(language, model), language, sample), language)
+
+    async def hear(self, request: Request) -> list[Word]:
+        with self.turns.live():
+            return await asyncio.wrap_future(self._finals.submit(self._lineup.final.hear, request))
+
+    async def sketch(self, request: Request) -> list[Word]:
+        assert self._lineup.draft
+        with self.turns.live():
+            return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.sketch, request))
+
+    def hear_when_spare(self, request: Request, abandoned: threading.Event) -> list[Word]:
+        """One pass of an upload. It blocks, and gives way to live passes."""
+        with self.turns.spare(self._lineup.workers, abandoned):
+            return self._finals.submit(self._lineup.final.hear, request).result()
+
+
+class Engines:
+    """One engine a language. The first is loaded at once, and the others when a client asks."""
+
+    def __init__(
+        self,
+        language: str,
+        model: str | None = None,
+        others: Mapping[str, str] = {},
+        load: Callable[[str, str | None], Engine] = Engine.load,
+    ) -> None:
+        self._load = load
+        self._language = language
+        self._others = others
+        self._loaded = {language: load(language, model)}
+        self._loading = threading.Lock()
+
+    def get(self, language: str | None) -> Engine:
+        language = code_of(language) if language else self._language
+        if language not in self._loaded:
+            with self._loading:
+                if language not in self._loaded:
+                    self._loaded[language] = self._engine_for(language)
+        return self._loaded[language]
+
+    def _engine_for(self, language: str) -> Engine:
+        """Languages with the same models share them, or a client could fill the memory by naming many."""
+        model, drafts = self._prepared_for(language), language_of(language).drafts
+        for other in self._loaded.values():
+            if (other.model, language_of(other.language).drafts) == (canonical(model), drafts):
+                engine = copy.copy(other)
+                engine.language = language
+                return engine
+        engine = self._load(language, model)
+        engine.turns = self._loaded[self._language].turns  # They share the processor.
+        return engine
+
+    def _prepared_for(self, language: str) -> str:
+        """A client never makes the server fetch a model."""
+        facts = language_of(language)
+        for name in (self._others.get(language), facts.model, facts.fallback):
+            if name and all(map(find, (name, *facts.drafts))):
+                return name
+        raise ScribeError(
+            f"This server has no model for {language!r}. "
+            f"On its machine, run: scribe-live models --language {language}"
+        )

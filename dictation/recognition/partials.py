@@ -1,0 +1,53 @@
+"""The quick model's provisional words. They follow the final model's, and give way as those catch up."""
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from dictation.recognition.endpointing import LEAD, Backlog, Span, Utterance
+from dictation.recognition.windows import Tail, Window
+from models.recogniser import Word, text_of, to_samples
+
+DRAFT_STEP = to_samples(0.09)
+DRAFT_OVERLAP = to_samples(0.8)
+_LONGEST_DRAFT = to_samples(7)
+
+
+class Drafts:
+    def __init__(self, backlog: Backlog, tail: Tail) -> None:
+        self.asked_to = backlog.now
+        self._backlog = backlog
+        self._tail = tail
+        self._words: dict[Utterance, list[Word]] = {}
+
+    def of(self, utterance: Utterance) -> list[Word]:
+        return self._words.get(utterance, [])
+
+    def next_window(self, pending: list[Word], end: int) -> Window | None:
+        """The last utterance up to `end`, if a draft is due. `pending` is the final model's latest."""
+        if end - self.asked_to < DRAFT_STEP:
+            return None
+        utterances = self._backlog.utterances
+        if len(utterances) == 1:
+            window = self._tail.window(utterances[0], pending, DRAFT_OVERLAP, end)
+        else:  # The final model is still on an earlier utterance.
+            span = Span(max(utterances[-1].start - LEAD, utterances[-2].end), end)
+            window = Window(span, self._backlog.audio(span), "", "")
+        self.asked_to = end
+        return window if len(window.span) <= _LONGEST_DRAFT else None
+
+    def keep(self, utterance: Utterance, words: list[Word]) -> None:
+        self._words[utterance] = words
+
+    def forget(self, utterance: Utterance) -> None:
+        self._words.pop(utterance, None)
+
+
+def beyond(words: list[Word], passed: list[Word]) -> list[Word]:
+    """What is left of `words` after the part that `passed`, another hearing of its start, covers."""
+
+    def letters(some: list[Word]) -> str:
+        return regex.sub(r"[\p{P}\s]", "", text_of(some).lower())
+
+    target = letters(passed)
+    count = min(range(len(words), -1, -1), key=lambda n: Levenshtein.distance(letters(words[:n]), target))
+    return [word for word in words[count:] if word.spaced]

@@ -1,0 +1,50 @@
+"""The seam between two utterances.
+
+Whisper ends whatever it is given with a full stop, but people who dictate pause to think in mid-sentence.
+So the mark after an utterance is held back, and chosen once both sides can be heard together. Only the
+mark is taken from that hearing: the words come out better alone, above all when the speaker changes.
+"""
+
+import msgspec
+import regex
+
+from dictation.recognition.windows import Window
+from models.recogniser import Word
+
+_LAST_MARKS = regex.compile(r"[.,;:?!।॥]*$")
+_SENTENCE_END = regex.compile(r"[.?!।॥]$")
+_SURE = 0.6
+
+
+def split_mark(text: str) -> tuple[str, str]:
+    stem = _LAST_MARKS.sub("", text)
+    return stem, text[len(stem) :]
+
+
+class Seam(msgspec.Struct, frozen=True):
+    """The end of an utterance, and the mark that it had when nothing followed."""
+
+    window: Window
+    mark: str
+
+    def judge(self, across: list[Word], full_stop: str) -> tuple[str, str]:
+        """The mark, and the next word as it is spelt there, from the words heard across the seam."""
+        if not across:
+            return self.mark, ""
+        spoken = next((word for word in across if word.spaced), Word(""))
+        mark = "" if across[0].spaced else split_mark(across[0].text)[1]
+        if _SENTENCE_END.search(mark):
+            return (self.mark if _SENTENCE_END.search(self.mark) else mark), ""
+        if across[0].probability > _SURE:
+            return mark, spoken.text
+        return self.mark or full_stop, ""
+
+
+def opening(word: Word, before: str, spelt: str) -> Word:
+    """An utterance's first word, in the letter case that the text before it calls for."""
+    text = word.text
+    if not before or _SENTENCE_END.search(before):
+        text = text[:2].upper() + text[2:]
+    elif split_mark(text.lower())[0] == split_mark(spelt.lower())[0]:
+        text = spelt[:2] + text[2:]
+    return msgspec.structs.replace(word, text=text)

@@ -1,0 +1,188 @@
+"""Live transcription for a protocol with no edits: phrases that stand for good, and the pauses between them.
+
+Pauses are measured in the audio, so they fall in the same places however fast it arrives.
+"""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import msgspec
+
+from dictation.document.runs import Run, text_in
+from dictation.formatting import Conventions, Term
+from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy, Heard
+from dictation.recognition.endpointing import Span
+from dictation.recognition.engine import Engine
+from dictation.recognition.streaming import Transcriber
+from dictation.session.stable_prefix import Holding, whole_words
+from models.recogniser import Audio, Request, to_samples
+
+PATIENCE = to_samples(3)
+_LONGEST_HOLD = to_samples(4)
+_UNRATED = 0.5  # A draft has no probabilities.
+
+
+class Pauses(msgspec.Struct, frozen=True, kw_only=True):
+    """How much silence has each effect. None is never."""
+
+    ends_speech: int | None = 0
+    ends_utterance: int | None = None
+    ends_number: int = PATIENCE
+    """Whatever the others say, an unfinished number waits this long for its rest."""
+
+
+class Phrase(msgspec.Struct, frozen=True):
+    """Final phrases follow each other with no gap. A provisional one stands for all words after them."""
+
+    words: list[Run]
+    span: Span
+    final: bool = True
+    ends_speech: bool = False
+    flushed: bool = False
+
+
+class SpeechStart(msgspec.Struct, frozen=True):
+    at: int
+
+
+class UtteranceEnd(msgspec.Struct, frozen=True):
+    at: int
+
+
+News = Phrase | SpeechStart | UtteranceEnd
+
+
+class _Policy(CommitPolicy):
+    @property
+    def holds_mark(self) -> bool:
+        return self._seam is not None
+
+    @property
+    def onsets(self) -> list[int]:
+        """Of the utterances that are not final yet."""
+        return [utterance.start for utterance in self._utterances]
+
+
+class OneWay:
+    def __init__(
+        self,
+        engine: Engine,
+        asking: Request,
+        conventions: Conventions,
+        pauses: Pauses,
+        report: Callable[[News], None],
+    ) -> None:
+        self._policy = _Policy(asking)
+        self._transcriber = Transcriber(engine, self._policy, self._take)
+        self._holding = Holding(conventions)
+        self._pauses = pauses
+        self._report = report
+        self._final_to = self._spoken_to = self._last_word = 0
+        self._last_onset = -1
+        self._provisional = ""
+        self._in_speech = self._in_utterance = self._resting = False
+        self._flushing: tuple[asyncio.Event, bool] | None = None
+        self.run = self._transcriber.run
+        self.room = self._transcriber.room
+
+    def set_terms(self, terms: Sequence[Term]) -> None:
+        self._policy.terms = tuple(term.written for term in terms)
+        self._holding.set_terms(terms)
+
+    def add(self, audio: Audio) -> None:
+        self._resting = False
+        self._transcriber.add(audio)
+        for onset in self._policy.onsets:
+            if onset > self._last_onset:
+                self._last_onset = onset
+                self._report(SpeechStart(onset))
+        self._go_on()
+
+    def rest(self) -> None:
+        """No audio is coming. A pause that has begun counts as a long one."""
+        self._resting = True
+        self._go_on()
+
+    async def flush(self, *, asked: bool) -> None:
+        """Return once all audio so far is final. Add none meanwhile."""
+        self._flushing = (flushed := asyncio.Event()), asked
+        self._transcriber.flush()
+        self._go_on()
+        await flushed.wait()
+
+    @property
+    def _silence(self) -> float:
+        if onsets := self._policy.onsets:
+            return onsets[0] - self._spoken_to
+        return math.inf if self._resting else self._policy.now - self._spoken_to
+
+    def _has_lasted(self, pause: int | None) -> bool:
+        patience = self._pauses.ends_number if self._holding.unfinished else 0
+        return pause is not None and self._silence >= max(pause, patience, 1)
+
+    @property
+    def _is_over(self) -> bool:
+        ends = self._pauses.ends_speech, self._pauses.ends_utterance, _LONGEST_HOLD
+        return any(map(self._has_lasted, ends))
+
+    def _go_on(self) -> None:
+        self._take(None)
+        if self._policy.holds_mark:
+            self._transcriber.add(NO_AUDIO)  # Lets it notice a mark that may now stand.
+
+    def _take(self, news: object) -> None:
+        if isinstance(news, Heard) and news.words:
+            self._spoken_to = news.span.end
+            self._holding.add(news.words)
+        policy = self._policy
+        if policy.holds_mark:
+            if policy.idle and (self._flushing or self._is_over):
+                policy.flush()  # Nothing follows that could help to choose the mark.
+                return
+            self._send(self._holding.release())
+        elif self._flushing and policy.idle:
+            (flushed, asked), self._flushing = self._flushing, None
+            self._send(self._holding.release_all(), ends_speech=True, flushed=asked, always=True)
+            flushed.set()
+        elif self._is_over:
+            self._end_phrase()
+        else:
+            self._send(self._holding.release())
+        self._show()
+
+    def _end_phrase(self) -> None:
+        words = self._holding.release_all() if self._holding.words else []
+        ends_speech = self._has_lasted(self._pauses.ends_speech)
+        self._send(words, ends_speech=ends_speech, always=ends_speech and self._in_speech)
+        if self._in_utterance and self._has_lasted(self._pauses.ends_utterance):
+            self._in_utterance = False
+            self._report(UtteranceEnd(self._last_word))
+
+    def _send(
+        self, words: list[Run], *, ends_speech: bool = False, flushed: bool = False, always: bool = False
+    ) -> None:
+        if not (words or always):
+            return
+        if words:
+            self._in_speech = self._in_utterance = True
+            self._last_word = words[-1].end
+        end = max(self._last_word, self._spoken_to if ends_speech else 0)
+        span = Span(self._final_to, max(self._final_to, end))
+        self._report(Phrase(words, span, ends_speech=ends_speech and self._in_speech, flushed=flushed))
+        self._final_to, self._provisional = span.end, ""
+        self._in_speech &= not ends_speech
+
+    def _show(self) -> None:
+        held, partial, now = self._holding.words, self._policy.partial, self._policy.now
+        if (text := text_in(held) + partial) == self._provisional:
+            return
+        self._provisional = text
+        # A draft has no times either, so its words share the audio that is not final.
+        mark, *texts = partial.split(" ")
+        start = min(max([self._spoken_to, *self._policy.onsets[:1]]), now)
+        edges = [start + (now - start) * index // max(len(texts), 1) for index in range(len(texts) + 1)]
+        drafts = [Run(f" {t}", "", *times, _UNRATED) for t, times in zip(texts, pairwise(edges), strict=True)]
+        words = whole_words([*held, Run(mark, "", self._spoken_to, self._spoken_to), *drafts])
+        self._report(Phrase(words, Span(self._final_to, now), final=False))

@@ -1,0 +1,240 @@
+"""Keeps a session in its journal. No event gets out before what it tells of is on disk."""
+
+import sqlite3
+import time
+from collections import deque
+from contextlib import ExitStack, suppress
+
+import msgspec
+import numpy as np
+
+from dictation.audio.sources import to_pcm
+from dictation.document.entries import Changed, Details, Entry, Spoken
+from dictation.feedback.operator_pace import Calibration
+from dictation.formatting import Term
+from dictation.journal.disk_reserve import Reserve
+from dictation.journal.journal import TEXT, Journal, write_whole
+from dictation.journal.sqlite import cause_of, explained
+from dictation.journal.store import Store
+from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
+from dictation.protocol.operations import AddTerm, Correct, Order, Play, Redo, Review, Undo
+from dictation.recognition.commit_policy import Heard
+from dictation.session.core import Brief, Session
+from dictation.session.tail_formatter import conventions_for
+from dictation.settings import home_folder
+from dictation.vocabulary import with_terms
+from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
+from scribe_live.errors import ScribeError
+from scribe_live.modes import Mode
+
+_LONGEST_CLIP = to_samples(120)
+_CLIP_MARGIN = to_samples(0.15)
+_DISK_FAULT = (OSError, sqlite3.OperationalError)
+
+
+class Opening(msgspec.Struct, frozen=True, kw_only=True):
+    """Which dictation to open. What is None stays as it was stored."""
+
+    language: str
+    model: str
+    resume: str | None = None
+    name: str | None = None
+    heading: str | None = None
+    style: str | None = None
+    mode: Mode = "transcribe"
+    owner: str = ""
+    numbered: bool = False
+    """The sender keeps its audio until it is stored, and so can be made to wait."""
+    continues: bool = False
+    """The audio to come follows the stored audio with no pause between, perhaps within a word."""
+
+
+class EndOfTake:
+    """The audio has paused, so what the encoder holds back is stored too."""
+
+
+News = Heard | EndOfTake | Order | Event
+
+
+def load_calibration() -> Calibration:
+    return Calibration.load(home_folder() / "calibration.json")
+
+
+class Keeper:
+    """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread."""
+
+    def __init__(self, opening: Opening, brief: Brief) -> None:
+        self.arrived: deque[Audio] = deque()
+        self.paused = self._closed = False
+        self._held: list[Event] = []
+        self._calibration_file = home_folder() / "calibration.json"
+        self._calibration = load_calibration()
+        self._copied = -1
+        self._obeyed: set[str] = set()
+        with ExitStack() as stack:
+            store = Store()
+            journal = Journal(store.folder(opening.resume)) if opening.resume is not None else None
+            if journal:
+                stack.callback(journal.close)
+            self._open_session(opening, brief, journal)
+            if not journal:  # Only now, so that a refused start leaves nothing behind.
+                journal = Journal(store.create(self.details))
+                stack.callback(journal.close)
+            self.journal = journal
+            self.text_file = journal.folder.path / TEXT
+            self._reserve = Reserve(journal.folder.path)
+            stack.callback(self._reserve.give_up)
+            with explained(journal.folder.path):
+                self._reserve.set_aside()
+                journal.set_details(self.details)
+                journal.save()
+                self._copy_out()
+            self._closing = stack.pop_all()
+
+    def handle(self, news: News) -> list[Event]:
+        if isinstance(news, Heard):
+            self._held += self.session.hear(news)
+            if news.span.end > self.journal.saved_to:
+                self._take_audio()
+        elif isinstance(news, EndOfTake):
+            return self.end_take()
+        elif isinstance(news, Play):
+            return [*self.tick(), self._clip(news)]
+        elif isinstance(news, Order):
+            self._held += self._obey(news)
+        else:
+            self._held.append(news)
+        return self._save()
+
+    def tick(self) -> list[Event]:
+        """Store the audio that has arrived, and try a full disk again."""
+        self._take_audio()
+        news = self._save()
+        with suppress(*_DISK_FAULT):
+            if self.paused:
+                self.journal.save()
+                self._reserve.set_aside()
+                self.paused = False
+                news += [*self._save(), Resumed()]
+        return news
+
+    def end_take(self) -> list[Event]:
+        self._take_audio()
+        self.journal.end_take()
+        return self._save()
+
+    def finish(self) -> list[Event]:
+        """All audio has been transcribed."""
+        news = self.end_take()
+        self.session.unsaved.append(Spoken((), self.journal.end))
+        self._held += self.session.finish()
+        news += self._save()
+        if self._held:
+            raise ScribeError(
+                "The disk is full, so the last words could not be stored. All that was shown is safe. "
+                f"Free some space, and resume dictation {self.journal.folder.id}."
+            )
+        return news
+
+    def close(self) -> None:
+        """Safe at any moment, and more than once."""
+        if self._closed:
+            return
+        self._closed = True
+        with self._closing:
+            self._reserve.give_up()
+            self.end_take()
+
+    def _obey(self, order: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
+        if order.ref in self._obeyed:
+            return []
+        news = self.session.obey(order)
+        self._note_obeyed(self.session.unsaved)
+        return news
+
+    def _note_obeyed(self, entries: list[Entry]) -> None:
+        self._obeyed.update(entry.ref for entry in entries if isinstance(entry, Changed) and entry.ref)
+
+    def _open_session(self, opening: Opening, brief: Brief, journal: Journal | None) -> None:
+        fresh = Details(
+            created=time.time(),
+            language=opening.language,
+            model=opening.model,
+            mode=opening.mode,
+            owner=opening.owner,
+        )
+        details = journal.folder.details() if journal else fresh
+        if details.language != opening.language:
+            raise ScribeError(
+                f"That dictation is in {details.language!r}, not {opening.language!r}. Leave out --language."
+            )
+        if details.mode != opening.mode:
+            raise ScribeError(
+                f"That dictation is in mode {details.mode}, not {opening.mode}. Leave out --mode."
+            )
+        given = {name: getattr(opening, name) for name in ("model", "name", "heading", "style")}
+        given["script"] = brief.script
+        details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
+        conventions = conventions_for(details.language, details.style, details.mode)
+        terms = with_terms((Term(*term) for term in details.terms.items()), brief.terms)
+        brief = msgspec.structs.replace(brief, terms=terms, calibration=self._calibration)
+        stored = [entry for _, entry in journal.folder.entries()] if journal else []
+        self.session = Session(conventions, brief, stored)
+        self._note_obeyed(stored)
+        self.details = msgspec.structs.replace(
+            details, numbered_paragraphs=conventions.style.numbered_paragraphs
+        )
+        self._note_terms()
+
+    def _note_terms(self) -> None:
+        self.terms = self.session.brief.terms
+        self.details = msgspec.structs.replace(self.details, terms={t.written: t.spoken for t in self.terms})
+
+    def _take_audio(self) -> None:
+        if blocks := [self.arrived.popleft() for _ in range(len(self.arrived))]:
+            self.journal.add_audio(np.concatenate(blocks))
+
+    def _save(self) -> list[Event]:
+        """The events that may now be shown."""
+        for entry in self.session.unsaved:
+            self.journal.add(entry)
+        self.session.unsaved.clear()
+        if self.session.brief.terms is not self.terms:
+            self._note_terms()
+            self.journal.set_details(self.details)
+        try:
+            self.journal.save()
+        except _DISK_FAULT as error:
+            return [] if self.paused else [self._pause(error), *self._save()]
+        with suppress(OSError):  # The journal has it all, and the next save tries again.
+            self._copy_out()
+        news, self._held = self._held, []
+        return news
+
+    def _pause(self, error: Exception) -> Paused:
+        self.paused = True
+        self._reserve.give_up()
+        return Paused(
+            f"Paused: the disk is full or cannot be written ({cause_of(error)}). The words so far are kept. "
+            "Free some space on it, and dictation can go on."
+        )
+
+    def _copy_out(self) -> None:
+        if self._copied != self.session.revisions.latest:
+            write_whole(self.text_file, f"{self.session.document.text}\n".encode())
+            self._copied = self.session.revisions.latest
+        if self._calibration != (calibration := self.session.brief.calibration):
+            write_whole(self._calibration_file, msgspec.json.encode(calibration))
+            self._calibration = calibration
+
+    def _clip(self, order: Play) -> Event:
+        try:
+            start, end = self.session.audio_span(order)
+            if end - start > _LONGEST_CLIP:
+                raise ScribeError("That is over two minutes of audio. Choose a shorter stretch.")
+            span = max(0, start - _CLIP_MARGIN), max(end, min(end + _CLIP_MARGIN, self.journal.saved_to))
+            if start >= end or not (audio := self.journal.audio(*span)).any():
+                raise ScribeError("That text has no audio: it was typed, or its audio was dropped.")
+        except ScribeError as refusal:
+            return Notice(str(refusal), order.ref)
+        return Clip(to_pcm(audio), SAMPLE_RATE, to_seconds(span[0]), to_seconds(span[1]), order.ref)

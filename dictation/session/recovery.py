@@ -1,0 +1,41 @@
+"""Transcribe what a crash left in a stored dictation, with no server."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from dictation.journal.journal import Folder
+from dictation.recognition.engine import Engine
+from dictation.session.core import Brief
+from dictation.session.durable import Opening
+from dictation.session.live import LiveDictation
+from models.lineup import choose_model, for_recordings
+from models.recogniser import to_seconds
+from models.store.cache import Prepared, find
+from scribe_live.errors import ScribeError
+
+log = logging.getLogger(__name__)
+
+
+def catch_up(folder: Folder, model: str | None = None) -> None:
+    """With the model that it was dictated with, unless another is named or that one is gone."""
+    with folder.locked():
+        details, missing = folder.details(), folder.audio_length() - folder.heard_to()
+    if missing > 0:
+        log.info("Transcribing the last %.1f s of stored audio first.", to_seconds(missing))
+        chosen = (None if model else _still_here(details.model)) or choose_model(details.language, model)
+        asyncio.run(transcribe_rest(Engine(for_recordings(chosen), details.language), folder))
+
+
+def _still_here(model: str) -> Prepared | None:
+    with suppress(ScribeError):  # It may have been a folder.
+        return find(model)
+    return None
+
+
+async def transcribe_rest(engine: Engine, folder: Folder) -> None:
+    opening = Opening(
+        language=engine.language, model=engine.model, resume=folder.id, mode=folder.details().mode
+    )
+    dictation = LiveDictation(engine, opening, Brief(), lambda _: None)
+    await asyncio.gather(dictation.run(), dictation.stop())

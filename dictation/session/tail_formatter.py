@@ -1,0 +1,72 @@
+"""The formatter at work on the end of a document that the operator edits too."""
+
+from collections.abc import Sequence
+
+from rapidfuzz.distance import Postfix
+
+from dictation.document.document import Document
+from dictation.formatting import Change, Conventions, Term, Writer, load_conventions
+from dictation.settings import home_folder
+from models.recogniser import Word, text_of
+from scribe_live.modes import Mode
+
+_CONTEXT = 200
+
+
+def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Conventions:
+    """`language` is the spoken one. `style` is the content of a style file, or empty."""
+    return load_conventions(language, home_folder(), style, mode)
+
+
+class Formatter:
+    """Its changes count from the end of the text, so corrections further up do not move them.
+
+    It is not sealed at every correction: that would cut in two a number being spoken at that moment.
+    """
+
+    def __init__(self, conventions: Conventions, terms: Sequence[Term]) -> None:
+        self._conventions = conventions
+        self._terms = terms
+        self._restart("")
+
+    def add(self, words: Sequence[Word]) -> list[Change]:
+        self._length += (size := len(text_of(words)))
+        self.reach += size
+        changes = []
+        for change in self._writer.add(words):
+            changes.append(
+                Change(change.start - self._length, change.end - self._length, change.text, change.cause)
+            )
+            self._length += (growth := len(change.text) - (change.end - change.start))
+            self.reach += growth
+        return changes
+
+    def set_terms(self, terms: Sequence[Term]) -> None:
+        self._terms = terms
+        self._writer.set_terms(terms)
+
+    def seal(self, document: Document, *, same_ending: bool = False) -> None:
+        """Go on from the document as it stands, and change none of it."""
+        if same_ending:
+            self._writer.seal()  # It remembers that a capital is due.
+            self.reach = 0
+        else:
+            self._restart(document.slice(len(document) - _CONTEXT, len(document)))
+
+    def take_up(self, document: Document, last_words: Sequence[Word]) -> None:
+        """Hear the last words again, so that a number cut by a crash is still written whole."""
+        written = text_of(last_words)
+        for change in self.add(last_words):
+            written = (
+                written[: len(written) + change.start] + change.text + written[len(written) + change.end :]
+            )
+        self.reach = Postfix.similarity(written, document.slice(len(document) - len(written), len(document)))
+        if not self.reach:
+            self.seal(document)
+
+    def _restart(self, text: str) -> None:
+        self._writer = Writer(self._conventions, text)
+        self._writer.set_terms(self._terms)
+        self._length = len(text)
+        self.reach = 0
+        """How much of the end of the document the writer knows as its own."""

@@ -1,0 +1,130 @@
+"""Writes the clips of stored dictations, and a manifest that also lists what was left out."""
+
+import logging
+import wave
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+
+import msgspec
+
+from dictation.audio.sources import to_pcm
+from dictation.document.entries import Details
+from dictation.journal import audio as sound
+from dictation.journal import sqlite
+from dictation.journal.journal import SOUND, Folder, write_whole
+from dictation.session.tail_formatter import conventions_for
+from dictation.training_data.labels import NEVER_REVIEWED, Target, reviewed_text, script_text
+from dictation.training_data.segmentation import (
+    Passage,
+    is_cut_in_speech,
+    join_short,
+    passages,
+    quietest,
+    with_commands,
+)
+from dictation.training_data.spoken_words import Speech
+from models.curation.filters import MOST_TOKENS, WINDOW_SECONDS
+from models.languages import language_of
+from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
+from scribe_live.errors import ScribeError
+
+log = logging.getLogger(__name__)
+
+MANIFEST, CLIPS = "dictations.jsonl", "dictation-clips"
+_MODES = ("transcribe", "verbatim")
+_MARGIN = to_samples(0.4)
+_WORD_TIME_ERROR = to_samples(0.15)
+
+
+def export_pairs(folders: Iterable[Folder], out: Path) -> Path:
+    """The clips of an earlier export are removed, so that those of a deleted dictation do not live on."""
+    out.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (out / CLIPS).mkdir(mode=0o700, exist_ok=True)
+    for earlier in (out / CLIPS).glob("????????-*.wav"):
+        earlier.unlink()
+    rows = [row for folder in folders for row in _rows(folder, out)]
+    if not rows:
+        raise ScribeError("No stored dictation has both audio and text. `scribe-live list` shows them.")
+    write_whole(out / MANIFEST, msgspec.json.Encoder().encode_lines(rows))
+    return out / MANIFEST
+
+
+def choose_passages(speech: Speech, details: Details) -> list[tuple[str, Passage]]:
+    """Each with the source of its text. Someone has listened to reviewed text, so it beats the script."""
+    longest = to_samples(min(WINDOW_SECONDS - 2, MOST_TOKENS / language_of(details.language).token_rate))
+
+    def cut(words: list[Target]) -> list[Passage]:
+        return join_short(passages(with_commands(words, speech.obeyed), longest), longest)
+
+    dictated = cut(reviewed_text(speech, details.language))
+    if not details.script:
+        return [("review", passage) for passage in dictated]
+    reviewed = [passage for passage in dictated if NEVER_REVIEWED not in passage.doubts]
+    read = cut(script_text(speech, details.script, details.language))
+    read = [passage for passage in read if not any(passage.overlaps(other.times) for other in reviewed)]
+    asides = [
+        passage
+        for passage in dictated
+        if NEVER_REVIEWED in passage.doubts and not any(passage.overlaps(other.times) for other in read)
+    ]
+    return [("script", each) for each in read] + [("review", each) for each in reviewed + asides]
+
+
+def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
+    details = folder.details()
+    if details.mode not in _MODES or not (length := folder.audio_length()):
+        why = "has no audio" if details.mode in _MODES else f"was made in the mode {details.mode!r}"
+        log.info("Dictation %s is left out: it %s.", folder.id, why)
+        return
+    commands = conventions_for(details.language, details.style).command_file
+    speech = Speech((entry for _, entry in folder.entries()), commands)
+    with sqlite.explained(folder.path):
+        connection = sqlite.connect(folder.path / SOUND)
+    with closing(connection):
+        for number, (source, passage) in enumerate(choose_passages(speech, details), 1):
+            row: dict[str, object] = {
+                "text": passage.text,
+                "language": details.language,
+                "speaker": details.owner or None,
+                "dictation": folder.id,
+                "mode": details.mode,
+                "text_from": source,
+                "heard_at": round(to_seconds(passage.times[0]), 2),
+            }
+            if doubts := passage.doubts or ["reworded: It was typed."] * (not speech.between(*passage.times)):
+                yield row | {"left_out": doubts[0]}
+                continue
+            with sqlite.explained(folder.path):
+                audio = _cut_out(passage, speech, connection, length)
+            if is_cut_in_speech(audio):
+                yield row | {"left_out": "no pause: Speech or loud noise runs on where it would be cut."}
+                continue
+            name = f"{CLIPS}/{folder.id}-{number:05}.wav"
+            _write_clip(out / name, audio)
+            yield {"audio_filepath": name, "duration": round(to_seconds(len(audio)), 3)} | row
+
+
+def _cut_out(passage: Passage, speech: Speech, connection: Connection, length: int) -> Audio:
+    """Word times are rough. Where another word is near, the cut goes at the quietest moment between them."""
+    read = partial(sound.read, connection)
+
+    def cut_between(end: int, start: int) -> int:
+        low, high = max(0, min(end, start) - _WORD_TIME_ERROR), max(end, start) + _WORD_TIME_ERROR
+        return low + quietest(read(low, high))
+
+    start, end = passage.times
+    earlier, later = speech.silence_around(start, end)
+    first = start - _MARGIN if not earlier or start - earlier > 2 * _MARGIN else cut_between(earlier, start)
+    last = end + _MARGIN if not later or later - end > 2 * _MARGIN else cut_between(end, later)
+    first = max(0, first, start - _MARGIN)
+    return read(first, max(first + 1, min(last, end + _MARGIN, length)))
+
+
+def _write_clip(path: Path, audio: Audio) -> None:
+    path.touch(0o600)
+    with path.open("wb") as file, wave.open(file, "wb") as clip:
+        clip.setparams((1, 2, SAMPLE_RATE, len(audio), "NONE", ""))
+        clip.writeframes(to_pcm(audio))

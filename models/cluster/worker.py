@@ -1,0 +1,43 @@
+"""What runs on a machine of the cluster: one model, and the passes that have queued up for it."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from ray import serve
+from ray.serve._private import replica as serve_replica
+from ray.util import get_node_ip_address
+
+from models.hardware import Share
+from models.recogniser import Request, Word
+from models.store.cache import Prepared, find
+from models.whisper.recogniser import Whisper
+from scribe_live.errors import ScribeError
+
+BATCH = 6
+
+
+def _listen_on_own_address() -> None:
+    """Serve opens a port for each replica on every interface, even on a loopback cluster, with no setting."""
+    add_port = serve_replica.add_port_to_grpc_server
+    serve_replica.add_port_to_grpc_server = lambda server, _: add_port(server, f"{get_node_ip_address()}:0")
+
+
+class Replica:
+    def __init__(self, model: Prepared) -> None:
+        _listen_on_own_address()
+        # Never fetched here, since a client's choice of language can start a replica.
+        if not (here := model if model.folder.is_dir() else find(model.name)):
+            raise ScribeError(f"{model.name} is not on this machine")
+        self._whisper = Whisper(here, Share())
+        self._core = ThreadPoolExecutor(1)
+
+    async def translates(self) -> bool:
+        return self._whisper.translates
+
+    # No wait: a batch is whatever queued up during the last one.
+    @serve.batch(max_batch_size=BATCH, batch_wait_timeout_s=0)  # type: ignore[untyped-decorator]
+    async def hear(self, requests: list[Request]) -> list[list[Word]]:
+        return await asyncio.wrap_future(self._core.submit(self._whisper.hear_each, requests))
+
+    async def sketch(self, request: Request) -> list[Word]:
+        return await asyncio.wrap_future(self._core.submit(self._whisper.sketch, request))

@@ -1,0 +1,101 @@
+"""Which models a dictation gets, and their shares of the processor."""
+
+import logging
+import time
+from contextlib import suppress
+
+import msgspec
+
+from models.hardware import Share, usable_cores
+from models.languages import Language, language_of
+from models.recogniser import Audio, Recogniser, Request
+from models.store.cache import SIZES, Prepared, canonical, find, prepare
+from models.store.hub import UnavailableError
+from models.whisper.recogniser import Whisper
+from scribe_live.errors import ScribeError
+
+log = logging.getLogger(__name__)
+
+_SLOWEST_DRAFT = 0.6  # Seconds. Past this, a weaker drafting model serves the operator better.
+_MOST_THREADS = 8  # More bring nothing to one pass.
+
+
+class Lineup(msgspec.Struct, frozen=True):
+    final: Recogniser
+    draft: Recogniser | None
+    workers: int
+    """How many final passes can run at once."""
+    drafters: int = 1
+
+
+def choose_model(language: str, model: str | None = None) -> Prepared:
+    """The model that writes the final text, fetched and converted if need be."""
+    facts = language_of(language)
+    if model:
+        if canonical(model) in SIZES and facts.model not in SIZES and not facts.fallback:
+            log.warning("Stock Whisper cannot write %s well. Use %s instead.", facts.name, facts.model)
+        return prepare(model)
+    if found := find(facts.model):
+        return found
+    # A fallback that is already here must start with no network.
+    if not (facts.fallback and find(facts.fallback)):
+        try:
+            return prepare(facts.model)
+        except UnavailableError as error:
+            if facts.model in SIZES:
+                raise
+            if not facts.fallback:
+                raise ScribeError(_no_model(facts)) from error
+    log.warning(
+        "%s is not on this machine, so %s writes %s, more slowly and less well. "
+        "To get it: scribe-live models %s",
+        *(facts.model, facts.fallback, facts.name, facts.model),
+    )
+    return prepare(str(facts.fallback))
+
+
+def _no_model(facts: Language) -> str:
+    return (
+        f"No model that can write {facts.name} is on this machine, and none could be downloaded. "
+        f"Fetch https://huggingface.co/{facts.model} on a connected computer, copy its folder here, "
+        "and pass it as --model."
+    )
+
+
+def for_recordings(final: Prepared) -> Lineup:
+    """Passes side by side use the cores better than threads within one pass."""
+    cores = usable_cores()
+    workers = min(cores, 4)
+    return Lineup(Whisper(final, Share(workers, min(cores // workers, _MOST_THREADS))), None, workers)
+
+
+def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:
+    """Load and warm the models. A trial on `sample` tells which drafting model this machine can keep up."""
+    cores = usable_cores()
+    trial = Request(audio=sample, language=language)
+    draft_threads = min(max(cores // 3, 1), _MOST_THREADS)
+    draft = _quickest_needed(final, Share(1, draft_threads), trial)
+    threads = min(max(cores - (draft_threads if draft else 0), 1), _MOST_THREADS)
+    workers = -(-cores // threads)
+    recogniser = Whisper(final, Share(workers, threads))
+    recogniser.sketch(trial)
+    drafter = draft.name if draft else final.name
+    log.info("Final text: %s. Drafts: %s. Running on %s.", final.name, drafter, recogniser.hardware)
+    return Lineup(recogniser, draft, workers)
+
+
+def _quickest_needed(final: Prepared, share: Share, trial: Request) -> Whisper | None:
+    names = language_of(trial.language).drafts
+    draft = None
+    for name in names[names.index(final.name) :] if final.name in names else names:
+        with suppress(UnavailableError):  # Drafts are a comfort: no network must not stop a dictation.
+            draft = Whisper(prepare(name), share)
+            if min(_seconds_for(draft, trial) for _ in range(2)) < _SLOWEST_DRAFT:
+                break
+    return draft
+
+
+def _seconds_for(draft: Recogniser, trial: Request) -> float:
+    started = time.perf_counter()
+    draft.sketch(trial)
+    return time.perf_counter() - started

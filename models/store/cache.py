@@ -1,0 +1,112 @@
+"""The cache of converted models. A model is either there whole, or not there."""
+
+import hashlib
+import logging
+import os
+import shutil
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from models.store.hub import fetch_checkpoint
+from scribe_live.errors import ScribeError
+
+log = logging.getLogger(__name__)
+
+SIZES = ("tiny", "base", "small", "medium", "large-v2", "large-v3", "large-v3-turbo")
+_LAYOUT = "v1"
+
+
+class Prepared(msgspec.Struct, frozen=True):
+    name: str
+    folder: Path
+
+    @property
+    def megabytes(self) -> int:
+        return round((self.folder / "model.bin").stat().st_size / 2**20)
+
+
+def cache_folder() -> Path:
+    return user_cache_path("scribe-live") / "models" / _LAYOUT
+
+
+def canonical(name: str) -> str:
+    """One spelling for each model: a size, a hub id, or the full path of a folder."""
+    size = name.lower().removeprefix("openai/whisper-")
+    size = "large-v3-turbo" if size == "turbo" else size
+    if size in SIZES:
+        return size
+    if Path(name).expanduser().is_dir():
+        return str(Path(name).expanduser().resolve())
+    if name.count("/") != 1 or name.startswith((".", "/", "~")):
+        raise ScribeError(
+            f"There is no model or folder called {name!r}. Use a size ({', '.join(SIZES)}), "
+            "a hub id such as owner/name, or the folder of a checkpoint."
+        )
+    return name
+
+
+def find(name: str) -> Prepared | None:
+    name = canonical(name)
+    folder = _folder_for(name)
+    return Prepared(name, folder) if (folder / "model.bin").exists() else None
+
+
+def prepared_models() -> list[Prepared]:
+    labels = sorted(cache_folder().glob("*.model/name.txt"))
+    return [Prepared(label.read_text("utf-8"), label.parent) for label in labels]
+
+
+def prepare(name: str) -> Prepared:
+    """Fetch and convert a model, unless that is done already: then no network is touched."""
+    if found := find(name):
+        return found
+    name = canonical(name)
+    folder = _folder_for(name)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "model.bin").exists():
+            _build(name, folder)
+    return Prepared(name, folder)
+
+
+def _folder_for(name: str) -> Path:
+    identity = [name]
+    if Path(name).is_absolute():  # A folder that is trained further must be converted again.
+        files = sorted(path for path in Path(name).iterdir() if path.is_file())
+        identity += [f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files]
+    digest = hashlib.sha256("\n".join(identity).encode()).hexdigest()[:10]
+    return cache_folder() / f"{Path(name).name}-{digest}.model"
+
+
+def _build(name: str, folder: Path) -> None:
+    from models.store.convert import convert
+
+    if Path(name).is_absolute():
+        source = Path(name)
+    else:
+        log.info("Fetching the model %s. This happens once.", name)
+        source = fetch_checkpoint(f"openai/whisper-{name}" if name in SIZES else name)
+    log.info("Converting %s for this computer.", name)
+    draft = folder.with_suffix(".unfinished")
+    for leftover in (draft, folder):
+        shutil.rmtree(leftover, ignore_errors=True)
+    draft.mkdir()
+    try:
+        convert(source, draft)
+        (draft / "name.txt").write_text(name, "utf-8")
+        for path in draft.iterdir():  # A power cut must not leave a whole name on half a file.
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+        draft.rename(folder)
+    except ScribeError:
+        raise
+    except Exception as error:  # Each reader has its own errors for a damaged file.
+        raise ScribeError(
+            f"{name} could not be converted ({type(error).__name__}: {error}). "
+            f"Check that the checkpoint is whole, and that {folder.parent} has free space."
+        ) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

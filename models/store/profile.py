@@ -1,0 +1,47 @@
+"""How a model that `train` made must be run. Other models have no such file."""
+
+from pathlib import Path
+
+import msgspec
+import regex
+
+from models.store.checkpoint import read_json
+
+FILE = "habits_config.json"  # A download from the hub brings every *config.json.
+
+
+class Habits(msgspec.Struct, frozen=True, kw_only=True):
+    """Such a model needs no padding, starts every text with a space, and was shown no earlier text."""
+
+    version: int = 1
+    language: str
+    letters: bool
+    """Its vocabulary was replaced, so it knows no other language, and can make nothing of a prompt."""
+    token_rate: int
+    """As in languages.toml, for its own vocabulary."""
+
+
+def read_habits(folder: Path) -> Habits | None:
+    path = folder / FILE
+    return msgspec.json.decode(path.read_bytes(), type=Habits) if path.exists() else None
+
+
+def write_habits(habits: Habits | None, folder: Path) -> None:
+    if habits:
+        (folder / FILE).write_bytes(msgspec.json.encode(habits))
+
+
+_SIZE = r"(?:tiny|base|small|medium|large(?:-v[123])?)"
+# A size, or a hub id or folder under the name that OpenAI or faster-whisper publishes it by.
+_STOCK = regex.compile(rf"(?:^|(?:/|--)(?:faster-)?whisper-){_SIZE}(?:/snapshots/\w+)?$")
+_PUBLISHERS = ("", "openai", "systran")
+
+
+def trained_to_translate(name: str) -> bool:
+    """`name` is canonical. A fine-tune's folder may say so itself, with Transformers' own setting."""
+    path = Path(name)
+    is_stock = bool(_STOCK.search(path.as_posix().lower()))
+    if not path.is_absolute():
+        return is_stock and path.parent.name.lower() in _PUBLISHERS
+    task = read_json(path, "generation_config.json").get("task")
+    return task == "translate" if task else is_stock

@@ -1,0 +1,1 @@
+"""What differs by language, and the text rules that follow from it."""

@@ -1,0 +1,1 @@
+"""The rule judge, which decides from word lists whether the meaning was kept."""

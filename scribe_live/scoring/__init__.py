@@ -1,0 +1,1 @@
+"""From an alignment to a score: error rates, critical errors and the cost of correction."""

@@ -1,0 +1,265 @@
+"""Two texts to one alignment, from which every figure and picture is derived."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+from rapidfuzz.distance import Levenshtein
+
+from scribe_live.alignment.edits import Edit, adjacent_runs, mend_terms, read_steps
+from scribe_live.alignment.sandhi import find_joins
+from scribe_live.alignment.search import JoinFinder, align
+from scribe_live.alignment.spoken_numbers import forgive_spelled_values
+from scribe_live.errors import ScribeError
+from scribe_live.files.legacy_fonts import refuse_legacy_text
+from scribe_live.language.registry import choose_language
+from scribe_live.scoring import scribe_eval as scribe_eval_rules
+from scribe_live.scoring.cost import CostModel, Mender
+from scribe_live.scoring.critical import critical_changes, states_number
+from scribe_live.scoring.result import CriticalError, Score, Tally, make_score
+from scribe_live.tokenizer.domains import Domain, load_domain
+from scribe_live.tokenizer.tokenizer import tokenizer_for
+from scribe_live.tokenizer.tokens import Token
+
+MOST_CHARACTERS = 10_000_000
+# Longer texts have their plain rates summed over the pieces of the alignment.
+_EXACT_CHARACTERS = 30_000
+_CONTEXT_TOKENS = 4
+_NUMBER_TOKENS = 8
+_LONGEST_PARTED = 8
+_DEFAULT_COSTS = CostModel()
+
+
+class Passage(msgspec.Struct, frozen=True, gc=False):
+    """Tokens, and the text that holds them. `offset` is where that text begins in the whole."""
+
+    text: str
+    tokens: Sequence[Token]
+    offset: int = 0
+
+    def quote(self, start: int, end: int) -> str:
+        """The text of tokens `start:end`, on one line."""
+        if start >= end:
+            return ""
+        text = self.text[self.tokens[start].start - self.offset : self.tokens[end - 1].end - self.offset]
+        return text if text.isalnum() else " ".join(text.split())
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The character offsets of tokens `start:end`. With none, the point after the token before."""
+        if start < end:
+            return self.tokens[start].start, self.tokens[end - 1].end
+        point = self.tokens[start - 1].end if start else self.offset
+        return point, point
+
+
+class Method(msgspec.Struct, frozen=True, gc=False):
+    language: str
+    costs: CostModel = _DEFAULT_COSTS
+    paper: bool = False
+
+
+class Comparison(msgspec.Struct, frozen=True, gc=False):
+    reference: Passage
+    hypothesis: Passage
+    edits: list[Edit]
+    critical: list[CriticalError]
+    tally: Tally
+    method: Method
+
+    @property
+    def score(self) -> Score:
+        return make_score(self.tally, self.critical, self.method.language, self.method.costs)
+
+
+def _plain_counts(reference: str, hypothesis: str) -> tuple[int, int, int, int]:
+    """Words, word errors, characters and character errors."""
+    said = unicodedata.normalize("NFC", reference).split()
+    heard = unicodedata.normalize("NFC", hypothesis).split()
+    left, right = " ".join(said), " ".join(heard)
+    hint = len(left) // 16 if len(left) > 1000 else None
+    return (
+        len(said),
+        Levenshtein.distance(said, heard),
+        len(left),
+        Levenshtein.distance(left, right, score_hint=hint),
+    )
+
+
+def _plain_totals(reference: Passage, hypothesis: Passage, cuts: list[tuple[int, int]]) -> tuple[int, ...]:
+    if len(cuts) < 2 or len(reference.text) + len(hypothesis.text) <= 2 * _EXACT_CHARACTERS:
+        return _plain_counts(reference.text, hypothesis.text)
+
+    def parts(passage: Passage, indices: Sequence[int]) -> list[str]:
+        text, edges = passage.text, [0]
+        for index in indices[:-1]:
+            edge = passage.span(index, index)[1] - passage.offset
+            limit = min(len(text), edge + 200)
+            while edge < limit and not text[edge].isspace():
+                edge += 1
+            edges.append(max(edge, edges[-1]))
+        return [text[start:end] for start, end in zip(edges, [*edges[1:], len(text)], strict=True)]
+
+    left, right = zip(*cuts, strict=True)
+    counts = [
+        _plain_counts(*pair) for pair in zip(parts(reference, left), parts(hypothesis, right), strict=True)
+    ]
+    words, word_errors, characters, character_errors = map(sum, zip(*counts, strict=True))
+    return words, word_errors, characters + sum(1 for count in counts if count[0]) - 1, character_errors
+
+
+def _critical(
+    run: list[Edit], reference: Passage, hypothesis: Passage, language: str, may_part: bool = True
+) -> list[CriticalError]:
+    said, heard = reference.tokens, hypothesis.tokens
+    start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
+
+    # The words around may belong to the same number: "two hundred five" for "two hundred and five".
+    before = after = 0
+    while before < start and before < heard_start and before < _NUMBER_TOKENS:
+        token = said[start - before - 1]
+        if not states_number(token, language) or token.key != heard[heard_start - before - 1].key:
+            break
+        before += 1
+    while end + after < len(said) and heard_end + after < len(heard) and after < _NUMBER_TOKENS:
+        token = said[end + after]
+        if not states_number(token, language) or token.key != heard[heard_end + after].key:
+            break
+        after += 1
+    kinds = critical_changes(
+        said[start - before : end + after], heard[heard_start - before : heard_end + after], language
+    )
+    if not kinds:
+        return []
+    if len(kinds) > 1 and may_part and (parts := _parted(run, reference, hypothesis, language)):
+        return parts
+    leading = (*said[max(0, start - 1) : start], *heard[max(0, heard_start - 1) : heard_start])
+    if kinds[0] == "number" and any(token.role == "reference" for token in leading):
+        kinds[0] = "reference"
+    context = reference.quote(max(0, start - _CONTEXT_TOKENS), min(len(said), end + _CONTEXT_TOKENS))
+    quotes = reference.quote(start, end), hypothesis.quote(heard_start, heard_end)
+    return [CriticalError(kind, *quotes, *reference.span(start, end), context) for kind in kinds]
+
+
+def _parted(run: list[Edit], reference: Passage, hypothesis: Passage, language: str) -> list[CriticalError]:
+    """A changed value and a changed negation, each with its own words, if one cut parts them."""
+    for cut in range(1, len(run) if len(run) <= _LONGEST_PARTED else 0):
+        first, second = (
+            _critical(half, reference, hypothesis, language, may_part=False)
+            for half in (run[:cut], run[cut:])
+        )
+        if len(first) == len(second) == 1 and [first[0].kind, second[0].kind].count("negation") == 1:
+            return first + second
+    return []
+
+
+def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:
+    said, heard, language = reference.tokens, hypothesis.tokens, method.language
+    finder: JoinFinder = (
+        scribe_eval_rules.find_joins if method.paper else partial(find_joins, language=language)
+    )
+    edits: list[Edit] = []
+    cuts: list[tuple[int, int]] = []
+    i = j = 0
+    for piece in align(said, heard, finder):
+        edits += read_steps(piece, i, j)
+        i, j = i + len(piece.reference), j + len(piece.hypothesis)
+        cuts.append((i, j))
+    if method.paper:
+        edits = scribe_eval_rules.forgive_styles(edits, said, heard)
+    elif edits:
+        edits = forgive_spelled_values(edits, said, heard, language, finder)
+        edits = mend_terms(edits, said, heard, language)
+
+    errors = {"lexical": 0, "punctuation": 0, "numeral": 0, "entity": 0}
+    critical: list[CriticalError] = []
+    mender, seconds = Mender(said, heard, method.costs, language), 0.0
+    for run in adjacent_runs(edits):
+        for edit in run:
+            errors[edit.category] += 1
+        if found := _critical(run, reference, hypothesis, language):
+            critical += found
+        seconds += mender.seconds(run, critical=bool(found))
+    words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)
+    tally = Tally(
+        tokens=len(said),
+        sandhi=[edit.kind for edit in edits].count("sandhi"),
+        words=words,
+        word_errors=word_errors,
+        characters=characters,
+        character_errors=character_errors,
+        correction_seconds=seconds,
+        typing_seconds=characters * method.costs.key_seconds(language),
+        **errors,
+    )
+    return Comparison(reference, hypothesis, edits, critical, tally, method)
+
+
+def check_reference(text: str, tokens: Sequence[Token], name: str = "reference") -> None:
+    if not tokens:
+        raise ScribeError(
+            f"The {name} is empty, so there is nothing to score against. Give the correct text."
+        )
+    refuse_legacy_text(text, f"The {name}")
+
+
+def check_size(text: str) -> None:
+    if len(text) > MOST_CHARACTERS:
+        raise ScribeError(f"A text has more than {MOST_CHARACTERS:,} characters. Score it in parts.")
+
+
+class Comparer:
+    """Compares many pairs of texts under the same settings."""
+
+    def __init__(self, domain: Domain, paper: bool, costs: CostModel | None) -> None:
+        self._tokenize = (scribe_eval_rules.tokenizer_for if paper else tokenizer_for)(load_domain(domain))
+        self._costs, self._paper = costs or _DEFAULT_COSTS, paper
+
+    def __call__(self, reference: str, hypothesis: str, language: str | None) -> Comparison:
+        return compare_passages(*self.prepare(reference, hypothesis, language))
+
+    def prepare(
+        self, reference: str, hypothesis: str, language: str | None
+    ) -> tuple[Passage, Passage, Method]:
+        """The arguments of `compare_passages`."""
+        check_size(reference)
+        check_size(hypothesis)
+        said = self._tokenize(reference)
+        check_reference(reference, said)
+        heard = said if hypothesis == reference else self._tokenize(hypothesis)
+        method = Method(choose_language(language, reference), self._costs, self._paper)
+        return Passage(reference, said), Passage(hypothesis, heard), method
+
+
+def compare(
+    reference: str,
+    hypothesis: str,
+    language: str | None = None,
+    domain: Domain = "legal",
+    *,
+    paper: bool = False,
+    costs: CostModel | None = None,
+) -> Comparison:
+    """Like `score`, but with the tokens and the edits too."""
+    return Comparer(domain, paper, costs)(reference, hypothesis, language)
+
+
+def score(
+    reference: str,
+    hypothesis: str,
+    language: str | None = None,
+    domain: Domain = "legal",
+    *,
+    paper: bool = False,
+    costs: CostModel | None = None,
+) -> Score:
+    """Score what a recogniser wrote against what was said.
+
+    With no `language`, the reference's script decides. `paper` applies scribe-eval's rules instead of ours.
+    """
+    return compare(reference, hypothesis, language, domain, paper=paper, costs=costs).score
+
+
+def warm_up() -> None:
+    """Load the compiled kernel and the patterns now, so that the first real score is quick."""
+    score("PW1 paid Rs. 5 u/s 3 today.", "PW2 said two things.")

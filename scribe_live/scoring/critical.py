@@ -1,0 +1,224 @@
+"""Whether a stretch of errors changes a number, a negation or a legal reference."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import Literal
+
+import msgspec
+import regex
+
+from scribe_live.language.negation import negated_stems, negation_kind
+from scribe_live.language.normalise import word_key
+from scribe_live.language.registry import word_language
+from scribe_live.numbers import is_number_word, parse_digits, parse_number
+from scribe_live.numbers.lexicon import lexicon
+from scribe_live.numbers.romanised import in_own_script
+from scribe_live.tokenizer.citations import provision_words, reference_data, roman
+from scribe_live.tokenizer.numerals import months, units
+from scribe_live.tokenizer.tokens import Token
+
+CriticalKind = Literal["number", "negation", "reference"]
+
+_VALUES = regex.compile(r"(?:^-)?\d+(?:\.\d+)?|[¼-¾²³]")
+_LABELS = regex.compile(r"(?<![\d\p{L}\p{M}])[\p{L}\p{M}]+")
+_ROMAN = {roman(number): number for number in range(2, 40) if len(roman(number)) > 1}
+_UNITS = regex.compile(r"[₹$£€%]")
+_JOINERS = regex.compile(r"(?<=\d)[-/:.]+(?=\d)|\(")
+# Words that come with a reference without saying which one it is.
+_FILLER = frozenset({"under", "number", "numbers", "versus"})
+
+
+class _Facts(msgspec.Struct):
+    """What one side of a stretch states. Each value is marked True if it was spoken in words."""
+
+    values: list[tuple[str, bool]] = []
+    labels: list[str] = []
+    units: list[str] = []
+    words: list[str] = []
+    negations: list[str] = []
+
+
+@cache
+def _statutes() -> dict[str, str]:
+    return {
+        " ".join(word_key(spellings[0]).replace(".", " ").split()): short
+        for short, names in reference_data().statutes.items()
+        for spellings in names
+    }
+
+
+@lru_cache(maxsize=1 << 15)
+def _counts(key: str, language: str) -> bool:
+    key = in_own_script(key, language)
+    language = word_language(key, language)
+    return is_number_word(key, language) or key in lexicon(language).quantities
+
+
+def _month(token: Token, near_number: bool) -> int | None:
+    # "May" is a verb too, unless a number or another month says otherwise.
+    if token.key in ("may", "march", "mar") and (token.cased.islower() or not near_number):
+        return None
+    return months().get(token.key)
+
+
+def states_number(token: Token, language: str) -> bool:
+    return token.category == "numeral" or _counts(token.key, language)
+
+
+def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool) -> _Facts:
+    facts = _Facts()
+    # Punctuation stays in, since it ends a number: "3, not 2" is not 302.
+    words = [token.key if token.key.isdigit() or token.category == "lexical" else "," for token in tokens]
+    at = 0
+    while at < len(tokens):
+        token, length = tokens[at], 1
+        spoken_in = word_language(token.key, language)
+        if in_groups and (digits := parse_digits(words, spoken_in, at)):
+            length = digits.length - bool(digits.letter)
+            facts.values.append((digits.digits, not token.key.isdigit()))
+        elif token.category == "lexical" and (number := parse_number(words, spoken_in, at)):
+            length = number.length
+            facts.values.append((f"{number.value:f}", True))
+        elif token.category == "numeral" or token.role == "reference" or _VALUES.search(token.key):
+            _add_written(facts, token)
+        elif (
+            value := _month(token, dated)
+            or _ROMAN.get(token.cased)
+            or lexicon(spoken_in).quantities.get(token.key)
+        ):
+            facts.values.append((str(value), False))
+        elif token.category != "punctuation":
+            facts.words += token.key.split()
+            if facts.values and token.key in units():
+                facts.units.append(units()[token.key])
+        if token.text == "no.":  # before a figure, this may be an answer and not "number"
+            facts.negations.append("not")
+        # A fused word can hold both a number and a negation, so the last word of a number is looked at too.
+        if kinds := [negation_kind(word, language) for word in tokens[at + length - 1].key.split()]:
+            facts.negations += filter(None, kinds)
+        at += length
+    return facts
+
+
+def _add_written(facts: _Facts, token: Token) -> None:
+    key = token.key
+    if key in _statutes():
+        facts.labels.append(_statutes()[key])
+        return
+    values = _VALUES.findall(key)
+    if ":" in key and token.category == "numeral":
+        values = [value.removeprefix("0") for value in values if value != "00"]
+    facts.values += [(value, False) for value in values]
+    facts.units += _UNITS.findall(key)
+    labels = (label for label in _LABELS.findall(key) if label not in _FILLER)
+    facts.labels += [label.removesuffix("s") if label in provision_words() else label for label in labels]
+
+
+def _same_values(left: list[tuple[str, bool]], right: list[tuple[str, bool]]) -> bool:
+    """Spoken groups may add up to one written value, as "twenty" and "ten" do to 2010."""
+    if [value for value, _ in left] == [value for value, _ in right]:
+        return True
+    if len(left) > len(right):
+        left, right = right, left
+    groups = iter(right)
+    for value, _ in left:
+        text, spoken = next(groups, ("", False))
+        while spoken and len(text) < len(value):
+            more, spoken = next(groups, ("", False))
+            text += more if spoken else "?"
+        if text != value:
+            return False
+    return next(groups, None) is None
+
+
+def _labels_kept(facts: _Facts, other: _Facts) -> bool:
+    """Whether the letters of "PW1" or "498A" are on the other side too, if only as words."""
+    spelt = {"".join(other.words[at : at + size]) for at in range(len(other.words)) for size in range(1, 5)}
+    spelt |= {word.removesuffix("s") for word in other.words}
+    return all(label in spelt for label in Counter(facts.labels) - Counter(other.labels))
+
+
+def _prefix_flipped(facts: _Facts, other: _Facts, language: str) -> bool:
+    others = set(other.words)
+    return any(negated_stems(word, language) & others for word in set(facts.words) - others)
+
+
+def _changes(
+    said: Sequence[Token], heard: Sequence[Token], language: str, in_groups: bool
+) -> list[CriticalKind]:
+    dated = sum(states_number(token, language) or token.key in months() for token in (*said, *heard)) > 1
+    left, right = (_facts(side, language, in_groups, dated) for side in (said, heard))
+    found: list[CriticalKind] = []
+    if not (
+        _same_values(left.values, right.values)
+        and _labels_kept(left, right)
+        and _labels_kept(right, left)
+        and (left.units == right.units or not _units_conflict(left, right))
+        and not _rejoined(said, heard)
+    ):
+        found.append("reference" if any(token.role == "reference" for token in (*said, *heard)) else "number")
+    if (
+        left.negations != right.negations
+        or _prefix_flipped(left, right, language)
+        or _prefix_flipped(right, left, language)
+    ):
+        found.append("negation")
+    return found
+
+
+def _units_conflict(left: _Facts, right: _Facts) -> bool:
+    """A lost rupee sign leaves the sum as it was. A lost percent sign does not, unless words replace it."""
+    if left.units and right.units:
+        return True
+    return "%" in left.units + right.units and not left.words + right.words
+
+
+def _rejoined(said: Sequence[Token], heard: Sequence[Token]) -> bool:
+    """Whether the same digits are put together in another way, as in 1/2 and 1-2, or 13A and 13(a)."""
+    left, right = (
+        [_JOINERS.findall(t.key) for t in side if t.category == "numeral"] for side in (said, heard)
+    )
+    return len(left) == len(right) == 1 and left != right and len(said) == len(heard) == 1
+
+
+@lru_cache(maxsize=1 << 15)
+def _may_matter(key: str, language: str) -> bool:
+    return bool(
+        " " in key
+        or _counts(key, language)
+        or key in months()
+        or key.upper() in _ROMAN
+        or key in units()
+        or negation_kind(key, language)
+        or negated_stems(key, language)
+    )
+
+
+def _unromanised(token: Token, language: str) -> Token:
+    key = in_own_script(token.key, language)
+    return token if key == token.key else msgspec.structs.replace(token, key=key)
+
+
+def critical_changes(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[CriticalKind]:
+    """What changes when `said` comes out as `heard`. A number in other words is the same number."""
+    tokens = (*said, *heard)
+    for token in tokens:
+        if token.category == "numeral" or token.role == "reference" or _may_matter(token.key, language):
+            break
+    else:
+        return []
+    if language != "en":
+        said, heard = ([_unromanised(token, language) for token in side] for side in (said, heard))
+    changes = _changes(said, heard, language, in_groups=False)
+    if len(changes) > 1 and any((a.key, b.key) == ("no", "one") for a, b in pairwise(tokens)):
+        # That "one" counts nothing.
+        left, right = ([token for token in side if token.key != "one"] for side in (said, heard))
+        changes = _changes(left, right, language, in_groups=False)
+    zeros = lexicon(language).data.zeros.split() + lexicon("en").data.zeros.split() + ["double", "triple"]
+    if changes and any(token.key in zeros for token in tokens):
+        grouped = _changes(said, heard, language, in_groups=True)
+        # The "not" of "three not two" is a zero, so a wrong digit there is no lost negation.
+        return [kind for kind in changes if kind in grouped] or grouped
+    return changes

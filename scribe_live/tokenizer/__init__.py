@@ -1,0 +1,1 @@
+"""Split text into words, punctuation, numerals and entities."""

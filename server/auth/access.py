@@ -1,0 +1,71 @@
+"""Who may connect: the holder of a token, and no web page or host name that the user has not named."""
+
+import ipaddress
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+
+from server.auth.tokens import holder
+from server.core.limits import Refusal
+
+_SUBPROTOCOL = "token"
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    return False
+
+
+def owner_of(connection: HTTPConnection) -> str:
+    """Whose token let this request in. It reaches only what that owner stored."""
+    return str(connection.scope["owner"])
+
+
+def subprotocol_of(connection: HTTPConnection) -> str | None:
+    """What a WebSocket is accepted with. A browser, which can set no header, offers `token, TOKEN`."""
+    return _SUBPROTOCOL if _SUBPROTOCOL in connection.scope.get("subprotocols", ()) else None
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str = field(repr=False)
+    origins: Collection[str] = ()
+    hosts: Collection[str] = ()
+
+    def check_place(self, connection: HTTPConnection) -> None:
+        host = connection.headers.get("host", "").lower()
+        # A foreign page can point its own name at 127.0.0.1, and would then count as the same origin.
+        if is_loopback(connection.scope["server"][0]) and not self._is_ours(host):
+            raise Refusal(403, "The server does not go by that name. Start it with --allow-host to let it.")
+        # A browser always says which page is asking. Other programs send no origin.
+        origin = connection.headers.get("origin")
+        if origin is not None and origin not in (*self.origins, f"http://{host}", f"https://{host}"):
+            raise Refusal(
+                403, "This web page may not use the server. Start the server with --allow-origin to let it."
+            )
+
+    def owner(self, connection: HTTPConnection) -> str:
+        offered = _token_in(connection)
+        if not offered or (name := holder(offered, self.token)) is None:
+            raise Refusal(
+                401, "The token is missing, wrong or revoked. Set SCRIBE_LIVE_TOKEN to the server's token."
+            )
+        return name
+
+    def _is_ours(self, host: str) -> bool:
+        with suppress(ValueError):
+            name = urlsplit(f"//{host}").hostname or ""
+            return is_loopback(name) or name == "0.0.0.0" or name in map(str.lower, self.hosts)
+        return False
+
+
+def _token_in(connection: HTTPConnection) -> str:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() in ("bearer", "token"):
+        return token.strip()
+    offered = [each for each in connection.scope.get("subprotocols", ()) if each != _SUBPROTOCOL]
+    return offered[0] if offered and subprotocol_of(connection) else connection.query_params.get("token", "")

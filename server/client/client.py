@@ -1,0 +1,259 @@
+"""The client for our own protocol. It hides a cut from its caller: events go on where they left off."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import msgspec
+from msgspec.structs import replace
+from websockets import ConnectionClosed
+from websockets.asyncio.client import ClientConnection
+from websockets.frames import CloseCode
+
+from dictation.audio.sources import to_pcm
+from dictation.protocol import events
+from dictation.protocol.events import Done, Error, Event, Notice, Ready
+from dictation.protocol.operations import Order
+from models.recogniser import Audio
+from scribe_live.errors import ScribeError
+from server.client.connect import Unreachable, dial
+from server.client.resend_buffer import Outbox
+from server.core.limits import MOST_MESSAGE_BYTES
+from server.protocol.messages import Pause, Start, Stop
+
+PATIENCE_SECONDS = 30
+_SILENCE_SECONDS = 20  # The server speaks every five.
+_FIRST_TRIES = 4
+_MOST_HELD_SECONDS = 900
+_MOST_UNREAD = 10_000
+_LOST = "The connection to the server was lost."
+
+_decoder = msgspec.json.Decoder(Event)
+
+
+def _known_event(message: str | bytes) -> Event | None:
+    """A later server may have more types."""
+    try:
+        event: Event = _decoder.decode(message)
+    except msgspec.ValidationError as error:
+        if str(error).endswith("`$.type`"):
+            return None
+        raise
+    return event
+
+
+class Client:
+    """One dictation. What is sent while the connection is down waits here."""
+
+    ready: Ready
+
+    def __init__(self, url: str, start: Start, patience: float) -> None:
+        self.connected = False
+        self.rescued = ""
+        """Where the audio is that the server never got, once the client has given up."""
+        self._url, self._patience = url, patience
+        self._start = replace(start, client=secrets.token_urlsafe(16))
+        self._socket: ClientConnection | None = None
+        self._inbox: asyncio.Queue[Event | ScribeError] = asyncio.Queue(_MOST_UNREAD)
+        self._moved = asyncio.Condition()
+        self._critical: set[tuple[int, int, str, str]] = set()
+        self._revision = 0
+        self._disk_full = self._over = False
+
+    async def open(self) -> None:
+        for tries in range(_FIRST_TRIES - 1, -1, -1):
+            try:
+                self.ready = await self._connect(self._start)
+                break
+            except Unreachable:
+                if not tries:
+                    raise
+        self._outbox = Outbox(self.ready.position)
+        self._running = asyncio.create_task(self._run())
+
+    async def close(self) -> None:
+        self._running.cancel()
+        await asyncio.wait([self._running])
+        delivered = False
+        try:
+            delivered = await self._hang_up()
+        finally:
+            if self._disk_full or not delivered:
+                self._rescue()
+
+    def give_up(self) -> None:
+        """Wait no longer for a server that is lost."""
+        self._patience = 0
+
+    async def send_audio(self, audio: Audio) -> None:
+        await self._post(to_pcm(audio))
+
+    async def send(self, message: Pause | Stop | Order) -> None:
+        await self._post(message)
+
+    async def events(self) -> AsyncIterator[Event]:
+        """Every event up to and including `done`. The server's `error` is raised."""
+        while not isinstance(event := await self.receive(), Done):
+            yield event
+        yield event
+
+    async def receive(self) -> Event:
+        if isinstance(event := await self._inbox.get(), ScribeError):
+            raise event
+        return event
+
+    async def _post(self, content: bytes | Pause | Stop | Order) -> None:
+        if not self._over:
+            self._outbox.add(content)
+            async with self._moved:
+                self._moved.notify_all()
+                await self._moved.wait_for(self._has_room)
+
+    def _has_room(self) -> bool:
+        if self._over or (self.connected and not self._outbox.unsent):
+            return True
+        # A microphone cannot wait for a server that is away or stalled, so much is held.
+        return self._outbox.unstored < _MOST_HELD_SECONDS * self._start.sample_rate
+
+    async def _run(self) -> None:
+        try:
+            while not await self._exchange():
+                await self._reconnect()
+        except ScribeError as error:
+            self._over = True
+            await self._inbox.put(ScribeError(f"{error} {self._rescue()}".strip()))
+        finally:
+            self._over = True
+            async with self._moved:
+                self._moved.notify_all()
+
+    async def _exchange(self) -> bool:
+        """True once the dictation is done, and False at a cut."""
+        writing = asyncio.create_task(self._write())
+        try:
+            while not isinstance(event := await self._read(), Done):
+                if shown := self._take(event):
+                    await self._inbox.put(shown)
+            await self._inbox.put(event)
+            return True
+        except Unreachable:
+            self.connected = False
+            return False
+        finally:
+            writing.cancel()
+
+    async def _write(self) -> None:
+        assert self._socket
+        with suppress(ConnectionClosed):
+            while True:
+                async with self._moved:
+                    self._moved.notify_all()
+                    await self._moved.wait_for(lambda: self._outbox.unsent)
+                await self._socket.send(self._outbox.next_frame())
+
+    def _take(self, event: Event) -> Event | None:
+        match event:
+            case events.Ack(position):
+                self._outbox.acknowledge(position)
+                return None
+            case events.Alive():
+                return None
+            case events.Final() | events.Edit():
+                self._revision = event.revision
+            case events.Paused() | events.Resumed():
+                self._disk_full = isinstance(event, events.Paused)
+            case events.Scored():  # After a cut, the server tells all critical errors again.
+                told = {(each.start, each.end, each.kind, each.heard): each for each in event.critical}
+                event = replace(
+                    event, critical=[each for key, each in told.items() if key not in self._critical]
+                )
+                self._critical.update(told)
+        ref = getattr(event, "ref", None)
+        return event if ref is None else replace(event, ref=self._outbox.answered(ref))
+
+    async def _reconnect(self) -> None:
+        resume = self.ready.id if self._start.follow is None else None
+        start = replace(self._start, resume=resume, since=self._revision)
+        began, delay = time.monotonic(), 0.0
+        while True:
+            try:
+                ready = await self._connect(start)
+                break
+            except Unreachable:
+                if time.monotonic() - began >= self._patience:
+                    raise ScribeError(
+                        f"{_LOST} The words so far are kept there. Check that it runs."
+                    ) from None
+            if delay < 0.5 <= (delay := min(2 * delay + 0.05, 1)):
+                await self._inbox.put(Notice(f"{_LOST} Nothing is lost meanwhile. Trying again."))
+            await asyncio.sleep(delay)
+        if resume and ready.position > self._outbox.sent_to + start.sample_rate // 10:
+            raise ScribeError(f"{_LOST} Another client has dictated into {resume} since.")
+        self._outbox.rewind(ready.position)
+        # The server sends whatever of these still holds.
+        await self._inbox.put(events.Partial(""))
+        if self._disk_full:
+            await self._inbox.put(events.Resumed())
+        self._disk_full = False
+
+    async def _connect(self, start: Start) -> Ready:
+        if self._socket:
+            self._socket.transport.abort()  # A polite close would end the dictation.
+        self._socket = await dial(self._url)
+        with suppress(ConnectionClosed):
+            await self._socket.send(msgspec.json.encode(start), text=True)
+        if not isinstance(ready := await self._read(opening=True), Ready):
+            raise ScribeError(f"{self._url} did not answer as a scribe-live server does. Check the address.")
+        self.connected = True
+        return ready
+
+    async def _read(self, opening: bool = False) -> Event:
+        assert self._socket
+        try:
+            # Opening may include loading a model.
+            async with asyncio.timeout(_SILENCE_SECONDS * (6 if opening else 1)):
+                while (event := _known_event(await self._socket.recv())) is None:
+                    pass
+        except (ConnectionClosed, TimeoutError) as cut:
+            if isinstance(cut, ConnectionClosed) and cut.rcvd and cut.rcvd.code == CloseCode.MESSAGE_TOO_BIG:
+                raise ScribeError(
+                    f"A message was over {MOST_MESSAGE_BYTES // 2**20} MiB. Use a shorter script, "
+                    "or smaller pieces of audio. The words so far are kept."
+                ) from None
+            raise Unreachable(f"{_LOST} Check that it runs.") from None
+        except msgspec.DecodeError as error:
+            raise ScribeError(
+                f"The server's answer was not understood ({error}). Upgrade scribe-live."
+            ) from None
+        if isinstance(event, Error):
+            raise (Unreachable if event.retry else ScribeError)(event.message)
+        return event
+
+    def _rescue(self) -> str:
+        if not self.rescued and self._outbox.unstored > self._start.sample_rate // 10:
+            self.rescued = self._outbox.rescue(self.ready.id, self._start.sample_rate)
+        return self.rescued
+
+    async def _hang_up(self) -> bool:
+        """What is still unsent goes first. True if the server has read it all."""
+        assert self._socket
+        with suppress(ConnectionClosed, TimeoutError):
+            async with asyncio.timeout(1):
+                while self.connected and self._outbox.unsent:
+                    await self._socket.send(self._outbox.next_frame())
+        await self._socket.close()
+        return (
+            self.connected and not self._outbox.unsent and self._socket.close_code == CloseCode.NORMAL_CLOSURE
+        )
+
+
+@asynccontextmanager
+async def open_dictation(url: str, start: Start, patience: float = PATIENCE_SECONDS) -> AsyncIterator[Client]:
+    """`patience` is how many seconds a lost server is waited for."""
+    await (client := Client(url, start, patience)).open()
+    try:
+        yield client
+    finally:
+        await client.close()

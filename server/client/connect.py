@@ -1,0 +1,84 @@
+"""Reach the server that the user named, and show the token to no one else."""
+
+import os
+import ssl
+from pathlib import Path
+from urllib.parse import SplitResult, urlsplit
+
+from websockets import InvalidStatus, InvalidURI, WebSocketException
+from websockets.asyncio.client import ClientConnection, connect
+
+from scribe_live.errors import ScribeError
+from server.auth.access import is_loopback
+from server.auth.tokens import local_token
+from server.protocol.messages import PATH
+
+_LISTENING = "0A"
+
+
+class Unreachable(ScribeError):
+    """Another try may succeed."""
+
+
+class _Direct(connect):
+    def process_redirect(self, exc: Exception) -> Exception | str:
+        return exc  # Audio goes to the server that the user named, and nowhere else.
+
+
+async def dial(url: str) -> ClientConnection:
+    try:
+        parts = _parts_of(url)
+        address = parts._replace(
+            scheme=parts.scheme.replace("http", "ws"), path=parts.path.rstrip("/") or PATH
+        )
+        return await _Direct(
+            address.geturl(),
+            additional_headers={"Authorization": f"Bearer {token_for(url)}"},
+            proxy=None,
+            compression=None,
+            max_size=None,
+            ping_interval=None,
+            close_timeout=1,
+        )
+    except InvalidStatus as error:
+        status, reason = error.response.status_code, bytes(error.response.body).decode(errors="replace")
+        kind = Unreachable if status in (502, 503, 504) else ScribeError
+        raise kind(f"{url} refused the connection ({status}). {reason[:200]}") from None
+    except ssl.SSLCertVerificationError as error:
+        raise ScribeError(
+            f"The certificate of {url} is not trusted ({error.verify_message}). Check the address, "
+            "or set SSL_CERT_FILE to the certificate of the authority that signed it."
+        ) from None
+    except (OSError, ValueError, WebSocketException) as error:
+        kind = ScribeError if isinstance(error, ValueError | InvalidURI) else Unreachable
+        raise kind(
+            f"No server answers at {url} ({error}). "
+            "Check the address, and that `scribe-live serve` runs there."
+        ) from None
+
+
+def token_for(url: str) -> str:
+    """This machine's own token is never shown to another machine, or to another account's program."""
+    if token := os.environ.get("SCRIBE_LIVE_TOKEN"):
+        return token
+    parts = _parts_of(url)
+    if not is_loopback(parts.hostname or ""):
+        raise ScribeError(f"The server at {parts.hostname} needs its token. Set SCRIBE_LIVE_TOKEN to it.")
+    port = parts.port or (443 if parts.scheme in ("wss", "https") else 80)
+    if any(account not in (0, os.geteuid()) for account in _accounts_listening_on(port)):
+        raise ScribeError(
+            f"Port {port} is held by another account on this machine, so nothing was sent to it. "
+            "If that is the court's server, set SCRIBE_LIVE_TOKEN to a token that it issued."
+        )
+    return local_token()
+
+
+def _parts_of(url: str) -> SplitResult:
+    return urlsplit(url if "://" in url else f"ws://{url}")
+
+
+def _accounts_listening_on(port: int) -> list[int]:
+    """Only Linux tells an ordinary user this."""
+    tables = (path.read_text().splitlines()[1:] for path in Path("/proc/net").glob("tcp*"))
+    rows = (line.split() for table in tables for line in table)
+    return [int(row[7]) for row in rows if row[1].endswith(f":{port:04X}") and row[3] == _LISTENING]

@@ -1,0 +1,103 @@
+"""What a client has said that the server may not have yet. After a cut, it is said again."""
+
+import io
+import itertools
+import secrets
+import tempfile
+import wave
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from dictation.journal.journal import write_whole
+from dictation.protocol.operations import Order
+from dictation.settings import home_folder
+from scribe_live.errors import ScribeError
+from server.protocol.messages import NUMBER_BYTES, Pause, Stop
+
+
+class Item(NamedTuple):
+    start: int
+    end: int
+    content: bytes | Pause | Stop | Order
+
+    def frame(self) -> bytes | str:
+        if isinstance(self.content, bytes):
+            return self.start.to_bytes(NUMBER_BYTES, "little") + self.content
+        return msgspec.json.encode(self.content).decode()
+
+
+class Outbox:
+    def __init__(self, position: int) -> None:
+        self.position = self._stored = self.sent_to = position
+        self.unsent: deque[Item] = deque()
+        self._sent: deque[Item] = deque()
+        self._refs = map(str, itertools.count())
+        self._unanswered: dict[str, str | None] = {}
+        """The caller's own ref, by the unique one that went in its place."""
+
+    @property
+    def unstored(self) -> int:
+        return self.position - self._stored
+
+    def add(self, content: bytes | Pause | Stop | Order) -> None:
+        start = self.position
+        if isinstance(content, bytes):
+            self.position += len(content) // 2
+        elif isinstance(content, Order):
+            self._unanswered[ref := next(self._refs)] = content.ref
+            content = msgspec.structs.replace(content, ref=ref)
+        self.unsent.append(Item(start, self.position, content))
+
+    def next_frame(self) -> bytes | str:
+        self._sent.append(item := self.unsent.popleft())
+        self.sent_to = max(self.sent_to, item.end)
+        return item.frame()
+
+    def acknowledge(self, position: int) -> None:
+        self._stored = max(self._stored, min(position, self.position))
+        self._sent = deque(item for item in self._sent if self._is_needed(item, self._stored))
+
+    def answered(self, ref: str) -> str | None:
+        return self._unanswered.pop(ref, None)
+
+    def rewind(self, position: int) -> None:
+        """The server has all audio before `position`, though perhaps not on its disk yet."""
+        items = [item for item in (*self._sent, *self.unsent) if self._is_needed(item, self._stored)]
+        self._sent, self.unsent = deque(), deque()
+        for item in items:
+            if isinstance(item.content, bytes) and item.end <= position:
+                self._sent.append(item)
+            # A pause that came again after later audio would end an utterance in its middle.
+            elif not isinstance(item.content, Pause) or item.end >= min(position, self.position):
+                self.unsent.append(item)
+
+    def rescue(self, dictation: str, rate: int) -> str:
+        """Save the audio that the server has not acknowledged, and say where it is."""
+        for folder in (home_folder, tempfile.gettempdir):  # A full disk may be why the dictation ended.
+            with suppress(OSError, ScribeError):
+                write_whole(path := Path(folder(), f"unsent-{secrets.token_hex(4)}.wav"), self._as_wav(rate))
+                return (
+                    f"Audio that the server may lack is in {path}. Add it with "
+                    f"`scribe-live transcribe --realtime --resume {dictation}`, and check the join."
+                )
+        return (
+            f"The last {self.unstored / rate:.0f} s of audio could not be saved on this machine. "
+            "Free some space, check the end of the text, and dictate what it lacks."
+        )
+
+    def _as_wav(self, rate: int) -> bytes:
+        with wave.open(content := io.BytesIO(), "wb") as file:
+            file.setparams((1, 2, rate, 0, "NONE", ""))
+            for start, _, said in (*self._sent, *self.unsent):
+                if isinstance(said, bytes):
+                    file.writeframes(said[2 * max(0, self._stored - start) :])
+        return content.getvalue()
+
+    def _is_needed(self, item: Item, stored: int) -> bool:
+        if isinstance(item.content, Order):
+            return item.content.ref in self._unanswered
+        return item.end > stored if isinstance(item.content, bytes) else item.end >= stored

@@ -1,0 +1,1 @@
+"""What every route shares: limits, metrics and the loaded models."""

@@ -1,0 +1,33 @@
+"""Our own protocol: live dictations, and the stored ones."""
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket
+
+from server.core.services import Api, Services
+from server.dictate.connection import Connection
+from server.dictate.http import Records
+from server.dictate.rooms import Hub
+from server.protocol.messages import PATH
+from server.protocol.schema import schema
+
+
+def api(services: Services) -> Api:
+    hub = Hub(services)
+    records = Records(hub)
+
+    async def dictate(socket: WebSocket) -> None:
+        await Connection(socket, hub).serve()
+
+    async def describe(_: Request) -> Response:
+        return JSONResponse(schema(), media_type="application/schema+json")
+
+    return Api(
+        [
+            WebSocketRoute(PATH, dictate),
+            Route("/v1/schema", describe),
+            Route("/v1/dictations", records.listing),
+            Route("/v1/dictations/{id}.{format}", records.export),
+        ]
+    )

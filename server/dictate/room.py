@@ -1,0 +1,222 @@
+"""One live dictation and its clients. It outlives any one connection."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from contextlib import closing
+from typing import Any
+
+from msgspec.structs import replace
+
+from dictation.journal.store import Store
+from dictation.protocol.events import Ack, Done, Error, Event, Notice, Status
+from dictation.protocol.operations import Order
+from dictation.session.durable import Opening
+from dictation.session.live import LiveDictation
+from models.recogniser import SAMPLE_RATE
+from scribe_live.errors import ScribeError
+from server.core.limits import Refusal, Throttle
+from server.core.services import DRAIN_SECONDS, FAULT, Services
+from server.dictate.audio import Intake
+from server.dictate.snapshot import Standing
+from server.dictate.stored import history, own_details
+from server.dictate.subscriber import Listener
+from server.protocol.messages import Start
+
+LINGER_SECONDS = 15
+"""How long a client that was cut off finds its dictation still open. Later, it is opened from the disk."""
+
+# When many clients come at once, as after a restart, each would otherwise load its own word lists.
+_OPENING = threading.Lock()
+
+_STOPPING = "The server is stopping. The words so far are kept: resume the dictation once it is back."
+
+
+class Room:
+    def __init__(self, services: Services, start: Start, owner: str) -> None:
+        self.start, self.owner = start, owner
+        self.id = (start.resume or "").lower()
+        self.writer: Listener | None = None
+        self.stopping = self.suspending = False
+        self.deserted = False
+        """Its writer has closed it. If that client comes again, it is with more to say."""
+        self._services = services
+        self._listeners: dict[Listener, list[Event] | None] = {}
+        """With each, the events that wait while it is brought up to date."""
+        self._opened = asyncio.Event()
+        self._failure: Error | None = None
+        self._last_word: Error | None = None
+        self._errands: set[asyncio.Task[None]] = set()
+        self._lingering: asyncio.TimerHandle | None = None
+        self._throttle = Throttle(services.limits)
+        self._seconds = services.metrics.audio.labels("dictate")
+        self.life = services.spawn(self._live())
+
+    async def join(self, listener: Listener, *, writes: bool) -> bool:
+        """False if it has ended meanwhile, and the client must look elsewhere."""
+        await self._opened.wait()
+        if self._failure and writes:
+            raise Refusal(503 if self._failure.retry else 400, self._failure.message)
+        if self.life.done() or self._failure:
+            return False
+        if writes:
+            self._seat(listener)
+        standing, until = self._standing.events(), self._standing.revision
+        ready = replace(self._standing.ready, revision=until, position=self._intake.position)
+        waiting = self._listeners[listener] = []
+        missed, _ = await history(Store().folder(self.id), listener.revision, until)
+        listener.tell(ready, *missed, *standing, *waiting)
+        self._listeners[listener] = None
+        return True
+
+    def leave(self, listener: Listener, *, for_good: bool) -> None:
+        self._listeners.pop(listener, None)
+        if listener is self.writer:
+            self.writer = None
+            if for_good or not self.start.client:
+                self.deserted = True
+                self.stop()  # The audio that did arrive is still transcribed and stored.
+            else:
+                self._linger()
+
+    async def hear(self, message: bytes) -> None:
+        for count, piece in enumerate(self._intake.split(message)):
+            if count:
+                await asyncio.sleep(0)  # One large message must not hold up the other streams.
+            await self._dictation.room()
+            if not self._ending:
+                self._dictation.add(audio := self._intake.take(piece))
+                self._seconds.inc(seconds := len(audio) / SAMPLE_RATE)
+                await self._throttle.take(seconds)
+
+    async def pause(self) -> None:
+        await self._dictation.room()
+        if not self._ending:
+            self._dictation.add(self._intake.rest())
+            self._dictation.pause()
+
+    async def obey(self, order: Order, sender: Listener) -> None:
+        if not self._ending:
+            await self._dictation.obey(order)
+        elif sender is not self.writer:  # The writer sends it again when it comes back.
+            self._emit(Notice("The dictation is ending, so that was not done.", order.ref), sender)
+
+    def stop(self, last_word: Error | None = None) -> None:
+        """The writer gets `last_word` in place of `done`, since a client stops reading at an error."""
+        if not self._ending:
+            self.stopping, self._last_word = True, last_word
+            self._do(self._finish())
+
+    async def finish_alone(self) -> None:
+        """Transcribe what an interruption left, with no client."""
+        self.stop()
+        await asyncio.wait([self.life])
+        if self._failure:
+            raise Refusal(503 if self._failure.retry else 409, self._failure.message)
+
+    async def settled(self) -> None:
+        """Wait until a client dictates into it, or it has ended."""
+        while not self.life.done() and (self._ending or not self.writer):
+            await asyncio.wait([self.life], timeout=0.1)
+
+    def suspend(self, patience: float = 0) -> None:
+        if not self._ending:
+            self.suspending = True
+            self._do(self._suspend(patience))
+
+    @property
+    def _ending(self) -> bool:
+        return self.stopping or self.suspending or self.life.done()
+
+    def _seat(self, listener: Listener) -> None:
+        if self._lingering:
+            self._lingering.cancel()
+        if self.writer:  # Its connection is dead, though the server has not noticed yet.
+            self.writer.tell(Error("This client has connected again."))
+        self.writer = listener
+
+    def _linger(self) -> None:
+        self._lingering = asyncio.get_running_loop().call_later(LINGER_SECONDS, self.suspend, LINGER_SECONDS)
+
+    def _do(self, errand: Coroutine[Any, Any, None]) -> None:
+        self._errands.add(asyncio.create_task(errand))
+
+    async def _finish(self) -> None:
+        await self._opened.wait()
+        if len(rest := self._intake.rest()):
+            self._dictation.add(rest)
+        await self._dictation.stop()
+
+    async def _suspend(self, patience: float) -> None:
+        await self._opened.wait()
+        await self._dictation.suspend(patience)
+
+    async def _end_with_server(self) -> None:
+        await self._services.stopping.wait()
+        if self.start.client:
+            self.suspend(DRAIN_SECONDS * 2 / 3)
+        else:
+            self.stop(Error(_STOPPING, retry=True))
+
+    async def _live(self) -> None:
+        try:
+            with self._services.stream(), closing(await asyncio.to_thread(self._open)) as dictation:
+                self._dictation, self._standing = dictation, Standing(dictation.opening_events)
+                ready = self._standing.ready
+                self.id = ready.id
+                self._intake = Intake(self.start.sample_rate, bool(self.start.client), ready.position)
+                self._do(self._end_with_server())
+                self._linger()
+                self._opened.set()
+                await dictation.run()
+            if self.suspending:
+                self._emit(Error(_STOPPING, retry=True), self.writer)
+        except ScribeError as error:
+            self._fail(Error(str(error), isinstance(error, Refusal) and error.passing))
+        except Exception as fault:
+            self._services.report(fault)
+            self._fail(Error(FAULT))
+        finally:
+            self._opened.set()
+            for errand in self._errands:
+                errand.cancel()
+
+    def _fail(self, error: Error) -> None:
+        self._failure = error
+        self._emit(error, self.writer)
+
+    def _open(self) -> LiveDictation:
+        start = self.start
+        stored = own_details(start.resume, self.owner) if start.resume is not None else None
+        engine = self._services.engines.get(start.language or (stored.language if stored else None))
+        opening = Opening(
+            language=engine.language,
+            model=engine.model,
+            resume=start.resume,
+            name=start.name,
+            heading=start.heading,
+            style=start.style,
+            mode=start.mode or (stored.mode if stored else "transcribe"),
+            owner=self.owner,
+            numbered=bool(start.client),
+            continues=bool(start.client) and start.since is not None,
+        )
+        with _OPENING:
+            return LiveDictation(engine, opening, start.brief(), self._hand_out)
+
+    def _hand_out(self, event: Event) -> None:
+        self._standing.take(event)
+        if isinstance(event, Ack):
+            return self._emit(Ack(self._intake.acknowledged(event.position)), self.writer)
+        if isinstance(event, Status):
+            self._services.metrics.lag.observe(event.lag)
+        elif isinstance(event, Done) and self._last_word:
+            self._emit(self._last_word, self.writer)
+        return self._emit(event, *self._listeners)
+
+    def _emit(self, event: Event, *listeners: Listener | None) -> None:
+        for listener in filter(None, listeners):
+            if (waiting := self._listeners.get(listener)) is None:
+                listener.tell(event)
+            else:
+                waiting.append(event)

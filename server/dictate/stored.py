@@ -1,0 +1,48 @@
+"""A stored dictation, as its owner may read it."""
+
+import asyncio
+
+from dictation.document.entries import Details
+from dictation.formatting import Term
+from dictation.journal.journal import Folder
+from dictation.journal.store import Store
+from dictation.protocol.events import Event, Final, Ready
+from dictation.session.replay import retell
+from server.core.limits import Refusal
+
+
+def own_details(wanted: str, owner: str) -> Details:
+    """Another's dictation gets the same answer as one that does not exist."""
+    if (store := Store()).has(wanted) and (details := store.folder(wanted).details()).owner == owner:
+        return details
+    raise Refusal(404, f"There is no dictation {wanted!r} for this token. Check the id, and the token.")
+
+
+async def history(folder: Folder, since: int | None, until: int | None = None) -> tuple[list[Event], int]:
+    if until is not None:
+        until = max(until, since or 0)
+    return await asyncio.to_thread(lambda: retell((entry for _, entry in folder.entries()), since, until))
+
+
+async def text_at(folder: Folder, revision: int) -> str:
+    news, _ = await history(folder, None, revision)
+    return "".join(event.text for event in news if isinstance(event, Final))
+
+
+def is_finished(folder: Folder) -> bool:
+    return folder.audio_length() <= folder.heard_to()
+
+
+def ready_for(folder: Folder, revision: int) -> Ready:
+    details = folder.details()
+    return Ready(
+        id=folder.id,
+        model=details.model,
+        draft_model=None,
+        language=details.language,
+        name=details.name,
+        heading=details.heading,
+        terms=tuple(Term(*term) for term in details.terms.items()),
+        mode=details.mode,
+        revision=revision,
+    )

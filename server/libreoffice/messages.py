@@ -1,0 +1,92 @@
+"""What the command and its part inside LibreOffice say to each other, one JSON object a line."""
+
+from typing import Literal
+
+import msgspec
+
+from dictation.protocol.events import Cause
+
+Tone = Literal["success", "info", "warning", "danger"]
+
+
+class _Message(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower):
+    pass
+
+
+class Begin(_Message, frozen=True):
+    """Answered by `begun`. `document` is a URL."""
+
+    document: str | None = None
+    key: str | None = None
+    follows: bool = False
+
+
+class Script(msgspec.Struct, frozen=True):
+    tag: str
+    fonts: list[str]
+    """Any of these is kept where the document has it. Otherwise the first is set."""
+
+
+class Languages(_Message, frozen=True):
+    latin: str
+    complex: dict[str, Script]
+    """By the first word of their letters' Unicode names."""
+    own: str | None
+    """The complex script of the dictation's language."""
+
+
+class State(_Message, frozen=True):
+    title: str
+    detail: str
+    tone: Tone
+    on: bool | None
+    """None while the shortcut has nothing to do."""
+    take: int = 0
+
+
+class Step(msgspec.Struct, frozen=True):
+    """One step of Writer's undo."""
+
+    number: int
+    title: str
+    take: int
+    """How many times the user had paused when it was spoken."""
+
+
+class Words(_Message, frozen=True):
+    text: str
+    step: Step
+    restored: bool = False
+
+
+class Change(_Message, frozen=True):
+    """In code points of the server's text."""
+
+    start: int
+    end: int
+    text: str
+    cause: Cause
+    step: Step
+
+
+class End(_Message, frozen=True):
+    """Answered by `ended`, once all text is written or, with `at_once`, given up."""
+
+    failure: str = ""
+    at_once: bool = False
+
+
+class Echo(_Message, frozen=True):
+    """Answered by `echo`, once all text before it is written."""
+
+
+Message = Begin | Languages | State | Words | Change | Echo | End
+
+
+class Reply(msgspec.Struct, frozen=True):
+    type: Literal["begun", "go", "pause", "notice", "echo", "ended", "failed"]
+    message: str = ""
+
+
+def line(message: Message) -> bytes:
+    return msgspec.json.encode(message) + b"\n"

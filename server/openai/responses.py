@@ -1,0 +1,124 @@
+"""Transcripts and errors, in OpenAI's shapes."""
+
+import math
+import zlib
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+import msgspec
+import regex
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+
+from dictation.document.runs import Run, text_in
+from dictation.export.subtitles import to_srt, to_vtt
+from dictation.export.transcript import Paper
+from models.languages import language_of
+from models.recogniser import to_samples, to_seconds
+from scribe_live.modes import written_language
+from scribe_live.tokenizer.tokens import SENTENCE_ENDS
+from server.core.limits import Refusal
+from server.openai.form import FieldRefusal, Shape
+
+Json = dict[str, Any]
+
+_PAUSE, _LONGEST_SEGMENT = to_samples(1), to_samples(20)
+_LEAST_PROBABILITY = 1e-3
+_CODES = {401: "invalid_api_key", 404: "not_found", 413: "file_too_large", 429: "rate_limit_exceeded"}
+_LAST_MARKS = regex.compile(r"[.,;:?!।॥]+$")
+
+
+def error_of(refusal: Refusal) -> Json:
+    of_field = refusal if isinstance(refusal, FieldRefusal) else None
+    return {
+        "message": str(refusal),
+        "type": "server_error" if refusal.status >= 500 else "invalid_request_error",
+        "param": of_field.field if of_field else None,
+        "code": of_field.code if of_field else _CODES.get(refusal.status),
+    }
+
+
+def refuse(refusal: Refusal, _: HTTPConnection) -> Response:
+    # The SDKs would otherwise send the whole file again after any 408, 409 or 5xx.
+    headers = {"x-should-retry": str(refusal.passing).lower()}
+    return JSONResponse({"error": error_of(refusal)}, refusal.status, headers)
+
+
+def answer(paper: Paper, seconds: float, shape: Shape) -> Response:
+    text, usage = paper.text.strip(), {"type": "duration", "seconds": math.ceil(seconds)}
+    if shape.stream:
+        events = (
+            {"type": "transcript.text.delta", "delta": text},
+            {"type": "transcript.text.done", "text": text},
+        )
+        lines = [*map(msgspec.json.encode, events), b"[DONE]"]
+        return Response(b"".join(b"data: %b\n\n" % line for line in lines), media_type="text/event-stream")
+    match shape.format:
+        case "json":
+            return JSONResponse({"text": text, "usage": usage})
+        case "text":
+            return PlainTextResponse(f"{text}\n")
+        case "srt":
+            return PlainTextResponse(to_srt(paper))
+        case "vtt":
+            return Response(to_vtt(paper), media_type="text/vtt")
+        case "verbose_json":
+            return JSONResponse({**_verbose(paper, seconds, shape.granularities), "usage": usage})
+
+
+def _verbose(paper: Paper, seconds: float, granularities: frozenset[str]) -> Json:
+    details, words = paper.details, paper.words()
+    language = written_language(details.language, details.mode)
+    body: Json = {
+        "task": "translate" if details.mode == "translate" else "transcribe",
+        "language": language_of(language).name.lower() or language,
+        "duration": seconds,
+        "text": paper.text.strip(),
+        "segments": [_segment(number, each) for number, each in enumerate(_sentences(words))],
+    }
+    if "word" in granularities:
+        body["words"] = [
+            {"word": bare, "start": to_seconds(word.start), "end": to_seconds(word.end)}
+            for word in words
+            if (bare := _LAST_MARKS.sub("", word.text.strip()))
+        ]
+    return body
+
+
+def _sentences(words: list[Run]) -> Iterator[list[Run]]:
+    sentence: list[Run] = []
+    for word in words:
+        if word.text.strip() and text_in(sentence).strip() and _parts(sentence, word):
+            yield sentence
+            sentence = []
+        sentence.append(word)
+    if text_in(sentence).strip():
+        yield sentence
+
+
+def _parts(sentence: list[Run], word: Run) -> bool:
+    last = sentence[-1]
+    is_abbreviation = last.text[-1] == "." and len(last.text.strip()) <= 4 and last.text.strip().istitle()
+    return (
+        (last.text[-1] in SENTENCE_ENDS and not is_abbreviation)
+        or "\n" in last.text[-1] + word.text[0]
+        or word.start - last.end > _PAUSE
+        or word.end - sentence[0].start > _LONGEST_SEGMENT
+    )
+
+
+def _segment(number: int, words: list[Run]) -> Json:
+    text = text_in(words) if number else f" {text_in(words)}"
+    return {
+        "id": number,
+        "seek": 0,
+        "start": to_seconds(next(word.start for word in words if word.text.strip())),
+        "end": to_seconds(words[-1].end),
+        "text": text,
+        "tokens": [],
+        "temperature": 0.0,
+        "avg_logprob": round(fmean(math.log(max(w.probability, _LEAST_PROBABILITY)) for w in words), 4),
+        "compression_ratio": round(len(text.encode()) / len(zlib.compress(text.encode())), 4),
+        "no_speech_prob": 0.0,  # Only what voice detection took for speech is transcribed.
+    }

@@ -1,0 +1,1 @@
+"""The messages of our own WebSocket protocol, and their JSON Schema."""

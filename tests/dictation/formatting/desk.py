@@ -1,0 +1,47 @@
+"""What the tests of the writer share."""
+
+import json
+from pathlib import Path
+
+import regex
+
+from dictation.formatting import Writer
+from models.recogniser import Word, text_of
+
+FOLDER = Path(__file__).parent / "cases"
+LANGUAGES = ("en", "hi", "ml", "kn")
+
+
+def _cases():
+    for row in map(json.loads, (FOLDER / "shared.jsonl").read_text("utf-8").splitlines()):
+        yield row["language"], row["heard"], row["written"]
+    for path in sorted(FOLDER.glob("*.txt")):
+        for line in path.read_text("utf-8").splitlines():
+            if line and not line.startswith("#"):
+                heard, _, written = line.partition(" => ")
+                yield path.stem[:2], heard, (written or heard).replace(r"\n", "\n")
+
+
+CASES = list(_cases())
+
+
+def words_of(text):
+    """Cut as finely as a recogniser might: every mark is a word of its own."""
+    return [Word(part) for part in regex.findall(r"\s*(?:[\p{L}\p{M}\u200c\u200d]+|\d+|\S)", text)]
+
+
+class Desk:
+    """Keeps the dictated text as a document would."""
+
+    def __init__(self, conventions, text=""):
+        self.writer = Writer(conventions, text)
+        self.text = text
+
+    def commit(self, words):
+        words = words_of(words) if isinstance(words, str) else words
+        self.text += text_of(words)
+        changes = self.writer.add(words)
+        for change in changes:
+            assert 0 <= change.start <= change.end <= len(self.text)
+            self.text = change.apply(self.text)
+        return changes

@@ -1,0 +1,70 @@
+"""A session with someone dictating into it and someone correcting it."""
+
+from dictation.document.entries import Details
+from dictation.journal.journal import Journal
+from dictation.journal.store import Store
+from dictation.protocol.operations import Correct, Review
+from dictation.recognition.commit_policy import Heard
+from dictation.recognition.endpointing import Span
+from dictation.session.core import Brief, Session
+from dictation.session.tail_formatter import conventions_for
+from models.recogniser import Word, to_samples
+from tests.stand_in import Copy
+
+BEAT = to_samples(0.3)
+
+
+class Operator(Copy):
+    def __init__(self, language="en", stored=(), **brief):
+        super().__init__()
+        self.language = language
+        self.session = Session(conventions_for(language, ""), Brief(**brief), stored)
+        self.entries = list(stored)
+        self.take(*self.session.restored())
+
+    def say(self, *commits, probability=0.9):
+        for commit in commits:
+            start = self.session.revisions.heard_to
+            words = tuple(
+                Word(f" {word}", start + at * BEAT, start + (at + 1) * BEAT, probability)
+                for at, word in enumerate(commit.split())
+            )
+            if commit in tuple(".,?"):  # The mark after an utterance comes alone.
+                words = (Word(commit, start, start),)
+            span = Span(start, words[-1].end)
+            self._note(self.session.hear(Heard(words, span, len(span))))
+        return self.text
+
+    def order(self, order):
+        self._note(news := self.session.obey(order))
+        return news[0]
+
+    def on(self, old, new, **more):
+        """An edit of the first `old`, against the document as it is now."""
+        start = self.text.index(old)
+        return Correct(revision=self.revision, start=start, end=start + len(old), text=new, **more)
+
+    def correct(self, old, new, **more):
+        return self.order(self.on(old, new, **more))
+
+    def review(self, part=None):
+        start, part = self.text.index(part or ""), part or self.text
+        self.order(Review(revision=self.revision, start=start, end=start + len(part)))
+
+    def reopened(self, **brief):
+        return Operator(self.language, self.entries, **brief)
+
+    def store(self, created=1.8e9, **details):
+        folder = Store().create(Details(created=created, language=self.language, model="base", **details))
+        journal = Journal(folder)
+        for entry in self.entries:
+            journal.add(entry)
+        journal.save()
+        journal.close()
+        return folder
+
+    def _note(self, news):
+        self.take(*news)
+        self.entries += self.session.unsaved
+        self.session.unsaved.clear()
+        assert self.text == self.session.document.text

@@ -1,0 +1,110 @@
+import json
+import shutil
+import subprocess
+import zipfile
+
+import av
+import pytest
+
+from dictation.export import FORMATS, Paper, write_export
+from scribe_live import ScribeError, read_script
+from tests.dictation.journal.operator import Operator
+
+HEADING = "IN THE COURT OF SESSION <&>\nS.C. No. 12/2024"
+
+
+@pytest.fixture
+def paper(operator):
+    operator.say("The acused paid fifty thousand rupees full stop", "A blunder slipped out.", "scratch that")
+    operator.say("new paragraph", "She did not see him at the gate.")
+    operator.correct("acused", "accused")
+    operator.correct("the gate", "<b>the\x07gate</b> --> &")
+    return Paper.of(operator.store(name="Rao", heading=HEADING))
+
+
+def _inside(path):
+    if not zipfile.is_zipfile(path):
+        return path.read_text("utf-8")
+    with zipfile.ZipFile(path) as archive:
+        return "".join(archive.read(name).decode(errors="ignore") for name in archive.namelist())
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_the_corrected_text_is_exported_and_the_scratched_is_not(paper, tmp_path, ending):
+    write_export(paper, path := tmp_path / f"record{ending.upper()}")
+    assert "The accused paid Rs. 50,000/-." in _inside(path)
+    assert not any(word in _inside(path) for word in ("blunder", "scratch", "acused"))
+
+
+@pytest.mark.parametrize("ending", [".odt", ".docx"])
+def test_markup_stays_text(paper, tmp_path, ending):
+    write_export(paper, path := tmp_path / f"record{ending}")
+    assert "She did not see him at <b>the gate</b> --> &." in read_script(path)
+
+
+@pytest.mark.parametrize("ending", [".srt", ".vtt"])
+def test_a_player_reads_the_subtitles_at_the_times_of_the_words(paper, tmp_path, ending):
+    write_export(paper, path := tmp_path / f"record{ending}")
+    with av.open(str(path)) as file:
+        cues = [(float(p.pts * p.time_base), bytes(p).decode()) for p in file.demux() if p.size]
+    assert [start for start, _ in cues] == [0, 4.8]
+    assert not any(mark in cues[1][1] for mark in ("<b>", "-->"))
+
+
+def test_json_has_the_timed_words(paper, tmp_path):
+    write_export(paper, path := tmp_path / "record.json")
+    record = json.loads(path.read_bytes())
+    assert [word["text"] for word in record["words"]] == record["text"].split()
+    assert (record["heading"], len(record["paragraphs"])) == (HEADING, 2)
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_an_empty_dictation_can_be_exported(operator, tmp_path, ending):
+    write_export(Paper.of(operator.store()), path := tmp_path / f"record{ending}")
+    assert path.exists()
+
+
+def test_nothing_is_overwritten_unasked(paper, tmp_path):
+    (path := tmp_path / "record.txt").write_text("signed")
+    with pytest.raises(ScribeError, match="--force"):
+        write_export(paper, path)
+    assert path.read_text() == "signed"
+    write_export(paper, path, overwrite=True)
+    assert path.read_text("utf-8").startswith(HEADING)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("record.pdf", ".odt"), ("absent/record.txt", "folder")])
+def test_a_bad_target_is_explained(paper, tmp_path, name, cause):
+    with pytest.raises(ScribeError, match=cause):
+        write_export(paper, tmp_path / name)
+
+
+@pytest.mark.skipif(not (shutil.which("soffice") and shutil.which("pdftotext")), reason="needs LibreOffice")
+def test_libreoffice_prints_the_heading_numbers_and_indic_font(tmp_path):
+    files = {}
+    for language, sentence, font in (
+        ("ml", "സാക്ഷി പ്രതിയെ കോടതിയിൽ തിരിച്ചറിഞ്ഞു.", "NotoSerifMalayalam"),
+        ("hi", "साक्षी ने अभियुक्त को न्यायालय में पहचाना।", "NotoSerifDevanagari"),
+    ):
+        operator = Operator(language)
+        operator.say(sentence)
+        operator.correct(sentence, "\n\n".join([sentence] * 40))
+        for ending in ("odt", "docx"):
+            path = tmp_path / f"{language}-{ending}.{ending}"
+            write_export(Paper.of(operator.store(heading=HEADING)), path)
+            assert f'bidi="{language}-IN"' in _inside(path) or f'language-complex="{language}"' in _inside(
+                path
+            )
+            files[path] = font
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    subprocess.run(
+        ["soffice", profile, "--headless", "--convert-to", "pdf", *files], cwd=tmp_path, check=True
+    )
+    installed = subprocess.check_output(["fc-list"], text=True)
+    for path, font in files.items():
+        pdf = path.with_suffix(".pdf")
+        pages = subprocess.check_output(["pdftotext", "-layout", pdf, "-"], text=True).split("\f")[:-1]
+        assert "SESSION <&>" in pages[0]
+        assert [page.split()[-1] for page in pages] == ["1", "2"]
+        assert "40." in pages[1].split()
+        assert font not in installed or font.encode() in pdf.read_bytes()

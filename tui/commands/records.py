@@ -1,0 +1,113 @@
+"""`scribe-live list`."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tui.options import dictation as options
+from tui.options.scoring import AsJson, print_json
+
+
+def list_dictations(as_json: AsJson = False) -> None:
+    """List the stored dictations, newest first."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from dictation.journal.store import Store
+
+    summaries = Store().summaries()
+    if as_json:
+        print_json(summaries)
+        return
+    table = Table("Id", "Started", "Language", "Length", "Audio", "Name", box=None)
+    for each in summaries:
+        audio = "to transcribe" if each.untranscribed_seconds else "kept" if each.has_audio else "none"
+        length = "{}:{:02}".format(*divmod(round(each.seconds), 60))
+        table.add_row(
+            each.id, f"{each.created:%d.%m.%Y %H:%M}", each.language, length, audio, Text(each.name)
+        )
+    Console().print(table if summaries else "No dictations are stored yet.")
+
+
+log = logging.getLogger(__name__)
+
+
+def export(
+    dictation: options.Stored,
+    file: Annotated[Path, typer.Argument(help="Ends in .odt, .docx, .txt, .json, .srt or .vtt.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    heading: options.Heading = None,
+    model: options.Model = None,
+) -> None:
+    """Write a stored dictation to a file. Audio that a crash left untranscribed is transcribed first."""
+    from dictation.export import Paper, check_target, write_export
+    from dictation.journal.journal import BusyError
+    from dictation.journal.store import Store
+
+    folder = Store().folder(dictation)
+    check_target(file, overwrite=force)
+    if folder.audio_length() > folder.heard_to():
+        from dictation.session.recovery import catch_up
+
+        try:
+            catch_up(folder, model)
+        except BusyError:
+            log.warning("This dictation is still going on. The file has only the words that are final now.")
+    write_export(Paper.of(folder, "\n".join(heading or ())), file, overwrite=force)
+    log.info("Written to %s", file)
+
+
+def history(dictation: options.Stored, as_json: AsJson = False) -> None:
+    """Show what was heard, and each change with its time."""
+    from dictation.journal.history import history_of
+    from dictation.journal.store import Store
+
+    happenings = history_of(Store().folder(dictation))
+    if as_json:
+        print_json(list(happenings))
+        return
+    for each in happenings:
+        was, text = (json.dumps(text.strip(" "), ensure_ascii=False) for text in (each.was, each.text))
+        change = text if each.kind in ("heard", "reviewed") else f"{was} → {text}"
+        typer.echo(f"{each.time:%d.%m.%Y %H:%M:%S}  {each.kind:8}  {change}".encode())
+
+
+def rename(
+    dictation: options.Stored,
+    name: Annotated[str, typer.Argument(help="What `scribe-live list` is to call it.")],
+    heading: options.Heading = None,
+) -> None:
+    """Name a stored dictation, and set the case heading of its exports."""
+    from dictation.journal.store import Store
+    from scribe_live.errors import ScribeError
+
+    if len(name) > 200:
+        raise ScribeError("A name may have 200 letters. Put the rest in --heading.")
+    Store().rename(dictation, name, "\n".join(heading) if heading else None)
+
+
+def delete(
+    dictation: options.Stored,
+    audio: Annotated[bool, typer.Option("--audio", help="Drop only the audio. The text stays.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Delete a stored dictation, or its audio. It cannot be undone."""
+    from dictation.journal.store import Store
+    from scribe_live.errors import ScribeError
+
+    store = Store()
+    folder = store.folder(dictation)
+    what = f"the audio of dictation {folder.id}" if audio else f"dictation {folder.id}"
+    if not yes and not sys.stdin.isatty():
+        raise ScribeError(f"Deleting {what} cannot be undone. Add --yes to do it.")
+    if not yes:
+        typer.confirm(f"Delete {what} for good?", abort=True)
+    if audio:
+        store.drop_audio(dictation)
+    else:
+        store.delete(dictation)

@@ -1,0 +1,176 @@
+"""The options that the dictation commands share, and what they come to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from dictation.document.entries import Details
+    from dictation.recognition.engine import Engines
+    from scribe_live import modes
+    from server.protocol.messages import Start
+
+Language = Annotated[
+    str | None,
+    typer.Option("--language", help="en, hi, ml, kn, … By default the one in the settings, or English."),
+]
+Model = Annotated[str | None, typer.Option("--model", help="A size, a hub id or a checkpoint's folder.")]
+Mode = Annotated[
+    str | None,
+    typer.Option("--mode", help="transcribe (the default), verbatim, translate, translit or codemix."),
+]
+Script = Annotated[
+    Path | None, typer.Option("--script", help="The text being read (.txt, .docx, .odt), to score against.")
+]
+Domains = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--domain", help="Terms that count as entities: legal, medical, technical, a file, or none."
+    ),
+]
+Server = Annotated[str | None, typer.Option("--server", help="The address of a running `scribe-live serve`.")]
+Resume = Annotated[str | None, typer.Option("--resume", help="The id of a stored dictation to go on with.")]
+Name = Annotated[str | None, typer.Option("--name", help="What `scribe-live list` calls this dictation.")]
+Heading = Annotated[
+    list[str] | None, typer.Option("--heading", help="A line of the case heading. May be repeated.")
+]
+Vocabulary = Annotated[
+    Path | None,
+    typer.Option("--vocabulary", help="This case's names, one a line: Written, or Written = spoken, spoken."),
+]
+Style = Annotated[Path | None, typer.Option("--style", help="A TOML style file, laid over your own.")]
+Stored = Annotated[str, typer.Argument(metavar="ID", help="A dictation's id, from `scribe-live list`.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """The options of the same names. Those for `costs` and `typing_speed` are in tui.scoring_options."""
+
+    server: str | None = None
+    model: str | None = None
+    mode: str | None = None
+    resume: str | None = None
+    name: str | None = None
+    heading: list[str] | None = None
+    vocabulary: Path | None = None
+    style: Path | None = None
+    costs: Path | None = None
+    typing_speed: float | None = None
+
+
+def chosen(language: str | None, model: str | None) -> tuple[str, str | None]:
+    """The language and the model, with the settings filling in what the options leave out."""
+    from dictation.settings import load_settings
+    from models.languages import code_of
+
+    settings = load_settings()
+    language = code_of(language or settings.language)
+    return language, model or settings.models.get(language)
+
+
+def load_engines(language: str | None, model: str | None) -> "Engines":
+    from dictation.recognition.engine import Engines
+    from dictation.settings import load_settings
+
+    return Engines(*chosen(language, model), load_settings().models)
+
+
+def start_message(
+    language: str | None,
+    script: Path | None,
+    domains: list[str] | None,
+    sample_rate: int,
+    case: Case | None = None,
+) -> "Start":
+    """Files are read and checked here, before any model loads. Give its language to `server_at`."""
+    from dictation.formatting import load_conventions
+    from dictation.settings import home_folder
+    from dictation.vocabulary import read_terms
+    from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
+    from scribe_live.modes import mode_named, written_language
+    from server.protocol.messages import Start
+    from tui.options.scoring import cost_model
+
+    case = case or Case()
+    names = [name for name in domains or ["legal"] if name.lower() != "none"]
+    stored = _stored(case.resume, case.server) if case.resume else None
+    if language or not case.resume:
+        language = chosen(language, None)[0]
+    elif stored:
+        language = stored.language
+    mode = mode_named(case.mode) if case.mode is not None else stored.mode if stored else None
+    if mode and not case.server:
+        _check_model(language, model_for(case), mode)
+    text = read_script(script) if script else None
+    load_domain(names)
+    if text is not None:
+        LiveScorer(text, language and written_language(language, mode or "transcribe"))
+    if case.style or case.mode:
+        load_conventions(language or "en", home_folder(), case.style, mode or "transcribe")
+    return Start(
+        sample_rate=sample_rate,
+        language=language,
+        mode=mode,
+        script=text,
+        domains=tuple(name.lower() for name in names if name.lower() in bundled_domains()),
+        domain_files=tuple(read_text(Path(name)) for name in names if name.lower() not in bundled_domains()),
+        resume=case.resume,
+        name=case.name,
+        heading="\n".join(case.heading) if case.heading else None,
+        terms=read_terms(case.vocabulary) if case.vocabulary else (),
+        style=read_text(case.style) if case.style else None,
+        costs=cost_model(case.costs, case.typing_speed),
+    )
+
+
+def model_for(case: Case) -> str | None:
+    """A translation is resumed with its own model, since the language's usual one may not translate."""
+    if case.resume and not (case.model or case.server):
+        stored = _stored(case.resume, None)
+        return stored.model if stored and stored.mode == "translate" else None
+    return case.model
+
+
+def _stored(wanted: str, server: str | None) -> "Details | None":
+    """None for a dictation that only its server knows. Otherwise a mistyped id is refused."""
+    from dictation.journal.store import Store
+
+    store = Store()
+    return None if server and not store.has(wanted) else store.folder(wanted).details()
+
+
+def _check_model(language: str | None, model: str | None, mode: "modes.Mode") -> None:
+    """By its name, so that a model which would be refused is never fetched or loaded."""
+    from dictation.recognition.modes import check_mode
+    from models.languages import language_of
+    from models.store.cache import canonical, find
+
+    language, model = chosen(language, model)
+    facts = language_of(language)
+    default = facts.model if find(facts.model) else facts.fallback or facts.model
+    check_mode(canonical(model or default), mode)
+
+
+@contextmanager
+def server_at(url: str | None, language: str | None, model: str | None) -> Iterator[str]:
+    """The address of the server that the user named, or of one of our own for the length of the block."""
+    from scribe_live.errors import ScribeError
+
+    if url and model:
+        raise ScribeError(
+            "The server chooses the model. Leave out --model, or give it to `scribe-live serve`."
+        )
+    if url:
+        yield url
+        return
+
+    from server.app import create_app
+    from server.auth.tokens import local_token
+    from server.runner import in_background
+
+    with in_background(create_app(load_engines(language, model), local_token())) as own:
+        yield own

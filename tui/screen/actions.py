@@ -1,0 +1,165 @@
+"""What the action keys do to the record: step, play, undo, add a term, review and export."""
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dictation.audio import speaker
+from dictation.audio.sources import from_pcm
+from dictation.formatting import Term
+from dictation.protocol.events import Clip, Event, Notice
+from dictation.protocol.operations import AddTerm, Order, Play, Redo, Review, Undo
+from dictation.vocabulary import with_terms
+from scribe_live.errors import ScribeError
+from server.client.downloads import export_to
+from tui.output.errors import explain
+from tui.screen import palette
+from tui.screen.state.flags import next_flag, sentence_at
+from tui.screen.widgets.dialogs import Question
+
+if TYPE_CHECKING:
+    from tui.screen.app import DictationApp
+
+# Later keys wait this long for an undo, so that they land in the text that it leaves.
+_UNDO_SECONDS = 2
+_MOST_SPOKEN = 50
+_FLAGS = {"doubtful": "A doubtful word", "number": "A number", "negation": "A negation"}
+
+
+class Errands:
+    def __init__(self, app: "DictationApp") -> None:
+        self._app, self._page, self._keys = app, app.page, app.situation.keys
+        self._playing: asyncio.Task[None] | None = None
+
+    async def run(self, action: str) -> None:
+        match action:
+            case "next" | "previous":
+                self._step(action == "next")
+            case "undo" | "redo":
+                kind = Undo if action == "undo" else Redo
+                await asyncio.wait([self._start(self._ask(lambda ref: kind(ref=ref)))], timeout=_UNDO_SECONDS)
+            case "play" if self._playing and not self._playing.done():
+                if not self._playing.cancelling():
+                    self._playing.cancel()
+            case "play":
+                self._playing = self._start(self._play())
+            case "reviewed":
+                await asyncio.wait([self._start(self._ask(self._review))], timeout=_UNDO_SECONDS)
+            case "term":
+                await self._ask_for_term()
+            case "export":
+                explanation = "The file's ending chooses the format: .docx, .odt, .txt, .json, .srt or .vtt."
+                name = f"dictation-{self._app.client.ready.id}.docx"
+                await self._question(Question("Export", explanation, name, selected=True), self._export)
+        self._app.transcript.show_cursor()
+
+    def _start(self, errand: Coroutine[None, None, object]) -> asyncio.Task[None]:
+        async def reporting() -> None:
+            try:
+                await errand
+            except ScribeError as error:
+                self._app.tell(str(error), palette.WARNING)
+            except OSError as error:
+                self._app.tell(explain(error), palette.WARNING)
+
+        task = asyncio.create_task(reporting())
+        self._app.run_worker(_outcome(task))
+        return task
+
+    async def _ask(self, make: Callable[[str], Order]) -> Event:
+        answer = await self._app.clerk.ask(make)
+        if isinstance(answer, Notice):
+            raise ScribeError(answer.message)
+        return answer
+
+    async def _question(self, question: Question, then: Callable[[str], Coroutine[None, None, None]]) -> None:
+        def answered(answer: str | None) -> None:
+            if answer:
+                self._start(then(answer))
+
+        await self._app.push_screen(question, answered)
+
+    def _step(self, forwards: bool) -> None:
+        app, page = self._app, self._page
+        app.clerk.note_key(typed=False)
+        # From the end, where the cursor follows the dictation, checking starts at what is not yet checked.
+        offset = page.checked_before(page.cursor) if page.following and forwards else page.selection[forwards]
+        if flag := next_flag(page.text, page.doubts, app.language, offset, forwards):
+            page.move_to(flag.end, flag.start)
+            app.tell(f"{_FLAGS[flag.kind]}. Type to replace it; {self._keys['play']} plays its sentence.")
+        elif forwards:
+            page.move_to(len(page.text))
+            app.tell(f"Nothing more to check. {self._keys['reviewed']} marks the text as checked.")
+        else:
+            app.tell("Nothing to check before this.")
+
+    async def _play(self) -> None:
+        app, page = self._app, self._page
+
+        def order(ref: str) -> Play:
+            start, end = sentence_at(page.text, min(page.selection[0] + 1, page.selection[1]))
+            return Play(ref=ref, revision=page.replica.revision, start=start, end=max(end, page.selection[1]))
+
+        clip = await self._ask(order)
+        assert isinstance(clip, Clip)
+        app.situation.playing = True
+        try:
+            with app.feed.held():
+                app.tell("")
+                await speaker.play(from_pcm(clip.pcm), clip.sample_rate)
+        finally:
+            app.situation.playing = False
+            app.show_situation()
+
+    def _review(self, ref: str) -> Review:
+        """All up to the cursor, even with a word selected: that is where stepping leaves the operator."""
+        end = self._page.selection[1]
+        start = self._page.checked_before(end)
+        if start >= end:
+            raise ScribeError("There is nothing new to mark as checked before the cursor.")
+        return Review(ref=ref, revision=self._page.replica.revision, start=start, end=end)
+
+    async def _ask_for_term(self) -> None:
+        offers = self._app.situation.suggestions
+        offered = offers.pop().written if offers else self._page.text[slice(*self._page.selection)][:200]
+        explanation = "Write it as it should appear. If it sounds otherwise, add how: Sreelatha = shree lata"
+        await self._question(Question("Add a name or term", explanation, offered), self._add_term)
+        self._app.show_situation()
+
+    async def _add_term(self, line: str) -> None:
+        written, _, spoken = line.partition("=")
+        (term,) = with_terms((), [Term(written, tuple(spoken.split(",")[:_MOST_SPOKEN]))])
+        await self._ask(lambda ref: AddTerm(ref=ref, written=term.written, spoken=term.spoken))
+        self._app.tell(f"“{term.written}” is in this case's vocabulary.", palette.GOOD)
+
+    async def _export(self, name: str) -> None:
+        path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's own raises on an unknown user.)
+        if not os.path.lexists(path):
+            await self._write(path, overwrite=False)
+            return
+
+        async def confirmed(answer: str) -> None:
+            if answer.lower() in ("y", "yes"):
+                await self._write(path, overwrite=True)
+
+        await self._question(
+            Question("Replace the file?", f"{path} exists. Type yes to replace it."), confirmed
+        )
+
+    async def _write(self, path: Path, overwrite: bool) -> None:
+        app = self._app
+        if not app.situation.failure:
+            await app.clerk.save()
+        if self._page.replica.owed():
+            raise ScribeError(
+                "Nothing was exported, since your last typing is not saved. Quit to get a copy."
+            )
+        await asyncio.to_thread(export_to, app.client.ready, self._page.text, path, overwrite)
+        app.tell(f"Exported to {path}", palette.GOOD)
+
+
+async def _outcome(task: asyncio.Task[None]) -> None:
+    """As a worker, so that the task ends with the screen, and a fault in it is not passed over."""
+    await task

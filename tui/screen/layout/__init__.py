@@ -1,0 +1,1 @@
+"""Fit text to terminal cells and lines."""

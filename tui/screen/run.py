@@ -1,0 +1,94 @@
+"""One dictation from the command's side: on the screen where there is a terminal, and printed where not."""
+
+import asyncio
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+from dataclasses import replace
+
+from dictation.settings import load_settings
+from scribe_live.errors import ScribeError
+from server.client.client import open_dictation
+from server.client.downloads import keep_text
+from server.protocol.messages import Start
+from tui.options.dictation import server_at
+from tui.output.alignment import printable
+from tui.output.events import PlainPrinter, stream, summary
+from tui.screen.app import DictationApp, Setup
+from tui.screen.keys import Keymap
+from tui.toggle import remote_socket
+
+_PATIENCE_SECONDS = 600
+
+
+def has_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def run_dictation(start: Start, setup: Setup, server: str | None, model: str | None) -> None:
+    if not has_terminal():
+        if setup.paused:
+            raise ScribeError("Only the screen can pause. Run it in a terminal, or leave out --paused.")
+        with server_at(server, start.language, model) as url:
+            stream(url, start, setup.source, PlainPrinter())
+        return
+    keys = Keymap(load_settings().keys)
+    with remote_socket() as remote, server_at(server, start.language, model) as url:
+        setup = replace(setup, script=start.script, keys=keys, remote=remote)
+        app = asyncio.run(_on_screen(url, start, setup, server))
+        if app.situation.failure:
+            raise ScribeError(printable(app.situation.failure))
+        if app.interrupted:
+            raise KeyboardInterrupt
+    if app.return_code:
+        raise SystemExit(app.return_code)
+
+
+async def _on_screen(url: str, start: Start, setup: Setup, server: str | None) -> DictationApp:
+    async with open_dictation(url, start, _PATIENCE_SECONDS) as client:
+        app = DictationApp(client, setup)
+        try:
+            with _terminal_to_ourselves():
+                await app.run_async()
+        finally:
+            _report(app, server)
+    if client.rescued and not app.situation.failure:
+        print(printable(client.rescued), flush=True)
+    return app
+
+
+def _report(app: DictationApp, server: str | None) -> None:
+    ready, score, text = app.client.ready, app.scoreboard.score, app.page.text
+    try:  # First, since the terminal may be gone.
+        place = f"The text is in {keep_text(ready, text)}"
+    except OSError as error:
+        place = f"{text}\n\nThat text could not be saved ({error.strerror}). Copy it from here."
+    lines = [f"{app.scoreboard.border_title}:", summary(score)] if score and score.tokens else []
+    where = f" --server {server}" if server else ""
+    lines += [place, f"To go on: scribe-live dictate --resume {ready.id}{where}"]
+    print(*map(printable, "\n".join(lines).split("\n")), sep="\n", flush=True)
+
+
+@contextmanager
+def _terminal_to_ourselves() -> Iterator[None]:
+    """ALSA writes its complaints to standard error, where Textual draws. So draw on standard output.
+
+    Python's own messages are printed afterwards.
+    """
+    held, original, terminal = io.StringIO(), sys.__stderr__, os.dup(2)
+    logger = logging.getLogger()
+    handlers, logger.handlers = logger.handlers, [logging.StreamHandler(held)]
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+    sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
+    try:
+        with redirect_stderr(held):
+            yield
+    finally:
+        sys.__stderr__, logger.handlers = original, handlers  # type: ignore[misc]
+        os.dup2(terminal, 2)
+        os.close(terminal)
+        sys.stderr.write(held.getvalue())

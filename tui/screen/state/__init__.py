@@ -1,0 +1,1 @@
+"""What the screen knows, apart from how it is drawn."""

@@ -1,0 +1,137 @@
+"""The text as the operator has it: cursor, selection, provisional words and marks. It has no clock."""
+
+import math
+
+import numpy as np
+import regex
+
+from dictation.protocol.events import Edit, Final, TimedWord
+from server.client.replica import Change, Replica
+
+_DOUBTFUL = 0.5
+# For this long after a key, new words do not carry the cursor off, nor come under a Backspace.
+_TYPING_SECONDS = 5
+_LINE_BREAK = regex.compile(r"\R")
+_UNTYPABLE = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}]")
+_BARE = regex.compile(r"[\p{L}\p{N}].*[\p{L}\p{M}\p{N}\u200c\u200d]|[\p{L}\p{N}]", regex.DOTALL)
+
+
+class Page:
+    def __init__(self) -> None:
+        self.replica = Replica()
+        self.partial = ""
+        self.cursor = self.anchor = 0
+        self.top = 0
+        """Where the first line in view starts."""
+        self.doubts, self.reviewed = Spans(), Spans()
+        self.following = True
+        self._typed_at = -math.inf
+
+    @property
+    def text(self) -> str:
+        return self.replica.text
+
+    @property
+    def selection(self) -> tuple[int, int]:
+        return min(self.cursor, self.anchor), max(self.cursor, self.anchor)
+
+    def move_to(self, offset: int, anchor: int | None = None) -> None:
+        self.cursor = min(offset, len(self.text))
+        self.anchor = self.cursor if anchor is None else anchor
+        self.following = self.cursor == self.anchor == len(self.text)
+
+    def type(self, start: int, end: int, text: str, now: float) -> None:
+        change = Change(start, end, _UNTYPABLE.sub(" ", _LINE_BREAK.sub("\n", text)))
+        self.replica.type(change)
+        self._move_marks(change)
+        self.cursor = self.anchor = start + len(change.text)
+        self.following = self.following or self.cursor == len(self.text)
+        self._typed_at = now
+
+    def hear(self, final: Final, now: float) -> None:
+        length = len(self.replica.confirmed)
+        self.partial = ""
+        self._receive(Change(length, length, final.text), now)
+        self._note(final)
+
+    def rewrite(self, edit: Edit, now: float) -> None:
+        self._receive(Change(edit.start, edit.end, edit.text), now)
+        self._note(edit)
+
+    def confirm(self, edit: Edit) -> None:
+        self.replica.confirm(Change(edit.start, edit.end, edit.text))
+        self._note(edit)
+
+    def mark_reviewed(self, start: int, end: int) -> None:
+        start, end = self.replica.shown_at(start), self.replica.shown_at(end)
+        spans = [(start, end), *self.reviewed.within(start - 1, end + 1)]
+        self.reviewed.add([(min(span[0] for span in spans), max(span[1] for span in spans))])
+
+    def checked_before(self, offset: int) -> int:
+        """Where the checked text that opens the document ends."""
+        opening = self.reviewed.within(0, 1)
+        return min(offset, opening[0][1]) if opening else 0
+
+    def _receive(self, change: Change, now: float) -> None:
+        if shown := self.replica.receive(change):
+            self._move_marks(shown)
+            self.cursor, self.anchor = shown.moved(self.cursor), shown.moved(self.anchor)
+        if self.following and now - self._typed_at > _TYPING_SECONDS:
+            self.cursor = self.anchor = len(self.text)
+
+    def _move_marks(self, change: Change) -> None:
+        self.doubts.remove(change.start, change.end)
+        self.doubts.move(change)
+        self.reviewed.move(change)
+        self.top = change.start if change.start < self.top < change.end else change.moved(self.top)
+
+    def _note(self, event: Final | Edit) -> None:
+        self.replica.revision = event.revision
+        if event.words:
+            self.doubts.remove(self._span(event.words[0])[0], self._span(event.words[-1])[1])
+            doubted = (word for word in event.words if word.probability < _DOUBTFUL)
+            spans = ((self._span(word), word.text) for word in doubted)
+            bare = (_BARE.search(self.text, *span) for span, text in spans if self.text[slice(*span)] == text)
+            self.doubts.add([found.span() for found in bare if found])
+
+    def _span(self, word: TimedWord) -> tuple[int, int]:
+        start = self.replica.shown_at(word.offset)
+        return start, start + len(word.text)
+
+
+class Spans:
+    """Sorted and apart. In arrays, so that moving thousands of them takes microseconds."""
+
+    def __init__(self) -> None:
+        self._starts = self._ends = np.zeros(0, np.int64)
+
+    def add(self, spans: list[tuple[int, int]]) -> None:
+        """`spans` are sorted and apart, and replace all that lie among them."""
+        if spans:
+            self._put(self._overlapping(spans[0][0], spans[-1][1]), spans, 0)
+
+    def remove(self, start: int, end: int) -> None:
+        self._put(self._overlapping(start, end), [], 0)
+
+    def move(self, change: Change) -> None:
+        """A span that the change falls in grows or shrinks with it."""
+        part = self._overlapping(change.start, change.end)
+        kept = []
+        if touched := self.within(change.start, change.end):
+            kept = [(min(change.start, touched[0][0]), max(change.end, touched[-1][1]) + change.growth)]
+        self._put(part, [span for span in kept if span[0] < span[1]], change.growth)
+
+    def within(self, start: int, end: int) -> list[tuple[int, int]]:
+        part = self._overlapping(start, end)
+        return list(zip(self._starts[part].tolist(), self._ends[part].tolist(), strict=True))
+
+    def _overlapping(self, start: int, end: int) -> slice:
+        first = int(self._ends.searchsorted(start, "right"))
+        return slice(first, max(first, int(self._starts.searchsorted(end, "left"))))
+
+    def _put(self, part: slice, spans: list[tuple[int, int]], shift: int) -> None:
+        new = np.array(spans, np.int64).reshape(-1, 2)
+        self._starts, self._ends = (
+            np.concatenate([old[: part.start], new[:, side], old[part.stop :] + shift])
+            for side, old in enumerate((self._starts, self._ends))
+        )

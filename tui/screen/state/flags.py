@@ -1,0 +1,77 @@
+"""What the operator should check: numbers, negations, and words that the recogniser doubted."""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from scribe_live import Token, tokenize
+from scribe_live.numbers import is_negation, is_number_word
+from scribe_live.tokenizer.tokens import SENTENCE_ENDS
+from tui.screen.layout.cells import word_after, word_before
+from tui.screen.state.buffer import Spans
+
+Kind = Literal["doubtful", "number", "negation"]
+_STRIDE = 600
+_SENTENCE_REACH = 250
+
+
+class Flag(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+
+
+def _kind(token: Token, language: str) -> Kind | None:
+    if any(map(str.isdigit, token.text)) or token.category == "numeral":
+        return "number"
+    if token.category == "punctuation":
+        return None
+    if any(is_negation(word, language) for word in token.text.split()):
+        return "negation"
+    return "number" if is_number_word(token.text, "en" if token.text.isascii() else language) else None
+
+
+@lru_cache(maxsize=512)
+def flags_in(text: str, language: str) -> tuple[Flag, ...]:
+    """The numbers and negations. A number of several words is one."""
+    flags: list[Flag] = []
+    for token in tokenize(text):
+        if kind := _kind(token, language):
+            joins = flags and flags[-1].kind == kind == "number" and text[flags[-1].end : token.start] in " -"
+            flags.append(Flag(flags.pop().start if joins else token.start, token.end, kind))
+    return tuple(flags)
+
+
+def next_flag(text: str, doubts: Spans, language: str, offset: int, forwards: bool) -> Flag | None:
+    """The first that starts at or after `offset`, or the last that ends at or before it."""
+    places = range(offset, len(text), _STRIDE) if forwards else range(offset - _STRIDE, -_STRIDE, -_STRIDE)
+    for place in places:
+        # With a margin, so that no number is cut in two.
+        start = word_before(text, max(0, place - 80))
+        end = word_after(text, min(len(text), place + _STRIDE + 80))
+        found = [Flag(start + a, start + b, kind) for a, b, kind in flags_in(text[start:end], language)]
+        found += [
+            Flag(left, right, "doubtful")
+            for left, right in doubts.within(start, end)
+            if not any(flag.start < right and left < flag.end for flag in found)
+        ]
+        if forwards and (ahead := [flag for flag in found if place <= flag.start < place + _STRIDE]):
+            return min(ahead)
+        if not forwards and (behind := [flag for flag in found if place < flag.end <= place + _STRIDE]):
+            return max(behind)
+    return None
+
+
+def sentence_at(text: str, offset: int) -> tuple[int, int]:
+    """Just after a sentence, that sentence. The dots of "Rs." and "10.30" end none."""
+    offset = min(offset, len(text))
+    while offset and not text[offset : offset + 1].strip() and text[offset - 1].isspace():
+        offset -= 1
+    start = word_before(text, max(0, offset - _SENTENCE_REACH))
+    end = word_after(text, min(len(text), offset + _SENTENCE_REACH))
+    near = text[start:end]
+    stops = [start + token.end for token in tokenize(near) if token.text in SENTENCE_ENDS]
+    stops += [start + at for at, character in enumerate(near) if character == "\n"]
+    return (
+        max([start, *(stop for stop in stops if stop < offset)]),
+        min([end, *(stop for stop in stops if stop >= offset)]),
+    )

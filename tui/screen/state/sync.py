@@ -1,0 +1,107 @@
+"""Carries the operator's typing and orders to the server, one at a time, and keeps the page in step."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable
+
+from dictation.protocol.events import Edit, Event, Final, Notice, Partial, Reviewed
+from dictation.protocol.operations import Correct, Order
+from server.client.client import Client
+from tui.screen.state.buffer import Page
+
+# Typing goes in bursts, so that one undo takes back one correction and not one letter.
+_BURST_GAP_SECONDS, _LONGEST_BURST_SECONDS = 1.0, 4.0
+_AWAY_SECONDS = 10
+_MOST_CHARACTERS = 100_000
+
+
+class Clerk:
+    def __init__(self, client: Client, page: Page) -> None:
+        self._client = client
+        self._page = page
+        self._refs = map(str, itertools.count(1))
+        self._turn = asyncio.Lock()
+        self._waiting: tuple[Order, asyncio.Future[Event]] | None = None
+        self._typed = asyncio.Event()
+        self._began = self._last_key = self._last_typed = 0.0
+        self.refusal = ""
+        """Why the typing is not saved. It stays on the page, and is sent again later."""
+
+    def take(self, event: Event) -> None:
+        page, order = self._page, None
+        if self._waiting and getattr(event, "ref", None) == self._waiting[0].ref:
+            order, answer = self._waiting
+            self._waiting = None
+            if not answer.done():
+                answer.set_result(event)
+        match event:
+            case Partial(text):
+                page.partial = text
+            case Final():
+                page.hear(event, time.monotonic())
+            case Edit() if isinstance(order, Correct):
+                page.confirm(event)
+            case Edit():
+                page.rewrite(event, time.monotonic())
+                if order:  # An undo or a redo shows its place.
+                    page.move_to(page.replica.shown_at(event.start + len(event.text)))
+            case Reviewed(start, end):
+                page.mark_reviewed(start, end)
+
+    def note_key(self, typed: bool) -> None:
+        """A correction's time runs from the first key that goes towards it to the last that types."""
+        now = time.monotonic()
+        if now - self._last_key > _AWAY_SECONDS or not self._began:
+            self._began = now
+        self._last_key = now
+        if typed:
+            self._last_typed = now
+            self._typed.set()
+
+    async def run(self, changed: Callable[[], None]) -> None:
+        while await self._typed.wait():
+            latest = time.monotonic() + _LONGEST_BURST_SECONDS
+            while (wait := min(latest, self._last_typed + _BURST_GAP_SECONDS) - time.monotonic()) > 0:
+                await asyncio.sleep(wait)
+            self._typed.clear()
+            async with self._turn:
+                await self._save(until=self._typed.is_set)
+            changed()
+
+    async def save(self) -> None:
+        async with self._turn:
+            await self._save()
+
+    async def ask(self, make: Callable[[str], Order]) -> Event:
+        """`make` gets the ref, once the server has all the typing and so the same offsets as the page."""
+        async with self._turn:
+            await self._save()
+            return Notice(self.refusal) if self.refusal else await self._exchange(make(next(self._refs)))
+
+    async def _save(self, until: Callable[[], bool] = lambda: False) -> None:
+        replica = self._page.replica
+        self.refusal = ""
+        while not (self.refusal or until()) and (owed := replica.owed()):
+            revision, seconds = replica.revision, self._last_typed - self._began
+            timed, self._began = self._began and seconds > 0, 0
+            answer = await self._exchange(
+                Correct(
+                    ref=next(self._refs),
+                    revision=revision,
+                    start=owed.start,
+                    end=owed.end,
+                    text=owed.text[:_MOST_CHARACTERS],
+                    seconds=seconds if timed else None,
+                )
+            )
+            # If the text has moved on, the edit was crossed by a rewrite, and goes again over the new text.
+            if isinstance(answer, Notice) and replica.revision == revision:
+                self.refusal = answer.message
+
+    async def _exchange(self, order: Order) -> Event:
+        answer = asyncio.get_running_loop().create_future()
+        self._waiting = order, answer
+        await self._client.send(order)
+        event: Event = await answer
+        return event

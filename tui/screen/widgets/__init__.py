@@ -1,0 +1,1 @@
+"""The widgets, which only draw."""

@@ -1,0 +1,80 @@
+"""The lines above and below the panes: the state, the message of the moment, and the keys."""
+
+from typing import NamedTuple
+
+from dictation.audio.level import STEPS, Level
+from dictation.protocol.events import Ready, Status
+from tui.screen import palette
+from tui.screen.keys import ACTIONS, Keymap
+from tui.screen.layout.cells import clipped
+from tui.screen.widgets.pane import Piece, Row, Rows, prose, row_width, spread
+
+
+class Gauges(NamedTuple):
+    state: Piece = ("", "")
+    level: Level = Level()
+    status: Status = Status(0, 0, False)
+
+
+class StateBar(Rows):
+    def __init__(self, ready: Ready, source: str) -> None:
+        super().__init__()
+        names = [name.rstrip("/").rpartition("/")[2] for name in (ready.model, ready.draft_model) if name]
+        self._models = ", drafts ".join(dict.fromkeys(names))
+        mode = "" if ready.mode == "transcribe" else f" {ready.mode}"
+        self._details = f"{source} · {ready.language}{mode} · model {self._models}"
+        self._gauges = Gauges()
+
+    def show(self, gauges: Gauges) -> None:
+        if gauges != self._gauges:
+            self._gauges = gauges
+            self.redraw()
+
+    def lay_out(self, width: int, height: int) -> list[Row]:
+        (state, colour), level, status = self._gauges
+        left = [
+            (f" {state:<12}", f"bold {palette.PAPER} on {colour or palette.QUIET}"),
+            ("  in ", palette.QUIET),
+            ("■" * level.steps, palette.BAD if level.fault else palette.GOOD),
+            ("·" * (STEPS - level.steps), palette.FAINT),
+            ("  lag ", palette.QUIET),
+            (f"{status.lag:.1f} s", f"bold {palette.WARNING}" if status.behind else ""),
+        ]
+        room = width - row_width(left) - 3
+        details = self._details if clipped(self._details, room) == self._details else self._models
+        return [spread(left, [(clipped(details, room) + " ", palette.QUIET)], width)]
+
+
+class MessageBar(Rows):
+    def __init__(self) -> None:
+        super().__init__()
+        self.message: Piece = ("", "")
+
+    def show(self, message: Piece) -> None:
+        if message != self.message:
+            self.message = message
+            self.redraw()
+
+    def lay_out(self, width: int, height: int) -> list[Row]:
+        rows = prose(self.message[0][:1000], self.message[1], width)
+        if len(rows) != height:
+            self.styles.height = len(rows)
+        return rows
+
+
+class KeyBar(Rows):
+    def __init__(self, keys: Keymap) -> None:
+        super().__init__()
+        self._keys = keys
+
+    def lay_out(self, width: int, height: int) -> list[Row]:
+        names = [name for name, action in ACTIONS.items() if action.label]
+        for spare in ("", "undo", "term", "reviewed", "export", "play", "next"):
+            names = [name for name in names if name != spare]
+            row: Row = []
+            for name in names:
+                key = self._keys[name] if width >= 110 else self._keys[name].replace("Ctrl+", "^")
+                row += [(f" {key}", f"bold {palette.ACCENT}"), (f" {ACTIONS[name].label} ", palette.QUIET)]
+            if row_width(row) <= width:
+                break
+        return [row]
