@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 
 from dictation.formatting import Term
 from dictation.protocol.operations import Correct, Review, Undo
-from dictation.recognition.commit_policy import Heard
+from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import Span
-from dictation.session.core import Brief
-from dictation.session.durable import Keeper, Opening
+from dictation.session.core import CaseOptions
+from dictation.session.durable import DurableSession, SessionOptions
 from models.recogniser import Word, to_samples
 from scribe_live import warm_up
 
@@ -43,13 +43,13 @@ class Dictation:
 
     def __init__(self, size: int) -> None:
         words = deposition(size + ROUNDS)
-        brief = Brief(script=" ".join(words), terms=(Term("Sreelatha"),))
-        self.keeper = Keeper(Opening(language="en", model="none"), brief)
+        brief = CaseOptions(script=" ".join(words), terms=(Term("Sreelatha"),))
+        self.keeper = DurableSession(SessionOptions(language="en", model="none"), brief)
         self.session = self.keeper.session
         self._words = iter(words)
         self._chance = random.Random(2)
         for _ in range(size // 30):
-            self.session.hear(self._next(30))
+            self.session.commit(self._next(30))
         self.keeper.handle(
             Review(revision=self.session.revisions.latest, start=0, end=len(self.session.document))
         )
@@ -64,11 +64,11 @@ class Dictation:
         at = self._chance.randrange(len(self.session.document) - 100)
         self.keeper.handle(Correct(revision=self.session.revisions.latest, start=at, end=at + 3, text="xyz"))
 
-    def _next(self, count: int) -> Heard:
+    def _next(self, count: int) -> Commit:
         start = self.session.revisions.heard_to
         starts = range(start, start + count * _BEAT, _BEAT)
         words = tuple(Word(f" {next(self._words)}", at, at + _BEAT) for at in starts)
-        return Heard(words, Span(start, words[-1].end), count * _BEAT)
+        return Commit(words, Span(start, words[-1].end), count * _BEAT)
 
 
 def main() -> int:

@@ -41,7 +41,7 @@ class Instant:
     def __init__(self, audio):
         self._ends = {_fingerprint(audio[:end]): end for end in range(_STEP, len(audio), _STEP)}
 
-    def hear(self, request):
+    def transcribe(self, request):
         if request.horizon == 0:
             return []
         # A pass at a pause is marked as 0: its words wait for silence by design, and not for the server.
@@ -49,7 +49,7 @@ class Instant:
         starts = range(len(request.known.split()) * _BEAT, len(request.audio) - _BEAT, _BEAT)
         return [Word(f" {name_of(reached)}", start, start + _BEAT) for start in starts]
 
-    def sketch(self, request):
+    def draft(self, request):
         count = max(1, len(request.audio) // _BEAT - len(request.known.split()))
         return [Word(f" {name_of(self._ends.get(_fingerprint(request.audio), 0))}")] * count
 

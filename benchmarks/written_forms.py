@@ -20,7 +20,7 @@ from platformdirs import user_cache_path
 
 from benchmarks.synthesis import VOICES, load_voice, save_opus, speak
 from dictation.audio.sources import stream_audio
-from dictation.formatting import Conventions, Writer, load_conventions
+from dictation.formatting import Conventions, Formatter, load_conventions
 from dictation.recognition import batch
 from models.lineup import Lineup, choose_model, for_recordings
 from models.recogniser import Request, Word, text_of
@@ -68,7 +68,7 @@ def hear(deposition: Deposition, *, afresh: bool) -> list[Word]:
 
 
 def written(words: list[Word], conventions: Conventions) -> str:
-    writer, text = Writer(conventions), ""
+    writer, text = Formatter(conventions), ""
     for word in words:
         text += word.text
         for change in writer.add([word]):

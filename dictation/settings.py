@@ -54,3 +54,12 @@ def set_default_model(language: str, model: str) -> Path:
     draft.write_bytes(tomlkit.dumps(document).encode())
     draft.replace(path)
     return path
+
+
+def chosen(language: str | None, model: str | None) -> tuple[str, str | None]:
+    """The language and the model, with the settings filling in what the options leave out."""
+    from models.languages import code_of
+
+    settings = load_settings()
+    language = code_of(language or settings.language)
+    return language, model or settings.models.get(language)

@@ -78,7 +78,7 @@ def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:
     threads = min(max(cores - (draft_threads if draft else 0), 1), _MOST_THREADS)
     workers = -(-cores // threads)
     recogniser = Whisper(final, Share(workers, threads))
-    recogniser.sketch(trial)
+    recogniser.draft(trial)
     drafter = draft.name if draft else final.name
     log.info("Final text: %s. Drafts: %s. Running on %s.", final.name, drafter, recogniser.hardware)
     return Lineup(recogniser, draft, workers)
@@ -97,5 +97,5 @@ def _quickest_needed(final: Prepared, share: Share, trial: Request) -> Whisper |
 
 def _seconds_for(draft: Recogniser, trial: Request) -> float:
     started = time.perf_counter()
-    draft.sketch(trial)
+    draft.draft(trial)
     return time.perf_counter() - started

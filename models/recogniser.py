@@ -73,11 +73,11 @@ class Recogniser(Protocol):
     def translates(self) -> bool:
         """Whether it was trained to translate into English."""
 
-    def hear(self, request: Request) -> list[Word]:
+    def transcribe(self, request: Request) -> list[Word]:
         """The best words, timed from the start of the audio."""
 
-    def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
-        """`hear` for several whole stretches of speech at once."""
+    def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
+        """`transcribe` for several whole stretches of speech at once."""
 
-    def sketch(self, request: Request) -> list[Word]:
+    def draft(self, request: Request) -> list[Word]:
         """Provisional words, as soon as possible, and with no times."""

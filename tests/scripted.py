@@ -28,8 +28,8 @@ class Scripted(StandIn):
         first, second = recording()[self._words[0].start : _PAUSE], recording()[_PAUSE : self._words[-1].end]
         return np.concatenate([first, np.zeros(to_samples(pause), np.float32), second])
 
-    def hear(self, request):
-        words = super().hear(replace(request, known=""))
+    def transcribe(self, request):
+        words = super().transcribe(replace(request, known=""))
         for known in request.known.split():
             if words and words[0].text.strip().lower() == known.lower():
                 del words[0]
@@ -48,8 +48,8 @@ class OneEngine:
 
     name = "base"
 
-    def hear(self, request):
-        return self.recogniser.hear(request)
+    def transcribe(self, request):
+        return self.recogniser.transcribe(request)
 
     def get(self, language):
         self.languages.append(language)

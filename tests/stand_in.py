@@ -14,7 +14,7 @@ import soxr
 from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
 from dictation.protocol import events
-from dictation.recognition.endpointing import Backlog
+from dictation.recognition.endpointing import Endpointer
 from dictation.recognition.engine import Engine
 from models.lineup import Lineup
 from models.recogniser import SAMPLE_RATE, Word, to_samples
@@ -31,7 +31,7 @@ def recording():
 
 @cache
 def spoken():
-    backlog = Backlog()
+    backlog = Endpointer()
     backlog.add(recording())
     spans = [span for utterance in backlog.utterances for span in utterance.spans]
     starts = [start for span in spans for start in range(span.start, span.end - _BEAT, _BEAT)]
@@ -56,7 +56,7 @@ class StandIn:
         self._spectrum, self._words = np.fft.rfft(whole, _FFT), spoken()
         self._energy = np.cumsum(np.pad(whole, (1, 2 * _FFT)) ** 2)
 
-    def hear(self, request):
+    def transcribe(self, request):
         self.requests.append(request)
         if request.horizon == 0:  # Only the mark between two utterances is wanted, and there is none.
             return []

@@ -36,7 +36,7 @@ _AS_IT_COMES = {
 
 
 @dataclass(frozen=True)
-class Sent:
+class UntrustedFile:
     """A recording from a client, and so not to be trusted. A `live` one is still arriving."""
 
     file: Any
@@ -68,16 +68,16 @@ def from_pcm(pcm: bytes) -> Audio:
 
 
 @contextmanager
-def _opened(path: Path | Sent) -> Iterator[av.container.InputContainer]:
+def _opened(path: Path | UntrustedFile) -> Iterator[av.container.InputContainer]:
     options = {"protocol_whitelist": "file"}  # A playlist may open no URL.
-    if isinstance(path, Sent):
+    if isinstance(path, UntrustedFile):
         options = _FROM_THE_NETWORK | (_AS_IT_COMES if path.live else {})
         if not path.live:
             path.file.seek(0)
     try:
         with (
             # As a file object, so that a name with a colon is no protocol.
-            nullcontext(path.file) if isinstance(path, Sent) else path.open("rb") as file,
+            nullcontext(path.file) if isinstance(path, UntrustedFile) else path.open("rb") as file,
             av.open(file, "r", options=options, metadata_errors="replace") as container,
         ):
             if not container.streams.audio:
@@ -92,13 +92,13 @@ def _opened(path: Path | Sent) -> Iterator[av.container.InputContainer]:
         raise ScribeError(f"{path} cannot be read ({error.strerror}). Check the name of the file.") from error
 
 
-def seconds_in(path: Path | Sent) -> float | None:
+def seconds_in(path: Path | UntrustedFile) -> float | None:
     """The length that the file claims, if it does."""
     with _opened(path) as container:
         return container.duration / av.time_base if container.duration else None
 
 
-def stream_audio(path: Path | Sent) -> Generator[Audio, None, None]:
+def stream_audio(path: Path | UntrustedFile) -> Generator[Audio, None, None]:
     """The first sound track at 16 kHz, with its channels mixed."""
     samples = 0
     with _opened(path) as container:
@@ -114,7 +114,7 @@ def stream_audio(path: Path | Sent) -> Generator[Audio, None, None]:
         raise ScribeError(f"{path} holds no audio. Check that it plays, or copy it again.")
 
 
-def frame_lengths(path: Sent) -> Generator[float, None, None]:
+def frame_lengths(path: UntrustedFile) -> Generator[float, None, None]:
     """The seconds in each frame, as decoded. They add up to the true length, whatever the file claims."""
     seconds, kinds = 0.0, set()
     with _opened(path) as container:
@@ -129,10 +129,10 @@ def frame_lengths(path: Sent) -> Generator[float, None, None]:
             raise _damaged(path, seconds) from error
 
 
-def _frames(container: av.container.InputContainer, path: Path | Sent) -> Iterator[av.AudioFrame]:
+def _frames(container: av.container.InputContainer, path: Path | UntrustedFile) -> Iterator[av.AudioFrame]:
     for frame in container.decode(audio=0):
         # At a rate of 1 Hz, one small frame would become an hour of audio in memory.
-        if isinstance(path, Sent) and frame.sample_rate not in SENT_RATES:
+        if isinstance(path, UntrustedFile) and frame.sample_rate not in SENT_RATES:
             raise ScribeError(
                 f"{path} has a sample rate of {frame.sample_rate} Hz. "
                 f"Convert it to one from {SENT_RATES[0]} to {SENT_RATES[-1]}."
@@ -140,7 +140,7 @@ def _frames(container: av.container.InputContainer, path: Path | Sent) -> Iterat
         yield frame
 
 
-def _damaged(path: Path | Sent, at: float) -> ScribeError:
+def _damaged(path: Path | UntrustedFile, at: float) -> ScribeError:
     minutes, seconds = divmod(int(at), 60)
     return ScribeError(
         f"{path} is cut short or damaged at {minutes}:{seconds:02}, so the rest was not heard. "

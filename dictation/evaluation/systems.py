@@ -7,61 +7,60 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from dictation.evaluation.options import TranscribeOptions
 from scribe_live import Layout, Row, ScribeError, read_set
-from scribe_live.evaluation.measure import Measurement, Scoring
+from scribe_live.evaluation.measure import Measurement, Scoring, Track
 from scribe_live.evaluation.sets import EvaluationSet
 from scribe_live.report.build import Entrant
 from scribe_live.report.tables import counted
-from tui.options.evaluation import Hearing
-from tui.output.console import track
 
 if TYPE_CHECKING:
-    from dictation.evaluation.transcribe import Listener
+    from dictation.evaluation.transcribe import SetTranscriber
 
 
 class Candidate:
     """A system that is checked and ready, with the long work still to do."""
 
-    def __init__(self, name: str, rows: Sequence[Row], listener: "Listener | None" = None) -> None:
-        self.name, self._rows, self._listener = name, rows, listener
+    def __init__(self, name: str, rows: Sequence[Row], transcriber: "SetTranscriber | None" = None) -> None:
+        self.name, self._rows, self._transcriber = name, rows, transcriber
         self.notes: list[str] = []
 
-    def measure(self, scoring: Scoring) -> Entrant:
-        texts, made = self._listener.transcribe() if self._listener else ({}, None)
+    def measure(self, scoring: Scoring, track: Track) -> Entrant:
+        texts, made = self._transcriber.transcribe() if self._transcriber else ({}, None)
         rows = [
             replace(row, hypothesis=texts[at]) if at in texts else row for at, row in enumerate(self._rows)
         ]
         return Entrant(self.name, Measurement(rows, scoring, track), made)
 
 
-def candidate(found: EvaluationSet, scoring: Scoring, hearing: Hearing) -> Candidate:
+def candidate(found: EvaluationSet, scoring: Scoring, options: TranscribeOptions) -> Candidate:
     """The set's own hypotheses, and a model's where it has none."""
     column = found.column_of("hypothesis") or ""
-    unheard = sorted(found.unheard + found.blank * bool(hearing.model))
-    for at in () if hearing.afresh else unheard:
+    unheard = sorted(found.unheard + found.blank * bool(options.model))
+    for at in () if options.afresh else unheard:
         if found.recording(at) is None:
             raise found.missing("hypothesis", at)
-    if hearing.afresh:
+    if options.afresh:
         unheard = list(range(len(found.rows)))
     if unheard:
-        from dictation.evaluation.transcribe import Listener
+        from dictation.evaluation.transcribe import SetTranscriber
 
-        listener = Listener(found, unheard, scoring, hearing)
+        transcriber = SetTranscriber(found, unheard, scoring, options)
         if len(unheard) == len(found.rows):
-            return Candidate(listener.name, found.rows, listener)
-        chosen = Candidate(f"{column} + {listener.name}", found.rows, listener)
+            return Candidate(transcriber.name, found.rows, transcriber)
+        chosen = Candidate(f"{column} + {transcriber.name}", found.rows, transcriber)
         chosen.notes.append(
-            f"Two systems are mixed: {listener.name} transcribed {counted(len(unheard), 'row')}, "
+            f"Two systems are mixed: {transcriber.name} transcribed {counted(len(unheard), 'row')}, "
             f"and the rest are from the column {column!r}."
         )
     else:
         chosen = Candidate(column, found.rows)
-        if hearing.model:
+        if options.model:
             chosen.notes.append(
-                f"The model {hearing.model} was not used, since every row has a hypothesis. "
+                f"The model {options.model} was not used, since every row has a hypothesis. "
                 "To score the model, add --retranscribe."
             )
-    if found.blank and not hearing.model:
+    if found.blank and not options.model:
         chosen.notes.append(
             f"An empty {column!r} was scored as no words heard, in {counted(len(found.blank), 'row')} "
             f"with audio (first, {found.rows[found.blank[0]].place}). To transcribe them, give --model."
@@ -88,10 +87,10 @@ def _paired(rows: Sequence[Row], path: Path, layout: Layout) -> list[Row]:
 
 
 def candidates(
-    found: EvaluationSet, against: str | None, scoring: Scoring, hearing: Hearing
+    found: EvaluationSet, against: str | None, scoring: Scoring, options: TranscribeOptions
 ) -> tuple[Candidate, Candidate | None]:
     """`against` is a column of the set, else a file, else a model."""
-    ours = candidate(found, scoring, hearing)
+    ours = candidate(found, scoring, options)
     if against is None:
         return ours, None
     if found.has(against):
@@ -104,7 +103,7 @@ def candidates(
         if ours.name == found.column_of("hypothesis"):
             ours.name = found.name
     elif found.column_of("audio"):
-        theirs = candidate(found, scoring, replace(hearing, model=against, afresh=True))
+        theirs = candidate(found, scoring, replace(options, model=against, afresh=True))
     else:
         raise ScribeError(
             f"--against {against} names no column and no file, and the set has no audio for a model. "

@@ -13,11 +13,12 @@ import dictation
 import models
 import scribe_live
 from dictation.audio.sources import stream_audio
+from dictation.evaluation.options import TranscribeOptions
 from dictation.protocol.events import Done
 from dictation.recognition.modes import check_mode
-from dictation.session.core import Brief
+from dictation.session.core import CaseOptions
 from dictation.session.offline import Task, transcribe_at_full_speed
-from dictation.settings import home_folder
+from dictation.settings import chosen, home_folder
 from dictation.vocabulary import read_terms
 from models.lineup import Lineup, choose_model, for_recordings
 from models.recogniser import Audio
@@ -27,9 +28,6 @@ from scribe_live.evaluation.measure import Scoring
 from scribe_live.evaluation.sets import EvaluationSet, Recording, as_file, digest
 from scribe_live.report.provenance import Transcription, files_digest
 from scribe_live.report.tables import counted
-from tui.options import dictation as options
-from tui.options.evaluation import Hearing
-from tui.output.console import notice, track
 
 
 class _Clip(msgspec.Struct, frozen=True):
@@ -75,25 +73,29 @@ def _blocks(clip: _Clip) -> Iterable[Audio]:
         return list(stream_audio(path))
 
 
-class Listener:
+class SetTranscriber:
     """Making one checks the rows and fetches the models, so that no fault waits for the end of a long run."""
 
-    def __init__(self, found: EvaluationSet, rows: Sequence[int], scoring: Scoring, hearing: Hearing) -> None:
-        self._clips = [_clip(found, at, scoring) for at in track(rows, "Checking the audio", len(rows))]
+    def __init__(
+        self, found: EvaluationSet, rows: Sequence[int], scoring: Scoring, options: TranscribeOptions
+    ) -> None:
+        self._clips = [
+            _clip(found, at, scoring) for at in options.track(rows, "Checking the audio", len(rows))
+        ]
         self._task = Task(
             language="",
             mode=scoring.mode,
-            style=read_text(hearing.style) if hearing.style else "",
-            brief=Brief(terms=read_terms(hearing.vocabulary) if hearing.vocabulary else ()),
-            beam=hearing.beam,
+            style=read_text(options.style) if options.style else "",
+            brief=CaseOptions(terms=read_terms(options.vocabulary) if options.vocabulary else ()),
+            beam=options.beam,
         )
         self._models = {
-            language: choose_model(*options.chosen(language, hearing.model))
+            language: choose_model(*chosen(language, options.model))
             for language in dict.fromkeys(clip.language for clip in self._clips)
         }
         for model in self._models.values():
             check_mode(model.name, scoring.mode)
-        self._kept = hearing.kept
+        self._options = options
         self._versions = {"ctranslate2": version("ctranslate2")}
         code = [Path(package.__file__ or "").parent for package in (dictation, models, scribe_live)]
         own = [home_folder() / "style.toml", home_folder() / "commands"]
@@ -115,12 +117,16 @@ class Listener:
                 if self._models[clip.language] == model
             }
             for clip, key in keys.items():
-                if (text := self._kept.get(key)) is not None:
+                if (text := self._options.kept.get(key)) is not None:
                     texts[clip.at] = text
             left = {clip: key for clip, key in keys.items() if clip.at not in texts}
             done = f" {len(keys) - len(left):,} done in an earlier run." * (len(left) < len(keys))
-            notice(f"Transcribing {counted(len(left), 'row')} with {model.name}.{done}")
-            texts.update(track(self._hear_all(model, left), "Transcribing", len(left)) if left else ())
+            self._options.notice(f"Transcribing {counted(len(left), 'row')} with {model.name}.{done}")
+            texts.update(
+                self._options.track(self._transcribe_all(model, left), "Transcribing", len(left))
+                if left
+                else ()
+            )
         return texts, Transcription(
             rows=len(texts),
             models=weights,
@@ -130,14 +136,14 @@ class Listener:
             versions=self._versions,
         )
 
-    def _hear_all(self, model: Prepared, keys: dict[_Clip, str]) -> Iterator[tuple[int, str]]:
+    def _transcribe_all(self, model: Prepared, keys: dict[_Clip, str]) -> Iterator[tuple[int, str]]:
         """A short clip keeps only one worker busy, so several are heard at once."""
         lineup = for_recordings(model)
         pool = ThreadPoolExecutor(lineup.workers)
         running: set[Future[tuple[int, str]]] = set()
         try:
             for clip, key in keys.items():
-                running.add(pool.submit(self._hear, lineup, clip, _blocks(clip), key))
+                running.add(pool.submit(self._transcribe, lineup, clip, _blocks(clip), key))
                 if len(running) > lineup.workers:
                     finished, running = wait(running, return_when=FIRST_COMPLETED)
                     yield from (each.result() for each in finished)
@@ -148,10 +154,10 @@ class Listener:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _hear(self, lineup: Lineup, clip: _Clip, blocks: Iterable[Audio], key: str) -> tuple[int, str]:
+    def _transcribe(self, lineup: Lineup, clip: _Clip, blocks: Iterable[Audio], key: str) -> tuple[int, str]:
         task = msgspec.structs.replace(self._task, language=clip.language)
         with _named(clip.where):
             events = transcribe_at_full_speed(blocks, lineup, task)
             (text,) = [event.text for event in events if isinstance(event, Done)]
-        self._kept.put(key, text)
+        self._options.kept.put(key, text)
         return clip.at, text

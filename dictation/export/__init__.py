@@ -8,13 +8,13 @@ from dictation.export.docx import to_docx
 from dictation.export.odt import to_odt
 from dictation.export.plain import to_json, to_text
 from dictation.export.subtitles import to_srt, to_vtt
-from dictation.export.transcript import Paper
+from dictation.export.transcript import Transcript
 from dictation.journal.journal import write_whole
 from scribe_live.errors import ScribeError
 
-__all__ = ["Paper", "check_target", "write_export"]
+__all__ = ["Transcript", "check_target", "write_export"]
 
-FORMATS: dict[str, Callable[[Paper], bytes]] = {
+FORMATS: dict[str, Callable[[Transcript], bytes]] = {
     ".odt": to_odt,
     ".docx": to_docx,
     ".txt": to_text,
@@ -31,7 +31,7 @@ def check_target(path: Path, *, overwrite: bool = False) -> None:
         raise ScribeError(f"{path} exists already. Choose another name, or add --force to replace it.")
 
 
-def write_export(paper: Paper, path: Path, *, overwrite: bool = False) -> None:
+def write_export(paper: Transcript, path: Path, *, overwrite: bool = False) -> None:
     """A failure leaves no half of a file, and an earlier one unharmed."""
     check_target(path, overwrite=overwrite)
     content = FORMATS[path.suffix.lower()](paper)

@@ -12,10 +12,10 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt
 
-from dictation.export.transcript import LATIN_FONT, Paper
+from dictation.export.transcript import LATIN_FONT, Transcript
 
 
-def to_docx(paper: Paper) -> bytes:
+def to_docx(paper: Transcript) -> bytes:
     document = docx.Document()
     _describe(document, paper)
     _set_fonts(document, paper)
@@ -39,14 +39,14 @@ def _element(tag: str, **attributes: str) -> Any:
     return OxmlElement(tag, {qn(f"w:{name}"): value for name, value in attributes.items()})
 
 
-def _describe(document: Document, paper: Paper) -> None:
+def _describe(document: Document, paper: Transcript) -> None:
     facts = document.core_properties
     facts.title, facts.language = paper.title, paper.language
     facts.author = facts.comments = ""
     facts.created, facts.modified = datetime.fromtimestamp(paper.details.created, UTC), datetime.now(UTC)
 
 
-def _set_fonts(document: Document, paper: Paper) -> None:
+def _set_fonts(document: Document, paper: Transcript) -> None:
     """Indic text takes its font, size and language from the complex-script settings alone."""
     document.styles["Normal"].element.get_or_add_rPr().extend(
         [

@@ -4,7 +4,7 @@ from io import BytesIO
 
 from odfdo import Document, Element, List, ListItem, Paragraph
 
-from dictation.export.transcript import LATIN_FONT, Paper
+from dictation.export.transcript import LATIN_FONT, Transcript
 
 _PAGE = """<style:page-layout style:name="A4">
 <style:page-layout-properties fo:page-width="21cm" fo:page-height="29.7cm" fo:margin-top="2.5cm"
@@ -29,7 +29,7 @@ _CENTRED = {"fo:text-align": "center"}
 _BOLD = {"fo:font-weight": "bold", "style:font-weight-complex": "bold"}
 
 
-def to_odt(paper: Paper) -> bytes:
+def to_odt(paper: Transcript) -> bytes:
     document = Document("text")
     document.meta.title, document.meta.language = paper.title, paper.language
     fonts = _fonts(paper)
@@ -53,7 +53,7 @@ def to_odt(paper: Paper) -> bytes:
     return file.getvalue()
 
 
-def _fonts(paper: Paper) -> dict[str, str]:
+def _fonts(paper: Transcript) -> dict[str, str]:
     """Indic text takes its font, size and language from the complex-script settings alone."""
     latin, indic = paper.locale, paper.complex_locale
     return {

@@ -2,18 +2,18 @@
 
 import msgspec
 
-from dictation.export.transcript import Paper
+from dictation.export.transcript import Transcript
 from dictation.journal.store import local_time
 from models.recogniser import to_seconds
 
 _JSON_VERSION = 1
 
 
-def to_text(paper: Paper) -> bytes:
+def to_text(paper: Transcript) -> bytes:
     return ("\n\n".join(filter(None, (paper.details.heading, paper.text))) + "\n").encode()
 
 
-def to_json(paper: Paper) -> bytes:
+def to_json(paper: Transcript) -> bytes:
     """What was heard is left out, since it holds the words that were scratched."""
     details = paper.details
     words = [

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import regex
 
 from dictation.document.runs import Run, text_in
-from dictation.export.transcript import Paper, printable
+from dictation.export.transcript import Transcript, printable
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 
@@ -17,7 +17,7 @@ _LONGEST, _SHORTEST, _PAUSE = to_samples(7), to_samples(0.5), to_samples(1.5)
 _SRT_MARKUP = regex.compile(r"<(?=[/a-zA-Z])|\{(?=\\)|--(?=>)")
 
 
-def to_srt(paper: Paper) -> bytes:
+def to_srt(paper: Transcript) -> bytes:
     blocks = [
         "{}\n{} --> {}\n{}\n".format(
             number, _stamp(start, ","), _stamp(end, ","), _SRT_MARKUP.sub("\\g<0>\u2060", text)
@@ -27,7 +27,7 @@ def to_srt(paper: Paper) -> bytes:
     return "\n".join(blocks).encode()
 
 
-def to_vtt(paper: Paper) -> bytes:
+def to_vtt(paper: Transcript) -> bytes:
     blocks = [
         f"{_stamp(start, '.')} --> {_stamp(end, '.')}\n{html.escape(text, quote=False)}\n"
         for start, end, text in _cues(paper)
@@ -35,7 +35,7 @@ def to_vtt(paper: Paper) -> bytes:
     return "\n".join(["WEBVTT\n", *blocks]).encode()
 
 
-def _cues(paper: Paper) -> Iterator[tuple[int, int, str]]:
+def _cues(paper: Transcript) -> Iterator[tuple[int, int, str]]:
     """They never overlap. Typed text has no time of its own, and gets a moment where it stands."""
     groups: list[list[Run]] = []
     for word in paper.words():

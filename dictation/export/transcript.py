@@ -39,13 +39,13 @@ _LOCALES = {
 
 
 @dataclass(frozen=True)
-class Paper:
+class Transcript:
     id: str
     details: Details
     runs: list[Run]
 
     @classmethod
-    def of(cls, folder: Folder, heading: str | None = None) -> "Paper":
+    def of(cls, folder: Folder, heading: str | None = None) -> "Transcript":
         details = folder.details()
         document = Revisions(entry for _, entry in folder.entries()).document
         runs = [run for _, run in document.runs() if run.text]

@@ -16,17 +16,17 @@ _MEMORY = 0.99  # An operator gets quicker, so the last hundred corrections matt
 _MOST_RATIO = 10  # Past this, the operator was called away.
 
 
-class Calibration(msgspec.Struct, frozen=True):
+class OperatorPace(msgspec.Struct, frozen=True):
     version: Literal[1] = 1
     corrections: int = 0
     measured: float = 0
     predicted: float = 0
 
-    def after(self, measured: float, predicted: float) -> "Calibration":
+    def after(self, measured: float, predicted: float) -> "OperatorPace":
         if not 0 < measured <= predicted * _MOST_RATIO:
             return self
         sums = self.measured * _MEMORY + measured, self.predicted * _MEMORY + predicted
-        return Calibration(1, self.corrections + 1, *sums)
+        return OperatorPace(1, self.corrections + 1, *sums)
 
     def pace(self, costs: CostModel) -> float:
         """What to multiply the model's times by. Weights that the user has set are left as they are."""
@@ -39,7 +39,7 @@ class Calibration(msgspec.Struct, frozen=True):
         return msgspec.structs.replace(costs, **{name: getattr(costs, name) * pace for name in _WEIGHTS})
 
     @classmethod
-    def load(cls, path: Path) -> "Calibration":
+    def load(cls, path: Path) -> "OperatorPace":
         try:
             return msgspec.json.decode(path.read_bytes(), type=cls)
         except FileNotFoundError:

@@ -14,7 +14,7 @@ from scribe_live import CostModel, CriticalError, Domain, LiveScorer, Score, Tim
 _SETTLED = 40
 
 
-class Reading:
+class ScriptScore:
     def __init__(self, script: str, language: str, domain: Domain, costs: CostModel) -> None:
         self._new_scorer = partial(LiveScorer, script, language, costs=costs)
         self._scorer = self._new_scorer(domain)

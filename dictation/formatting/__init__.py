@@ -2,8 +2,8 @@
 
 from dictation.formatting.conventions import Conventions, load_conventions
 from dictation.formatting.diff import Change
-from dictation.formatting.formatter import Writer, write
+from dictation.formatting.formatter import Formatter, write
 from dictation.formatting.style import Style
 from dictation.formatting.terms import Term, are_ordinary
 
-__all__ = ["Change", "Conventions", "Style", "Term", "Writer", "are_ordinary", "load_conventions", "write"]
+__all__ = ["Change", "Conventions", "Formatter", "Style", "Term", "are_ordinary", "load_conventions", "write"]

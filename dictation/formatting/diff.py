@@ -7,7 +7,7 @@ import msgspec
 import regex
 from rapidfuzz.distance import Postfix, Prefix
 
-from dictation.formatting.output import Piece, text_of
+from dictation.formatting.output import Fragment, text_of
 
 Cause = Literal["format", "command"]
 
@@ -24,7 +24,7 @@ class Change(msgspec.Struct, frozen=True):
         return text[: self.start] + self.text + text[self.end :]
 
 
-def changes_between(old: list[Piece], new: list[Piece], length: int) -> list[Change]:
+def changes_between(old: list[Fragment], new: list[Fragment], length: int) -> list[Change]:
     """Both lists cover the same heard text, and `old` ends a dictated text of `length` code points."""
     changes = []
     offset = length - len(text_of(old))
@@ -37,13 +37,13 @@ def changes_between(old: list[Piece], new: list[Piece], length: int) -> list[Cha
     return changes
 
 
-def _stretches(old: list[Piece], new: list[Piece]) -> Iterator[tuple[list[Piece], list[Piece]]]:
+def _stretches(old: list[Fragment], new: list[Fragment]) -> Iterator[tuple[list[Fragment], list[Fragment]]]:
     """Both lists, cut wherever both have a boundary."""
     cuts = sorted({piece.end for piece in old} & {piece.end for piece in new})
     yield from zip(_cut(old, cuts), _cut(new, cuts), strict=True)
 
 
-def _cut(pieces: list[Piece], cuts: list[int]) -> Iterator[list[Piece]]:
+def _cut(pieces: list[Fragment], cuts: list[int]) -> Iterator[list[Fragment]]:
     index = 0
     for cut in cuts:
         first = index

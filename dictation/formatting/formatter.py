@@ -12,10 +12,10 @@ from dictation.formatting.conventions import Conventions
 from dictation.formatting.diff import Change, changes_between
 from dictation.formatting.itn import Place, read_form
 from dictation.formatting.modes import in_latin, unpunctuated
-from dictation.formatting.output import REACH, Page, Piece, Step, text_of
+from dictation.formatting.output import REACH, Fragment, Page, Step, text_of
 from dictation.formatting.patterns import starts_sentence
 from dictation.formatting.terms import Term, Terms
-from dictation.formatting.tokens import Heard, Token, tokenise
+from dictation.formatting.tokens import Token, TokenStream, tokenise
 from models.recogniser import Word, to_samples
 
 PAUSE = to_samples(0.35)
@@ -25,11 +25,11 @@ _GROWING = 2
 """The last tokens may yet become one: "10" and "." before "30"."""
 
 
-class Writer:
-    _settled: list[Piece]
+class Formatter:
+    _settled: list[Fragment]
     _open: str
     """The heard text after the settled pieces."""
-    _shown: list[Piece]
+    _shown: list[Fragment]
     """What the dictated text ends with now."""
 
     def __init__(self, conventions: Conventions, text: str = "") -> None:
@@ -50,7 +50,7 @@ class Writer:
         start, text, shown = self._settled[-1].end, self._open, self._shown
         self._shown = self._write_open()
         arrived = [
-            Piece(first := max(piece.start, known), piece.end, text[first - start : piece.end - start])
+            Fragment(first := max(piece.start, known), piece.end, text[first - start : piece.end - start])
             for piece in self._shown
             if piece.end > known
         ]
@@ -71,8 +71,8 @@ class Writer:
         """This case's vocabulary. It applies from the last few words on."""
         self._terms = Terms(terms)
 
-    def _start_after(self, text: str, last: Piece | None = None) -> None:
-        sealed = Piece(
+    def _start_after(self, text: str, last: Fragment | None = None) -> None:
+        sealed = Fragment(
             0,
             0,
             text,
@@ -92,11 +92,11 @@ class Writer:
         if any(map(str.isalnum, word.text)):
             self._last_sound = word.end
 
-    def _write_open(self) -> list[Piece]:
+    def _write_open(self) -> list[Fragment]:
         """All pieces within reach. Those that no later word can affect become settled."""
         start = self._settled[-1].end
         tokens = self._context + tokenise(self._open, start, self._pauses)
-        heard, page = Heard(tokens), Page(list(self._settled))
+        heard, page = TokenStream(tokens), Page(list(self._settled))
         index = len(self._context)
         unsettled = None
         while index < len(tokens):
@@ -107,7 +107,7 @@ class Writer:
             page.apply(taken)
             index = taken.end
         if spaces := self._open[page.last.end - start :]:
-            page.pieces.append(Piece(page.last.end, page.last.end + len(spaces), spaces))
+            page.pieces.append(Fragment(page.last.end, page.last.end + len(spaces), spaces))
         if unsettled is not None:
             self._context = tokens[max(0, unsettled - _CONTEXT) : unsettled]
             self._open = self._open[self._settled[-1].end - start :]
@@ -122,7 +122,7 @@ class Writer:
 
 def write(text: str, conventions: Conventions, terms: Iterable[Term] = ()) -> str:
     """The written form of a whole text."""
-    heard, page, vocabulary = Heard(tokenise(text)), Page([Piece(0, 0, "", "sealed")]), Terms(terms)
+    heard, page, vocabulary = TokenStream(tokenise(text)), Page([Fragment(0, 0, "", "sealed")]), Terms(terms)
     index = 0
     while index < len(heard.tokens):
         taken = step(heard, page, index, conventions, vocabulary)
@@ -131,7 +131,7 @@ def write(text: str, conventions: Conventions, terms: Iterable[Term] = ()) -> st
     return text_of(page.pieces) + text[page.last.end :]
 
 
-def step(heard: Heard, page: Page, index: int, conventions: Conventions, terms: Terms) -> Step:
+def step(heard: TokenStream, page: Page, index: int, conventions: Conventions, terms: Terms) -> Step:
     taken, is_term = _in_own_script(heard, page, index, conventions, terms)
     mode = conventions.mode
     if mode == "verbatim":
@@ -142,7 +142,7 @@ def step(heard: Heard, page: Page, index: int, conventions: Conventions, terms: 
 
 
 def _in_own_script(
-    heard: Heard, page: Page, index: int, conventions: Conventions, terms: Terms
+    heard: TokenStream, page: Page, index: int, conventions: Conventions, terms: Terms
 ) -> tuple[Step, bool]:
     """The step, and whether it writes one of this case's terms."""
     if obeyed := conventions.commands.obey(heard, page, index):
@@ -159,7 +159,7 @@ def _in_own_script(
     pieces = []
     for text, end in parts or ():
         token = heard[index]
-        pieces.append(Piece(token.start, heard[end - 1].end, token.gap + text, "form", token.after_pause))
+        pieces.append(Fragment(token.start, heard[end - 1].end, token.gap + text, "form", token.after_pause))
         index = end
     if not pieces:
         token = heard[index]
@@ -170,12 +170,12 @@ def _in_own_script(
             and token.text[1:].islower()
         )
         text = token.text.lower() if is_small else token.text
-        pieces.append(Piece(token.start, token.end, token.gap + text, "heard", token.after_pause))
+        pieces.append(Fragment(token.start, token.end, token.gap + text, "heard", token.after_pause))
         index += 1
     return Step([_following(page.last, pieces[0]), *pieces[1:]], index), bool(term)
 
 
-def _following(last: Piece, piece: Piece) -> Piece:
+def _following(last: Fragment, piece: Fragment) -> Fragment:
     """With the spacing and the capital that a command before it calls for."""
     word = piece.text.lstrip()
     gap = "" if last.closes_gap else piece.text.removesuffix(word)

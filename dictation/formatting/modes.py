@@ -6,9 +6,9 @@ import msgspec
 import regex
 
 from dictation.formatting.commands.match import CommandFile
-from dictation.formatting.output import Page, Piece
+from dictation.formatting.output import Fragment, Page
 from dictation.formatting.patterns import starts_sentence
-from dictation.formatting.tokens import GUESSED_MARKS, Heard
+from dictation.formatting.tokens import GUESSED_MARKS, TokenStream
 from scribe_live.modes import Mode
 from scribe_live.scripts import Loanwords, mix_codes, romanise
 
@@ -34,7 +34,7 @@ def commands_in(mode: Mode, file: CommandFile, loanwords: Loanwords) -> CommandF
     return msgspec.structs.replace(file, commands=commands, stock=stock)
 
 
-def unpunctuated(piece: Piece, heard: Heard, page: Page, index: int) -> Piece:
+def unpunctuated(piece: Fragment, heard: TokenStream, page: Page, index: int) -> Fragment:
     """Marks are the recogniser's guesses, and none of them was said."""
     token = heard[index]
     if token.key in _UNSPOKEN or (token.key == "-" and token.gap and not heard.attached(index + 1)):
@@ -45,7 +45,7 @@ def unpunctuated(piece: Piece, heard: Heard, page: Page, index: int) -> Piece:
     return replace(piece, text=" " * bool(page.ending(1).strip()) + piece.text.lstrip())
 
 
-def in_latin(pieces: list[Piece], page: Page, mode: Mode, loanwords: Loanwords) -> list[Piece]:
+def in_latin(pieces: list[Fragment], page: Page, mode: Mode, loanwords: Loanwords) -> list[Fragment]:
     """A command's own text is in the right letters already, but not the words that an undo brings back."""
     respell = romanise if mode == "translit" else mix_codes
     first, *rest = (

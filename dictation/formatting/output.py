@@ -12,7 +12,7 @@ Next = Literal["as heard", "capital", "small"]
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class Fragment:
     start: int
     end: int
     """Its span of all that was heard."""
@@ -29,7 +29,7 @@ class Piece:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    pieces: list[Piece]
+    pieces: list[Fragment]
     end: int
     """The index of the next token."""
     replaces: int = 0
@@ -37,14 +37,14 @@ class Step:
 
 
 class Page:
-    def __init__(self, pieces: list[Piece]) -> None:
+    def __init__(self, pieces: list[Fragment]) -> None:
         self.pieces = pieces
 
     @property
-    def last(self) -> Piece:
+    def last(self) -> Fragment:
         return self.pieces[-1]
 
-    def backwards(self) -> Iterator[Piece]:
+    def backwards(self) -> Iterator[Fragment]:
         horizon = self.last.end - REACH
         for piece in reversed(self.pieces):
             if piece.end < horizon:
@@ -60,12 +60,12 @@ class Page:
                 return text[-size:]
         return "…" + text  # All within reach was scratched, but the page is not empty.
 
-    def latest(self, count: int) -> list[Piece]:
+    def latest(self, count: int) -> list[Fragment]:
         return self.pieces[len(self.pieces) - count :]
 
     def apply(self, step: Step) -> None:
         self.pieces[len(self.pieces) - step.replaces :] = step.pieces
 
 
-def text_of(pieces: list[Piece]) -> str:
+def text_of(pieces: list[Fragment]) -> str:
     return "".join(piece.text for piece in pieces)

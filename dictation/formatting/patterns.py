@@ -7,7 +7,7 @@ mark or a pause, `^` the start of a sentence, and `$` the end of what has been h
 from collections.abc import Iterable
 
 from dictation.formatting.output import Page
-from dictation.formatting.tokens import GUESSED_MARKS, STOPS, Heard, fold
+from dictation.formatting.tokens import GUESSED_MARKS, STOPS, TokenStream, fold
 
 LONGEST_SIDE = 4
 Choices = frozenset[str]
@@ -24,14 +24,14 @@ class Pattern:
         if max(len(self._before), len(self._after)) > LONGEST_SIDE:
             raise ValueError(f'the pattern "{text}" has more than {LONGEST_SIDE} words on one side of _')
 
-    def fits(self, heard: Heard, page: Page, start: int, end: int) -> bool:
+    def fits(self, heard: TokenStream, page: Page, start: int, end: int) -> bool:
         return all(
             _fits_before(choices, heard, page, start - 1 - step, start)
             for step, choices in enumerate(self._before)
         ) and all(_fits_after(choices, heard, end + step) for step, choices in enumerate(self._after))
 
 
-def any_fits(patterns: Iterable[Pattern], heard: Heard, page: Page, start: int, end: int) -> bool:
+def any_fits(patterns: Iterable[Pattern], heard: TokenStream, page: Page, start: int, end: int) -> bool:
     return any(pattern.fits(heard, page, start, end) for pattern in patterns)
 
 
@@ -40,7 +40,7 @@ def starts_sentence(page: Page) -> bool:
     return not ending or ending[-1] in STOPS or ending[-1] == "\n"
 
 
-def _fits_before(choices: Choices, heard: Heard, page: Page, index: int, phrase: int) -> bool:
+def _fits_before(choices: Choices, heard: TokenStream, page: Page, index: int, phrase: int) -> bool:
     token = heard[index]
     if index == phrase - 1:
         is_apart = token.key in GUESSED_MARKS or heard[phrase].after_pause or page.last.kind == "command"
@@ -53,7 +53,7 @@ def _fits_before(choices: Choices, heard: Heard, page: Page, index: int, phrase:
     return token.key in choices or ("*" in choices and token.is_word)
 
 
-def _fits_after(choices: Choices, heard: Heard, index: int) -> bool:
+def _fits_after(choices: Choices, heard: TokenStream, index: int) -> bool:
     token = heard[index]
     if not token.text:
         return "$" in choices

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from dictation.formatting.tokens import Heard, tokenise
+from dictation.formatting.tokens import TokenStream, tokenise
 
 _ORDINARY_WORDS = Path(__file__).parent / "languages" / "en" / "ordinary-words.txt.gz"
 
@@ -38,7 +38,7 @@ class Terms:
         if terms:
             _ordinary_words()  # Loaded now, so that no word waits for it.
 
-    def find(self, heard: Heard, start: int, *, opens_sentence: bool) -> tuple[str, int] | None:
+    def find(self, heard: TokenStream, start: int, *, opens_sentence: bool) -> tuple[str, int] | None:
         """The longest term that starts here, and the index after it."""
         found, end = None, start
         keys: tuple[str, ...] = ()

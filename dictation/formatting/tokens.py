@@ -52,7 +52,7 @@ def tokenise(text: str, offset: int = 0, pauses: Container[int] = ()) -> list[To
     ]
 
 
-class Heard:
+class TokenStream:
     """Tokens that remember how far they were read: only a decision that read to the end can still change."""
 
     def __init__(self, tokens: Sequence[Token]) -> None:
@@ -95,7 +95,7 @@ class Phrases(Generic[T]):
     def _squeeze(phrase: str) -> str:
         return "".join(token.key for token in tokenise(phrase) if token.key not in (".", "-"))
 
-    def find(self, heard: Heard, index: int) -> tuple[T, int] | None:
+    def find(self, heard: TokenStream, index: int) -> tuple[T, int] | None:
         """The phrase's value, and the index after it."""
         found, letters = None, ""
         while heard[index].key and (letters := letters + heard[index].key) in self._beginnings:
@@ -109,6 +109,6 @@ class Phrases(Generic[T]):
     def has(self, phrase: str) -> bool:
         return self._squeeze(phrase) in self._values
 
-    def skip(self, heard: Heard, index: int) -> int:
+    def skip(self, heard: TokenStream, index: int) -> int:
         found = self.find(heard, index)
         return found[1] if found else index

@@ -60,4 +60,4 @@ class Play(_OnSpan, frozen=True, kw_only=True):
     """Fetch the span's audio. The answer is a `clip`."""
 
 
-Order = Correct | Undo | Redo | AddTerm | Review | Play
+Operation = Correct | Undo | Redo | AddTerm | Review | Play

@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from dictation.recognition.endpointing import LEAD, TRAIL, UNEXPLAINED, Backlog, Span, Utterance
-from dictation.recognition.partials import DRAFT_OVERLAP, DRAFT_STEP, Drafts, beyond
-from dictation.recognition.pause_punctuation import Seam, opening, split_mark
+from dictation.recognition.endpointing import LEAD, TRAIL, UNEXPLAINED, Endpointer, Span, Utterance
+from dictation.recognition.partials import DRAFT_OVERLAP, DRAFT_STEP, Partials, beyond
+from dictation.recognition.pause_punctuation import PendingPunctuation, opening, split_mark
 from dictation.recognition.windows import LONGEST_WINDOW, Tail, Window
 from models.languages import language_of
 from models.recogniser import Audio, Request, Word, text_of, to_samples
@@ -35,7 +35,7 @@ _LONG_QUEUE = 2
 BEAM = 5  # For an utterance's last pass, which decides its doubtful words.
 
 
-class Pass(msgspec.Struct, frozen=True):
+class DecodeJob(msgspec.Struct, frozen=True):
     """One question for a recogniser, and how things stood when it was asked."""
 
     request: Request
@@ -46,7 +46,7 @@ class Pass(msgspec.Struct, frozen=True):
     pending: list[Word]
 
 
-class Heard(msgspec.Struct, frozen=True):
+class Commit(msgspec.Struct, frozen=True):
     """Final words. All audio before `span.end` is dealt with, and `speech` samples of `span` were voiced."""
 
     words: tuple[Word, ...]
@@ -64,21 +64,21 @@ class CommitPolicy:
         self.respell: Callable[[str], str] = str
         """Puts provisional words into the letters of the document."""
         self._asking = Request(audio=NO_AUDIO, language=asking) if isinstance(asking, str) else asking
-        self._backlog = Backlog(start)
-        self._utterances = self._backlog.utterances
-        self._tail = Tail(self._backlog, context)
+        self._endpointer = Endpointer(start)
+        self._utterances = self._endpointer.utterances
+        self._tail = Tail(self._endpointer, context)
         self._pending: list[Word] = []  # The final model's words that are not final yet.
-        self._drafts = Drafts(self._backlog, self._tail)
-        self._seam: Seam | None = None
+        self._drafts = Partials(self._endpointer, self._tail)
+        self._seam: PendingPunctuation | None = None
         self._judged: str | None = None
         self._opening = ""
-        self._latest: Pass | None = None
+        self._latest: DecodeJob | None = None
         self._settled = self._flushed_at = start
         self._step = _FINAL_STEP
 
     @property
     def now(self) -> int:
-        return self._backlog.now
+        return self._endpointer.now
 
     @property
     def lag(self) -> int:
@@ -87,7 +87,7 @@ class CommitPolicy:
 
     @property
     def buffered(self) -> int:
-        return len(self._backlog)
+        return len(self._endpointer)
 
     @property
     def idle(self) -> bool:
@@ -99,22 +99,22 @@ class CommitPolicy:
         return self.respell((self._seam.mark if self._seam else "") + text_of(self._pending + drafts))
 
     def add(self, audio: Audio) -> None:
-        self._backlog.add(audio)
+        self._endpointer.add(audio)
         if self.idle:
             self._tail.cut(self.now - 2 * LEAD)
 
     def flush(self) -> None:
         """End the utterance here, without waiting for a pause."""
-        self._backlog.close_utterance()
+        self._endpointer.close_utterance()
         self._flushed_at = self.now
 
-    def next_draft(self) -> Pass | None:
+    def next_draft(self) -> DecodeJob | None:
         if self.idle or self._reached(utterance := self._utterances[-1]):
             return None
         window = self._drafts.next_window(self._pending, self._heard_to(utterance))
         return self._pass(utterance, window) if window else None
 
-    def take_draft(self, asked: Pass, words: list[Word]) -> None:
+    def take_draft(self, asked: DecodeJob, words: list[Word]) -> None:
         if asked.utterance not in self._utterances or self._reached(asked.utterance):
             return
         if asked.utterance is self._utterances[0]:
@@ -122,7 +122,7 @@ class CommitPolicy:
             words = beyond(asked.pending + words, final + self._pending)
         self._drafts.keep(asked.utterance, words)
 
-    def next_final(self) -> Pass | None:
+    def next_final(self) -> DecodeJob | None:
         if self.idle or self._reached(utterance := self._utterances[0]):
             return None
         end = self._heard_to(utterance)
@@ -152,7 +152,7 @@ class CommitPolicy:
         asked_to = self._latest.window.span.end if self._latest else utterance.start + _LEAST_WAIT
         return end - asked_to >= self._step
 
-    def take_final(self, asked: Pass, words: list[Word]) -> None:
+    def take_final(self, asked: DecodeJob, words: list[Word]) -> None:
         words = [word.shifted(asked.window.origin) for word in words if word.text.strip()]
         if self._seam:
             self._judged, self._opening = self._seam.judge(
@@ -170,7 +170,7 @@ class CommitPolicy:
         rest = [] if self._reached(asked.utterance) else beyond(shown, self._pending)
         self._drafts.keep(asked.utterance, rest or words[len(self._pending) :])
 
-    def settle(self) -> Heard | None:
+    def settle(self) -> Commit | None:
         """Words that have become final, by a pass or by the passing of silence. Call until it gives none."""
         if self._seam:
             if self._judged is None and not self._mark_stands(self._seam.window.span.end):
@@ -179,7 +179,7 @@ class CommitPolicy:
             self._seam = self._judged = None
             words = [Word(mark, self._settled, self._settled)] if mark else []
             self._tail.extend(words, self._settled)
-            return self._cut(Heard(tuple(words), Span(self._settled, self._settled), 0))
+            return self._cut(Commit(tuple(words), Span(self._settled, self._settled), 0))
         if (asked := self._latest) is None:
             return None
         if asked.utterance.closed_at is not None and self._reached(asked.utterance):
@@ -200,7 +200,7 @@ class CommitPolicy:
             return self._cut(self._commit(self._pending, asked.window.span.end - _LEAST_WAIT))
         return None
 
-    def _close(self, asked: Pass) -> Heard:
+    def _close(self, asked: DecodeJob) -> Commit:
         utterance, words = asked.utterance, self._pending
         reached = words[-1].end if words else self._settled
         can_differ = reached > self._settled or asked.window.known
@@ -211,7 +211,7 @@ class CommitPolicy:
             words = [*words[:-1], msgspec.structs.replace(words[-1], text=stem)]
         heard = self._commit(words, utterance.end)
         if stem.strip():
-            self._seam = Seam(
+            self._seam = PendingPunctuation(
                 self._tail.window(utterance, [], DRAFT_OVERLAP, self._heard_to(utterance)), mark
             )
         self._opening = ""
@@ -225,12 +225,12 @@ class CommitPolicy:
         resumed = self._utterances[0].start if self._utterances else self.now
         return resumed - since > _THINKING_PAUSE or since <= self._flushed_at <= resumed + _SHORT_PAUSE
 
-    def _cut(self, heard: Heard) -> Heard:
+    def _cut(self, heard: Commit) -> Commit:
         self._latest = None
         self._tail.cut(self._settled)
         return heard
 
-    def _commit(self, words: list[Word], end: int) -> Heard:
+    def _commit(self, words: list[Word], end: int) -> Commit:
         utterance, span = self._utterances[0], Span(self._settled, max(end, self._settled))
         timed, at = [], span.start
         for word in words:
@@ -239,7 +239,7 @@ class CommitPolicy:
             timed.append(Word(word.text, start, at, word.probability))
         self._pending, self._settled = self._pending[len(words) :], span.end
         self._tail.extend(timed, span.end)
-        return Heard(tuple(timed), span, utterance.speech_in(span.start, span.end))
+        return Commit(tuple(timed), span, utterance.speech_in(span.start, span.end))
 
     def _reached(self, utterance: Utterance) -> bool:
         """Whether the final model has heard all of the utterance so far, up to a pause."""
@@ -251,7 +251,7 @@ class CommitPolicy:
     def _heard_to(self, utterance: Utterance) -> int:
         return min(utterance.closed_at or self.now, utterance.end + TRAIL)
 
-    def _pass(self, utterance: Utterance, window: Window, **asking: Any) -> Pass:
+    def _pass(self, utterance: Utterance, window: Window, **asking: Any) -> DecodeJob:
         request = msgspec.structs.replace(
             self._asking,
             audio=window.audio,
@@ -262,7 +262,7 @@ class CommitPolicy:
         )
         at_head = utterance is self._utterances[0]
         final_words, pending = (self._tail.count, self._pending) if at_head else (0, [])
-        return Pass(request, window, utterance, self.now, final_words, pending)
+        return DecodeJob(request, window, utterance, self.now, final_words, pending)
 
 
 def _ripe_at(word: Word) -> int:

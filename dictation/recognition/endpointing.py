@@ -53,7 +53,7 @@ class Utterance(msgspec.Struct, eq=False):
         return sum(max(0, min(span.end, end) - max(span.start, start)) for span in self.spans)
 
 
-class Backlog:
+class Endpointer:
     def __init__(self, start: int = 0) -> None:
         self.utterances: deque[Utterance] = deque()
         self.now = start

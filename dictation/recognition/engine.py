@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
-from dictation.recognition.scheduler import Turns
+from dictation.recognition.scheduler import Scheduler
 from models.languages import code_of, language_of
 from models.lineup import Lineup, choose_model, for_dictation
 from models.recogniser import Request, Word, to_samples
@@ -21,7 +21,7 @@ class Engine:
         self.language = language
         self.model = lineup.final.name
         self.draft_model = lineup.draft.name if lineup.draft else None
-        self.turns = Turns()
+        self.scheduler = Scheduler()
         self._lineup = lineup
         self._finals = ThreadPoolExecutor(lineup.workers, "final")
         self._drafts = ThreadPoolExecutor(lineup.drafters, "draft")
@@ -31,19 +31,19 @@ class Engine:
         sample = read_audio(RECORDING)[: to_samples(2)]
         return cls(for_dictation(choose_model(language, model), language, sample), language)
 
-    async def hear(self, request: Request) -> list[Word]:
-        with self.turns.live():
-            return await asyncio.wrap_future(self._finals.submit(self._lineup.final.hear, request))
+    async def transcribe(self, request: Request) -> list[Word]:
+        with self.scheduler.live():
+            return await asyncio.wrap_future(self._finals.submit(self._lineup.final.transcribe, request))
 
-    async def sketch(self, request: Request) -> list[Word]:
+    async def draft(self, request: Request) -> list[Word]:
         assert self._lineup.draft
-        with self.turns.live():
-            return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.sketch, request))
+        with self.scheduler.live():
+            return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.draft, request))
 
-    def hear_when_spare(self, request: Request, abandoned: threading.Event) -> list[Word]:
+    def transcribe_low_priority(self, request: Request, abandoned: threading.Event) -> list[Word]:
         """One pass of an upload. It blocks, and gives way to live passes."""
-        with self.turns.spare(self._lineup.workers, abandoned):
-            return self._finals.submit(self._lineup.final.hear, request).result()
+        with self.scheduler.spare(self._lineup.workers, abandoned):
+            return self._finals.submit(self._lineup.final.transcribe, request).result()
 
 
 class Engines:
@@ -79,7 +79,7 @@ class Engines:
                 engine.language = language
                 return engine
         engine = self._load(language, model)
-        engine.turns = self._loaded[self._language].turns  # They share the processor.
+        engine.scheduler = self._loaded[self._language].scheduler  # They share the processor.
         return engine
 
     def _prepared_for(self, language: str) -> str:

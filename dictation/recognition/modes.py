@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
 from dictation.recognition.engine import Engine
-from dictation.recognition.translation_policy import WholeUtterances
+from dictation.recognition.translation_policy import TranslationPolicy
 from models.recogniser import Recogniser, Request
 from models.store.profile import trained_to_translate
 from scribe_live.errors import ScribeError
@@ -45,7 +45,7 @@ def policy_for(engine: Engine, mode: Mode, start: int = 0, context: str = "") ->
     check_mode(engine, mode)
     asking = request_for(engine.language, mode)
     if mode == "translate":
-        return WholeUtterances(asking, start)
+        return TranslationPolicy(asking, start)
     # Romanised context would lead the recogniser out of the language's own script.
     policy = CommitPolicy(asking, start, "" if mode == "translit" else context)
     policy.respell = _RESPELLINGS.get(mode, str)

@@ -3,7 +3,7 @@
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from dictation.recognition.endpointing import LEAD, Backlog, Span, Utterance
+from dictation.recognition.endpointing import LEAD, Endpointer, Span, Utterance
 from dictation.recognition.windows import Tail, Window
 from models.recogniser import Word, text_of, to_samples
 
@@ -12,10 +12,10 @@ DRAFT_OVERLAP = to_samples(0.8)
 _LONGEST_DRAFT = to_samples(7)
 
 
-class Drafts:
-    def __init__(self, backlog: Backlog, tail: Tail) -> None:
-        self.asked_to = backlog.now
-        self._backlog = backlog
+class Partials:
+    def __init__(self, endpointer: Endpointer, tail: Tail) -> None:
+        self.asked_to = endpointer.now
+        self._endpointer = endpointer
         self._tail = tail
         self._words: dict[Utterance, list[Word]] = {}
 
@@ -26,12 +26,12 @@ class Drafts:
         """The last utterance up to `end`, if a draft is due. `pending` is the final model's latest."""
         if end - self.asked_to < DRAFT_STEP:
             return None
-        utterances = self._backlog.utterances
+        utterances = self._endpointer.utterances
         if len(utterances) == 1:
             window = self._tail.window(utterances[0], pending, DRAFT_OVERLAP, end)
         else:  # The final model is still on an earlier utterance.
             span = Span(max(utterances[-1].start - LEAD, utterances[-2].end), end)
-            window = Window(span, self._backlog.audio(span), "", "")
+            window = Window(span, self._endpointer.audio(span), "", "")
         self.asked_to = end
         return window if len(window.span) <= _LONGEST_DRAFT else None
 

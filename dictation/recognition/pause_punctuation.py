@@ -21,7 +21,7 @@ def split_mark(text: str) -> tuple[str, str]:
     return stem, text[len(stem) :]
 
 
-class Seam(msgspec.Struct, frozen=True):
+class PendingPunctuation(msgspec.Struct, frozen=True):
     """The end of an utterance, and the mark that it had when nothing followed."""
 
     window: Window

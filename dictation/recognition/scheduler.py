@@ -13,7 +13,7 @@ class AbandonedError(Exception):
     """Nobody wants the answer any more."""
 
 
-class Turns:
+class Scheduler:
     def __init__(self) -> None:
         self._live = 0
         self._queue: deque[object] = deque()

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from dictation.protocol.events import Partial, Status
-from dictation.recognition.commit_policy import CommitPolicy, Heard
+from dictation.recognition.commit_policy import Commit, CommitPolicy
 from dictation.recognition.engine import Engine
 from models.recogniser import Audio, to_samples, to_seconds
 
@@ -17,7 +17,7 @@ class Transcriber:
     """Reports, in order: final words, the provisional words after them, and how it keeps up."""
 
     def __init__(
-        self, engine: Engine, policy: CommitPolicy, report: Callable[[Heard | Partial | Status], None]
+        self, engine: Engine, policy: CommitPolicy, report: Callable[[Commit | Partial | Status], None]
     ) -> None:
         self.policy = policy
         self._engine = engine
@@ -32,7 +32,7 @@ class Transcriber:
         self.policy.add(audio)
         self._update()
 
-    async def room(self) -> None:
+    async def wait_for_capacity(self) -> None:
         """Wait while the backlog is full. A sender that is faster than the recogniser is slowed, not cut."""
         while self.policy.buffered > _MOST_BUFFERED:
             await self._changed.wait()
@@ -52,7 +52,7 @@ class Transcriber:
             while not (self._stopping and self.policy.idle):
                 if asked := self.policy.next_final():
                     self._hearing = True
-                    self.policy.take_final(asked, await self._engine.hear(asked.request))
+                    self.policy.take_final(asked, await self._engine.transcribe(asked.request))
                     self._hearing = False
                     self._update()
                 else:
@@ -62,7 +62,7 @@ class Transcriber:
     async def _draft(self) -> None:
         while self._engine.draft_model:
             if not self._status.behind and (asked := self.policy.next_draft()):
-                self.policy.take_draft(asked, await self._engine.sketch(asked.request))
+                self.policy.take_draft(asked, await self._engine.draft(asked.request))
                 self._update()
             else:
                 await self._changed.wait()

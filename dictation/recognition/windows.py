@@ -7,7 +7,7 @@ and the model only has to go on from them.
 import msgspec
 import numpy as np
 
-from dictation.recognition.endpointing import LEAD, Backlog, Span, Utterance
+from dictation.recognition.endpointing import LEAD, Endpointer, Span, Utterance
 from models.recogniser import Audio, Word, text_of, to_samples
 
 LONGEST_WINDOW = to_samples(12)
@@ -38,12 +38,12 @@ class Window(msgspec.Struct, frozen=True):
 class Tail:
     """The last final words, and the audio that goes with them."""
 
-    def __init__(self, backlog: Backlog, context: str) -> None:
+    def __init__(self, endpointer: Endpointer, context: str) -> None:
         self.words = [Word(f" {word}") for word in context.split()[-_CONTEXT_WORDS:]]
         self.count = self.count_at_cut = 0
         """How many words have been final: in all, and when the audio was last cut off."""
-        self._backlog = backlog
-        self._floor = backlog.now
+        self._endpointer = endpointer
+        self._floor = endpointer.now
 
     def extend(self, words: list[Word], end: int) -> None:
         self.words = (self.words + words)[-_REMEMBERED_WORDS:]
@@ -70,9 +70,9 @@ class Tail:
         start = min(max(start, self._floor), end - 1)
         span = Span(start, min(end, start + LONGEST_WINDOW))
         return Window(
-            span, self._backlog.audio(span), text_of(words[:cut][-_CONTEXT_WORDS:]), text_of(words[cut:])
+            span, self._endpointer.audio(span), text_of(words[:cut][-_CONTEXT_WORDS:]), text_of(words[cut:])
         )
 
     def _forget(self, sample: int) -> None:
         self._floor = max(self._floor, sample)
-        self._backlog.forget_before(self._floor)
+        self._endpointer.forget_before(self._floor)

@@ -12,11 +12,11 @@ import msgspec
 
 from dictation.document.runs import Run, text_in
 from dictation.formatting import Conventions, Term
-from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy, Heard
+from dictation.recognition.commit_policy import NO_AUDIO, Commit, CommitPolicy
 from dictation.recognition.endpointing import Span
 from dictation.recognition.engine import Engine
 from dictation.recognition.streaming import Transcriber
-from dictation.session.stable_prefix import Holding, whole_words
+from dictation.session.stable_prefix import StablePrefix, whole_words
 from models.recogniser import Audio, Request, to_samples
 
 PATIENCE = to_samples(3)
@@ -65,7 +65,7 @@ class _Policy(CommitPolicy):
         return [utterance.start for utterance in self._utterances]
 
 
-class OneWay:
+class AppendOnlyStream:
     def __init__(
         self,
         engine: Engine,
@@ -76,7 +76,7 @@ class OneWay:
     ) -> None:
         self._policy = _Policy(asking)
         self._transcriber = Transcriber(engine, self._policy, self._take)
-        self._holding = Holding(conventions)
+        self._holding = StablePrefix(conventions)
         self._pauses = pauses
         self._report = report
         self._final_to = self._spoken_to = self._last_word = 0
@@ -85,7 +85,7 @@ class OneWay:
         self._in_speech = self._in_utterance = self._resting = False
         self._flushing: tuple[asyncio.Event, bool] | None = None
         self.run = self._transcriber.run
-        self.room = self._transcriber.room
+        self.wait_for_capacity = self._transcriber.wait_for_capacity
 
     def set_terms(self, terms: Sequence[Term]) -> None:
         self._policy.terms = tuple(term.written for term in terms)
@@ -133,7 +133,7 @@ class OneWay:
             self._transcriber.add(NO_AUDIO)  # Lets it notice a mark that may now stand.
 
     def _take(self, news: object) -> None:
-        if isinstance(news, Heard) and news.words:
+        if isinstance(news, Commit) and news.words:
             self._spoken_to = news.span.end
             self._holding.add(news.words)
         policy = self._policy

@@ -8,17 +8,17 @@ from dictation.document.document import Splice
 from dictation.document.entries import Changed, Checked, Entry, Said, Spoken
 from dictation.document.revisions import Revisions
 from dictation.document.runs import machine_text_in, text_in
-from dictation.feedback.operator_pace import Calibration
+from dictation.feedback.operator_pace import OperatorPace
 from dictation.feedback.review_score import ReviewScore
-from dictation.feedback.script_score import Reading
+from dictation.feedback.script_score import ScriptScore
 from dictation.feedback.term_suggestions import Suggester
 from dictation.formatting import Change, Conventions, Term
 from dictation.protocol import events
 from dictation.protocol.events import Event, Notice
 from dictation.protocol.operations import AddTerm, Correct, Play, Redo, Review, Undo
-from dictation.recognition.commit_policy import Heard
-from dictation.session.replay import told, whole
-from dictation.session.tail_formatter import Formatter
+from dictation.recognition.commit_policy import Commit
+from dictation.session.replay import event_for, snapshot
+from dictation.session.tail_formatter import TailFormatter
 from dictation.vocabulary import with_terms
 from models.recogniser import Word, to_seconds
 from scribe_live import CostModel, Timing, Vocabulary, bundled_domains, load_domain
@@ -30,7 +30,7 @@ _CROSSED = "That text changed just as you edited it, so the edit was not made. L
 _SPARED = "A voice command reached into text that you had corrected. Your correction was kept."
 
 
-class Brief(msgspec.Struct, frozen=True, kw_only=True):
+class CaseOptions(msgspec.Struct, frozen=True, kw_only=True):
     """This case's terms, and what the dictation is scored against."""
 
     terms: tuple[Term, ...] = ()
@@ -38,7 +38,7 @@ class Brief(msgspec.Struct, frozen=True, kw_only=True):
     domains: tuple[str, ...] = ("legal",)
     domain_files: tuple[str, ...] = ()
     costs: CostModel = msgspec.field(default_factory=CostModel)
-    calibration: Calibration = msgspec.field(default_factory=Calibration)
+    calibration: OperatorPace = msgspec.field(default_factory=OperatorPace)
 
     def vocabularies(self) -> tuple[Vocabulary, ...]:
         if unknown := set(self.domains) - set(bundled_domains()):
@@ -50,18 +50,20 @@ class Brief(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Session:
-    def __init__(self, conventions: Conventions, brief: Brief, stored: Sequence[Entry] = ()) -> None:
+    def __init__(self, conventions: Conventions, brief: CaseOptions, stored: Sequence[Entry] = ()) -> None:
         self.brief = brief
         self.revisions = Revisions()
         self.document = self.revisions.document
         self.unsaved: list[Entry] = []
         """Whoever keeps the journal takes these, and stores them before showing the events."""
         self._language = conventions.language
-        self._formatter = Formatter(conventions, brief.terms)
+        self._formatter = TailFormatter(conventions, brief.terms)
         self._review = ReviewScore(self._language, domain := brief.vocabularies(), brief.costs)
         self._suggester = Suggester()
         costs = brief.calibration.applied_to(brief.costs)
-        self._reading = None if brief.script is None else Reading(brief.script, self._language, domain, costs)
+        self._reading = (
+            None if brief.script is None else ScriptScore(brief.script, self._language, domain, costs)
+        )
         self.unmarked: list[Word] = []
         """The last stored words, if a crash may have come between them and their mark."""
         self._restore(stored)
@@ -70,12 +72,12 @@ class Session:
         """What brings a listener up to date with the stored dictation."""
         if not self.revisions.latest:
             return []
-        news = whole(self.revisions)
+        news = snapshot(self.revisions)
         if self._reading:
             news.append(self._reading.follow(machine_text_in(run for _, run in self.document.runs())))
         return news + self._corrections()
 
-    def hear(self, heard: Heard) -> list[Event]:
+    def commit(self, heard: Commit) -> list[Event]:
         words = list(heard.words)
         if words and self._is_mark_too_late(words[0]):
             del words[0]
@@ -86,7 +88,7 @@ class Session:
         news: list[Event] = []
         changes: list[Change] = []
         if text := text_in(splice.after):
-            news.append(told(spoken, splice, self.revisions.latest))
+            news.append(event_for(spoken, splice, self.revisions.latest))
             reach = min(self.revisions.untouched, self._formatter.reach + len(text))
             changes = self._formatter.add(words)
             news += self._format(changes, len(self.document) - reach)
@@ -95,7 +97,7 @@ class Session:
             news.append(self._reading.follow(text, changes, timing))
         return news + self._corrections()
 
-    def obey(self, order: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
+    def apply(self, order: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
         try:
             match order:
                 case Correct():
@@ -150,7 +152,7 @@ class Session:
 
     def _edit(self, change: Changed, ref: str | None = None) -> tuple[Event, Splice]:
         splice = self._enter(change := msgspec.structs.replace(change, ref=ref))
-        return told(change, splice, self.revisions.latest), splice
+        return event_for(change, splice, self.revisions.latest), splice
 
     def _format(self, changes: list[Change], fence: int) -> Iterator[Event]:
         """Nothing before `fence` may change. A deletion stops there, and other words stay as heard."""

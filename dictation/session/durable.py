@@ -10,16 +10,16 @@ import numpy as np
 
 from dictation.audio.sources import to_pcm
 from dictation.document.entries import Changed, Details, Entry, Spoken
-from dictation.feedback.operator_pace import Calibration
+from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
 from dictation.journal.disk_reserve import Reserve
 from dictation.journal.journal import TEXT, Journal, write_whole
 from dictation.journal.sqlite import cause_of, explained
 from dictation.journal.store import Store
 from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
-from dictation.protocol.operations import AddTerm, Correct, Order, Play, Redo, Review, Undo
-from dictation.recognition.commit_policy import Heard
-from dictation.session.core import Brief, Session
+from dictation.protocol.operations import AddTerm, Correct, Operation, Play, Redo, Review, Undo
+from dictation.recognition.commit_policy import Commit
+from dictation.session.core import CaseOptions, Session
 from dictation.session.tail_formatter import conventions_for
 from dictation.settings import home_folder
 from dictation.vocabulary import with_terms
@@ -32,7 +32,7 @@ _CLIP_MARGIN = to_samples(0.15)
 _DISK_FAULT = (OSError, sqlite3.OperationalError)
 
 
-class Opening(msgspec.Struct, frozen=True, kw_only=True):
+class SessionOptions(msgspec.Struct, frozen=True, kw_only=True):
     """Which dictation to open. What is None stays as it was stored."""
 
     language: str
@@ -53,17 +53,17 @@ class EndOfTake:
     """The audio has paused, so what the encoder holds back is stored too."""
 
 
-News = Heard | EndOfTake | Order | Event
+SessionInput = Commit | EndOfTake | Operation | Event
 
 
-def load_calibration() -> Calibration:
-    return Calibration.load(home_folder() / "calibration.json")
+def load_calibration() -> OperatorPace:
+    return OperatorPace.load(home_folder() / "calibration.json")
 
 
-class Keeper:
+class DurableSession:
     """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread."""
 
-    def __init__(self, opening: Opening, brief: Brief) -> None:
+    def __init__(self, opening: SessionOptions, brief: CaseOptions) -> None:
         self.arrived: deque[Audio] = deque()
         self.paused = self._closed = False
         self._held: list[Event] = []
@@ -91,16 +91,16 @@ class Keeper:
                 self._copy_out()
             self._closing = stack.pop_all()
 
-    def handle(self, news: News) -> list[Event]:
-        if isinstance(news, Heard):
-            self._held += self.session.hear(news)
+    def handle(self, news: SessionInput) -> list[Event]:
+        if isinstance(news, Commit):
+            self._held += self.session.commit(news)
             if news.span.end > self.journal.saved_to:
                 self._take_audio()
         elif isinstance(news, EndOfTake):
             return self.end_take()
         elif isinstance(news, Play):
             return [*self.tick(), self._clip(news)]
-        elif isinstance(news, Order):
+        elif isinstance(news, Operation):
             self._held += self._obey(news)
         else:
             self._held.append(news)
@@ -148,14 +148,14 @@ class Keeper:
     def _obey(self, order: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
         if order.ref in self._obeyed:
             return []
-        news = self.session.obey(order)
+        news = self.session.apply(order)
         self._note_obeyed(self.session.unsaved)
         return news
 
     def _note_obeyed(self, entries: list[Entry]) -> None:
         self._obeyed.update(entry.ref for entry in entries if isinstance(entry, Changed) and entry.ref)
 
-    def _open_session(self, opening: Opening, brief: Brief, journal: Journal | None) -> None:
+    def _open_session(self, opening: SessionOptions, brief: CaseOptions, journal: Journal | None) -> None:
         fresh = Details(
             created=time.time(),
             language=opening.language,

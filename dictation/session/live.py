@@ -9,15 +9,15 @@ from itertools import dropwhile
 from typing import TypeVar
 
 from dictation.protocol.events import Ack, Event, Notice, Partial, Ready, Status
-from dictation.protocol.operations import Order
-from dictation.recognition.commit_policy import Heard
+from dictation.protocol.operations import Operation
+from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import LEAD, Span
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import check_mode, policy_for
 from dictation.recognition.pause_punctuation import split_mark
 from dictation.recognition.streaming import Transcriber
-from dictation.session.core import Brief
-from dictation.session.durable import EndOfTake, Keeper, News, Opening
+from dictation.session.core import CaseOptions
+from dictation.session.durable import DurableSession, EndOfTake, SessionInput, SessionOptions
 from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
 
@@ -43,18 +43,20 @@ def _in_turn(job: Callable[..., T], *arguments: object) -> T:
 class LiveDictation:
     """Making one blocks on the disk, and takes the dictation's lock, which `run` gives back.
 
-    Wait for `room` before `add` and `pause`. They take effect at once, so a cut never falls within one.
+    Await `wait_for_capacity` before `add` and `pause`. Those two never wait, so they cannot be half done.
     """
 
-    def __init__(self, engine: Engine, opening: Opening, brief: Brief, emit: Callable[[Event], None]) -> None:
+    def __init__(
+        self, engine: Engine, opening: SessionOptions, brief: CaseOptions, emit: Callable[[Event], None]
+    ) -> None:
         warm_up()
         check_mode(engine, opening.mode)
         self._engine = engine
         self._opening = opening
         self._emit = emit
-        self._keeper = Keeper(opening, brief)
+        self._keeper = DurableSession(opening, brief)
         self._desk = ThreadPoolExecutor(1, "journal")
-        self._queue: asyncio.Queue[News] = asyncio.Queue()
+        self._queue: asyncio.Queue[SessionInput] = asyncio.Queue()
         self._in_hand = 0
         self._recovered = asyncio.Event()
         self._ticking = asyncio.Lock()
@@ -63,11 +65,11 @@ class LiveDictation:
         self._acknowledged = self._keeper.journal.saved_to
         self.opening_events = [self._ready(), *self._keeper.session.restored()]
 
-    async def room(self) -> None:
+    async def wait_for_capacity(self) -> None:
         await self._recovered.wait()
         if self._unsaved > _MOST_UNSAVED:  # The sender is quicker than the disk.
             await asyncio.shield(self._tick())
-        await self._transcriber.room()
+        await self._transcriber.wait_for_capacity()
         while self._opening.numbered and self._keeper.paused and self._since_pause > _GRACE:
             await asyncio.sleep(_TICK_SECONDS)
 
@@ -81,7 +83,7 @@ class LiveDictation:
         self._transcriber.flush()
         self._hand_over(EndOfTake())
 
-    async def obey(self, order: Order) -> None:
+    async def apply(self, order: Operation) -> None:
         self._hand_over(order)
         if self._in_hand > _MOST_ORDERS:
             await self._queue.join()
@@ -162,10 +164,10 @@ class LiveDictation:
         span = max(0, known[0].start - LEAD), min(journal.saved_to, until + _AROUND_MARK)
         audio = await self._at_desk(journal.audio, *span)
         request = Request(audio=audio, language=self._engine.language, known=text_of(known), horizon=0)
-        following = (await self._engine.hear(request))[:1]
+        following = (await self._engine.transcribe(request))[:1]
         if following and following[0].probability > _SURE and not (split := split_mark(following[0].text))[0]:
             await self._tell(
-                self._keeper.handle, Heard((Word(split[1], until, until),), Span(until, until), 0)
+                self._keeper.handle, Commit((Word(split[1], until, until),), Span(until, until), 0)
             )
 
     async def _recover(self) -> None:
@@ -177,7 +179,7 @@ class LiveDictation:
         for start in range(first, end, _RECOVERY_STEP):
             span = start, min(start + _RECOVERY_STEP, end)
             self._transcriber.add(await self._at_desk(journal.audio, *span))
-            await self._transcriber.room()
+            await self._transcriber.wait_for_capacity()
         if not self._opening.continues:
             self._transcriber.flush()
         self._recovered.set()
@@ -192,14 +194,14 @@ class LiveDictation:
             self._emit(Notice("The disk is still full. What is said now is not recorded."))
         return self._since_pause > _GRACE
 
-    def _report(self, news: Heard | Partial | Status) -> None:
+    def _report(self, news: Commit | Partial | Status) -> None:
         # A partial need not wait for the disk, unless the final words before it do.
-        if isinstance(news, Heard) or self._in_hand or self._keeper.paused:
+        if isinstance(news, Commit) or self._in_hand or self._keeper.paused:
             self._hand_over(news)
         else:
             self._emit(news)
 
-    def _hand_over(self, news: News) -> None:
+    def _hand_over(self, news: SessionInput) -> None:
         self._in_hand += 1
         self._queue.put_nowait(news)
 

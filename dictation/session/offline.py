@@ -8,16 +8,16 @@ from typing import TypeVar
 
 import msgspec
 
-from dictation.audio.sources import Sent, frame_lengths, seconds_in, stream_audio
+from dictation.audio.sources import UntrustedFile, frame_lengths, seconds_in, stream_audio
 from dictation.document.entries import Details
-from dictation.export.transcript import Paper
+from dictation.export.transcript import Transcript
 from dictation.formatting import Term
 from dictation.protocol.events import Event, Ready
 from dictation.recognition import batch
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import check_mode, request_for
 from dictation.recognition.scheduler import AbandonedError
-from dictation.session.core import Brief, Session
+from dictation.session.core import CaseOptions, Session
 from dictation.session.tail_formatter import conventions_for
 from models.lineup import Lineup
 from models.recogniser import Audio, Request, Word, to_seconds
@@ -30,7 +30,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True):
     mode: Mode = "transcribe"
     style: str = ""
     """The content of a style file."""
-    brief: Brief = msgspec.field(default_factory=Brief)
+    brief: CaseOptions = msgspec.field(default_factory=CaseOptions)
     beam: int = 1
 
 
@@ -53,7 +53,7 @@ def transcribe_at_full_speed(
     try:
         for heard in batch.transcribe(blocks, lineup, asking):
             reached(to_seconds(heard.span.end))
-            yield from session.hear(heard)
+            yield from session.commit(heard)
     except (ScribeError, KeyboardInterrupt):  # The words before a damaged stretch still come out.
         yield from session.finish()
         raise
@@ -75,7 +75,7 @@ class Wishes(msgspec.Struct, frozen=True, kw_only=True):
 class Uploaded:
     """Its methods block. Another thread may read `progress`, and set `abandoned`."""
 
-    def __init__(self, audio: Sent, engine: Engine, wishes: Wishes) -> None:
+    def __init__(self, audio: UntrustedFile, engine: Engine, wishes: Wishes) -> None:
         check_mode(engine, wishes.mode)
         _check_length(seconds_in(audio) or 0)
         self.abandoned = threading.Event()
@@ -99,19 +99,19 @@ class Uploaded:
             raise ScribeError(f"{self._audio} holds no sound. Check that it plays, or copy it again.")
         self.seconds = round(seconds, 3)
 
-    def transcribe(self) -> Paper:
+    def transcribe(self) -> Transcript:
         language, wishes = self._engine.language, self._wishes
-        session = Session(conventions_for(language, "", wishes.mode), Brief(terms=wishes.terms))
+        session = Session(conventions_for(language, "", wishes.mode), CaseOptions(terms=wishes.terms))
         leads = filter(None, (wishes.prompt.strip().removesuffix("."), *(t.written for t in wishes.terms)))
         asking = msgspec.structs.replace(request_for(language, wishes.mode), terms=tuple(leads))
         lineup = Lineup(self._passes, None, 1)
         with closing(stream_audio(self._audio)) as blocks:
             for heard in batch.transcribe(self._while_wanted(blocks), lineup, asking):
-                session.hear(heard)
+                session.commit(heard)
                 self._reached = heard.span.end
         session.finish()
         details = Details(created=time.time(), language=language, model=self._engine.model, mode=wishes.mode)
-        return Paper("", details, [run for _, run in session.document.runs() if run.text])
+        return Transcript("", details, [run for _, run in session.document.runs() if run.text])
 
     def _while_wanted(self, items: Iterable[T]) -> Iterator[T]:
         for item in items:
@@ -135,12 +135,12 @@ class _SparePasses:
         self.samples = 0
         self._engine, self._abandoned = engine, abandoned
 
-    def hear(self, request: Request) -> list[Word]:
-        words = self._engine.hear_when_spare(request, self._abandoned)
+    def transcribe(self, request: Request) -> list[Word]:
+        words = self._engine.transcribe_low_priority(request, self._abandoned)
         self.samples += len(request.audio)
         return words
 
-    def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
-        return list(map(self.hear, requests))
+    def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
+        return list(map(self.transcribe, requests))
 
-    sketch = hear
+    draft = transcribe

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from dictation.journal.journal import Folder
 from dictation.recognition.engine import Engine
-from dictation.session.core import Brief
-from dictation.session.durable import Opening
+from dictation.session.core import CaseOptions
+from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation
 from models.lineup import choose_model, for_recordings
 from models.recogniser import to_seconds
@@ -34,8 +34,8 @@ def _still_here(model: str) -> Prepared | None:
 
 
 async def transcribe_rest(engine: Engine, folder: Folder) -> None:
-    opening = Opening(
+    opening = SessionOptions(
         language=engine.language, model=engine.model, resume=folder.id, mode=folder.details().mode
     )
-    dictation = LiveDictation(engine, opening, Brief(), lambda _: None)
+    dictation = LiveDictation(engine, opening, CaseOptions(), lambda _: None)
     await asyncio.gather(dictation.run(), dictation.stop())

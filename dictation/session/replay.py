@@ -12,7 +12,7 @@ from models.recogniser import to_seconds
 from scribe_live.errors import ScribeError
 
 
-def retell(entries: Iterable[Entry], since: int | None, until: int | None) -> tuple[list[Event], int]:
+def replay(entries: Iterable[Entry], since: int | None, until: int | None) -> tuple[list[Event], int]:
     """The changes after revision `since`, or else the whole text; and the revision that they reach."""
     revisions = Revisions()
     news: list[Event] = []
@@ -21,22 +21,22 @@ def retell(entries: Iterable[Entry], since: int | None, until: int | None) -> tu
             break
         before, splice = revisions.latest, revisions.apply(entry)
         if since is not None and since <= before < revisions.latest:
-            news.append(told(entry, splice, revisions.latest))
+            news.append(event_for(entry, splice, revisions.latest))
     if since is None:
-        return whole(revisions), revisions.latest
+        return snapshot(revisions), revisions.latest
     if since > revisions.latest:
         raise ScribeError(f"The stored dictation has no revision {since}. Open it afresh, without `since`.")
     return [*news, *_reviewed(revisions)], revisions.latest
 
 
-def whole(revisions: Revisions) -> list[Event]:
+def snapshot(revisions: Revisions) -> list[Event]:
     if not revisions.latest:
         return []
     text = Final(revisions.document.text, _timed(revisions.document.runs()), revisions.latest, True)
     return [text, *_reviewed(revisions)]
 
 
-def told(entry: Entry, splice: Splice, revision: int) -> Final | Edit:
+def event_for(entry: Entry, splice: Splice, revision: int) -> Final | Edit:
     """The event for an entry that changed the text."""
     words = _timed(placed(splice.after, splice.offset))
     if isinstance(entry, Changed):

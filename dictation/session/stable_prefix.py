@@ -7,15 +7,15 @@ from msgspec import structs
 
 from dictation.document.document import Document
 from dictation.document.runs import Run, placed
-from dictation.formatting import Conventions, Term, Writer
+from dictation.formatting import Conventions, Formatter, Term
 from dictation.formatting.commands.match import CommandFile, Commands
 from dictation.formatting.formatter import step
 from dictation.formatting.output import Page, text_of
-from dictation.formatting.tokens import Heard, tokenise
+from dictation.formatting.tokens import TokenStream, tokenise
 from models.recogniser import Word
 
 
-def irrevocable(conventions: Conventions, *, forms: bool = True, commands: bool = True) -> Conventions:
+def without_retraction(conventions: Conventions, *, forms: bool = True, commands: bool = True) -> Conventions:
     """Without the commands that take text back. Their words are written as they were said."""
     file = conventions.command_file if commands else CommandFile()
     kept = {name: each for name, each in file.commands.items() if each.does not in ("scratch", "undo")}
@@ -24,7 +24,7 @@ def irrevocable(conventions: Conventions, *, forms: bool = True, commands: bool 
     return replace(conventions, command_file=file, commands=Commands(file), lexicon=lexicon)
 
 
-class _Foresight(Writer):
+class _Foresight(Formatter):
     """A writer that tells what later words could still change."""
 
     def unsettled(self) -> int | None:
@@ -47,11 +47,11 @@ class _Foresight(Writer):
             index = taken.end
         return heard.furthest >= len(heard.tokens)
 
-    def _heard(self) -> Heard:
-        return Heard(self._context + tokenise(self._open, self._settled[-1].end, self._pauses))
+    def _heard(self) -> TokenStream:
+        return TokenStream(self._context + tokenise(self._open, self._settled[-1].end, self._pauses))
 
 
-class Holding:
+class StablePrefix:
     def __init__(self, conventions: Conventions) -> None:
         self.unfinished = False
         """The last words may be the start of a number, a date, a provision or a command."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Postfix
 
 from dictation.document.document import Document
-from dictation.formatting import Change, Conventions, Term, Writer, load_conventions
+from dictation.formatting import Change, Conventions, Formatter, Term, load_conventions
 from dictation.settings import home_folder
 from models.recogniser import Word, text_of
 from scribe_live.modes import Mode
@@ -18,7 +18,7 @@ def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Con
     return load_conventions(language, home_folder(), style, mode)
 
 
-class Formatter:
+class TailFormatter:
     """Its changes count from the end of the text, so corrections further up do not move them.
 
     It is not sealed at every correction: that would cut in two a number being spoken at that moment.
@@ -65,7 +65,7 @@ class Formatter:
             self.seal(document)
 
     def _restart(self, text: str) -> None:
-        self._writer = Writer(self._conventions, text)
+        self._writer = Formatter(self._conventions, text)
         self._writer.set_terms(self._terms)
         self._length = len(text)
         self.reach = 0

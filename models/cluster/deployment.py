@@ -57,17 +57,17 @@ class Deployed:
             ) from None
         self.translates: bool = self._ask("translates")
 
-    def hear(self, request: Request) -> list[Word]:
-        words: list[Word] = self._ask("hear", request)
+    def transcribe(self, request: Request) -> list[Word]:
+        words: list[Word] = self._ask("transcribe", request)
         return words
 
-    def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
+    def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
         with ThreadPoolExecutor(BATCH) as senders:
-            return list(senders.map(self.hear, requests))
+            return list(senders.map(self.transcribe, requests))
 
-    def sketch(self, request: Request) -> list[Word]:
+    def draft(self, request: Request) -> list[Word]:
         with suppress(*_LOST):  # By the time of a second try, the next draft is due.
-            return list(self._handle.sketch.remote(request).result(timeout_s=_SKETCH_SECONDS))
+            return list(self._handle.draft.remote(request).result(timeout_s=_SKETCH_SECONDS))
         return []
 
     def _ask(self, method: str, *arguments: object) -> Any:

@@ -36,8 +36,8 @@ class Replica:
 
     # No wait: a batch is whatever queued up during the last one.
     @serve.batch(max_batch_size=BATCH, batch_wait_timeout_s=0)  # type: ignore[untyped-decorator]
-    async def hear(self, requests: list[Request]) -> list[list[Word]]:
-        return await asyncio.wrap_future(self._core.submit(self._whisper.hear_each, requests))
+    async def transcribe(self, requests: list[Request]) -> list[list[Word]]:
+        return await asyncio.wrap_future(self._core.submit(self._whisper.transcribe_each, requests))
 
-    async def sketch(self, request: Request) -> list[Word]:
-        return await asyncio.wrap_future(self._core.submit(self._whisper.sketch, request))
+    async def draft(self, request: Request) -> list[Word]:
+        return await asyncio.wrap_future(self._core.submit(self._whisper.draft, request))

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from models.hardware import runtime
 from models.store.checkpoint import Weights, is_converted, read_json, read_weights
-from models.store.profile import read_habits, write_habits
+from models.store.profile import read_profile, write_profile
 from models.store.tokenizer import read_tokenizer, token_list
 from scribe_live.errors import ScribeError
 
@@ -26,7 +26,7 @@ def convert(source: Path, target: Path) -> None:
         _copy(source, target)
     else:
         _quantize(source, target)
-    write_habits(read_habits(source), target)
+    write_profile(read_profile(source), target)
 
 
 def _copy(source: Path, target: Path) -> None:

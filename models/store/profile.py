@@ -10,7 +10,7 @@ from models.store.checkpoint import read_json
 FILE = "habits_config.json"  # A download from the hub brings every *config.json.
 
 
-class Habits(msgspec.Struct, frozen=True, kw_only=True):
+class RuntimeProfile(msgspec.Struct, frozen=True, kw_only=True):
     """Such a model needs no padding, starts every text with a space, and was shown no earlier text."""
 
     version: int = 1
@@ -21,14 +21,14 @@ class Habits(msgspec.Struct, frozen=True, kw_only=True):
     """As in languages.toml, for its own vocabulary."""
 
 
-def read_habits(folder: Path) -> Habits | None:
+def read_profile(folder: Path) -> RuntimeProfile | None:
     path = folder / FILE
-    return msgspec.json.decode(path.read_bytes(), type=Habits) if path.exists() else None
+    return msgspec.json.decode(path.read_bytes(), type=RuntimeProfile) if path.exists() else None
 
 
-def write_habits(habits: Habits | None, folder: Path) -> None:
-    if habits:
-        (folder / FILE).write_bytes(msgspec.json.encode(habits))
+def write_profile(profile: RuntimeProfile | None, folder: Path) -> None:
+    if profile:
+        (folder / FILE).write_bytes(msgspec.json.encode(profile))
 
 
 _SIZE = r"(?:tiny|base|small|medium|large(?:-v[123])?)"

@@ -53,7 +53,7 @@ def _result(model: Whisper, rows: Sequence[Row], marking: Marking) -> Result:
     for row, audio in zip(rows, audio_of(rows), strict=True):
         if len(audio) > _LONGEST + to_samples(0.1):
             raise ScribeError(f"{row.audio_filepath} is over 30 s long. Cut it, and repeat the command.")
-        words = model.hear(Request(audio=audio[:_LONGEST], language=marking.language))
+        words = model.transcribe(Request(audio=audio[:_LONGEST], language=marking.language))
         texts.append(marking.write(text_of(words).strip()))
     pairs = [scribe_live.Row(row.text, text) for row, text in zip(rows, texts, strict=True)]
     return Result(scribe_live.evaluate(pairs, marking.language, marking.domain).summary, texts)

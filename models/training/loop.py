@@ -13,7 +13,7 @@ from accelerate import Accelerator
 
 from models.training.batches import Material, Windows, plain
 from models.training.corpus import Clip
-from models.training.model import Student
+from models.training.model import TrainableWhisper
 from models.training.progress import History, Point, Progress
 from models.training.recipe import Recipe, Step
 from scribe_live import ScribeError
@@ -25,7 +25,9 @@ _MOST_UNSAVED = 300  # Seconds.
 
 
 class Loop:
-    def __init__(self, accelerator: Accelerator, student: Student, recipe: Recipe, state: Path) -> None:
+    def __init__(
+        self, accelerator: Accelerator, student: TrainableWhisper, recipe: Recipe, state: Path
+    ) -> None:
         self._accelerator, self._student, self._recipe, self._state = accelerator, student, recipe, state
         student.network.to(accelerator.device)
         optimiser = torch.optim.AdamW(student.weight_groups(), betas=(0.9, 0.98), eps=1e-6, fused=True)

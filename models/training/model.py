@@ -43,7 +43,7 @@ def _load(base: Path) -> Any:
         ) from error
 
 
-class Student:
+class TrainableWhisper:
     def __init__(self, base: Path, recipe: Recipe, language: str, texts: Sequence[str]) -> None:
         torch.manual_seed(recipe.seed)
         whisper = _load(base)

@@ -17,14 +17,14 @@ from accelerate import Accelerator
 from models.recogniser import SAMPLE_RATE, to_samples
 from models.store.checkpoint import is_converted, read_json
 from models.store.convert import convert
-from models.store.profile import Habits, read_habits, write_habits
+from models.store.profile import RuntimeProfile, read_profile, write_profile
 from models.training import resources
 from models.training.augment import read_noises
 from models.training.batches import Material
 from models.training.corpus import Clip, hold_out, load_clips
 from models.training.job import AUDIO, CHECKPOINT, Job, claim_folder, trainable
 from models.training.loop import Loop
-from models.training.model import Student
+from models.training.model import TrainableWhisper
 from models.training.progress import TRAINING, Progress, Training
 from models.training.recipe import schedule
 from scribe_live import ScribeError
@@ -75,7 +75,7 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     for shortfall in resources.shortfalls(needed, machine):
         log.warning("Warning: %s", shortfall)
 
-    student = Student(base, recipe, job.data.language, [clip.text for clip in everything])
+    student = TrainableWhisper(base, recipe, job.data.language, [clip.text for clip in everything])
     usable = [clip for clip in everything if len(clip.samples) <= _LONGEST_CLIP and student.fits(clip.text)]
     if not usable:
         raise ScribeError(
@@ -109,24 +109,24 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
         curve=history.curve,
     )
     (job.out / TRAINING).write_bytes(msgspec.json.format(msgspec.json.encode(training)))
-    inherited = read_habits(base)
+    inherited = read_profile(base)
     pace = sum(student.token_count(clip.text) for clip in clips) / training.speech_seconds
-    habits = Habits(
+    profile = RuntimeProfile(
         language=job.data.language,
         letters=recipe.vocabulary == "letters" or bool(inherited and inherited.letters),
         token_rate=math.ceil(_FAST_SPEECH * pace),
     )
-    _publish(student, habits, job.out)
+    _publish(student, profile, job.out)
 
 
-def _publish(student: Student, habits: Habits, out: Path) -> None:
+def _publish(student: TrainableWhisper, profile: RuntimeProfile, out: Path) -> None:
     """model.bin is moved in last, and marks the run as finished."""
     checkpoint, draft = out / CHECKPOINT, out / "unfinished"
     for folder in (checkpoint, draft):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
     student.save(checkpoint)
-    write_habits(habits, checkpoint)
+    write_profile(profile, checkpoint)
     convert(checkpoint, draft)
     for path in (*checkpoint.iterdir(), *draft.iterdir()):  # The saved state is deleted next.
         with path.open("rb+") as file:

@@ -16,7 +16,7 @@ from models.hardware import Share, has_avx512, load_whisper, runtime, usable_cor
 from models.languages import language_of
 from models.recogniser import SAMPLE_RATE, Request, Word, text_of, to_samples
 from models.store.cache import SIZES, Prepared
-from models.store.profile import read_habits, trained_to_translate
+from models.store.profile import read_profile, trained_to_translate
 from models.whisper import hallucination
 from models.whisper.tokens import Tokens
 from scribe_live.errors import ScribeError
@@ -25,11 +25,11 @@ _FRAME = 160
 _POSITION = 2 * _FRAME  # The encoder's step.
 _MAX_TOKENS = 448
 _SPARE_TOKENS = 8
-_GLANCE = 3  # Words of context for a sketch: each one costs time.
+_GLANCE = 3  # Words of context for a draft: each one costs time.
 _FULL_WINDOW = to_samples(30)
 
 # The least length of a window, and the least padding in it, in seconds.
-_SKETCH = (4.5, 1.2)
+_DRAFT = (4.5, 1.2)
 _QUICK = (6.0, 1.5)
 _BATCHED = (6.0, 1.0)
 _CAREFUL = (10.0, 3.0)
@@ -50,17 +50,17 @@ def _live_shape(request: Request) -> tuple[float, float]:
 class Whisper:
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self.name = prepared.name
-        self._habits = read_habits(prepared.folder)
-        self.translates = not self._habits and trained_to_translate(prepared.name)
+        self._profile = read_profile(prepared.folder)
+        self.translates = not self._profile and trained_to_translate(prepared.name)
         self._model = load_whisper(prepared.folder, share)
         self._tokens = Tokens(prepared.folder)
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         cpu = f"{usable_cores()} CPU cores" + (" with AVX-512" if has_avx512() else "")
         self.hardware = cpu if self._model.device == "cpu" else "the GPU"
 
-    def sketch(self, request: Request) -> list[Word]:
+    def draft(self, request: Request) -> list[Word]:
         request = replace(request, context="".join(f" {word}" for word in request.context.split()[-_GLANCE:]))
-        (answer,) = self._generate(self._encode(request, _SKETCH), [request])
+        (answer,) = self._generate(self._encode(request, _DRAFT), [request])
         ids, text = answer.ids, self._tokens.decode(answer.ids)
         if hallucination.is_romanised(text, request.written_language) or hallucination.echoes_primer(
             text, request.written_language
@@ -70,11 +70,11 @@ class Whisper:
         words = hallucination.well_formed(words, request.known)
         return words[: hallucination.first_repeat([word.text.lower().strip(" .,?!") for word in words])]
 
-    def hear(self, request: Request) -> list[Word]:
+    def transcribe(self, request: Request) -> list[Word]:
         return self._decode(self._encode(request, _live_shape(request)), request)
 
-    def hear_each(self, requests: Sequence[Request]) -> list[list[Word]]:
-        """`hear` for passes with different prompts. Those with equal windows are encoded as one batch."""
+    def transcribe_each(self, requests: Sequence[Request]) -> list[list[Word]]:
+        """`transcribe` for passes with different prompts. Equal windows are encoded as one batch."""
         features = [self._mel(request, _live_shape(request)) for request in requests]
         encoded: dict[int, Any] = {}
         for shape in {each.shape for each in features}:
@@ -90,9 +90,9 @@ class Whisper:
         (answer,) = self._generate(encoded, [request])
         return hallucination.well_formed(self._finish(encoded, request, answer), request.known)
 
-    def hear_all(self, requests: Sequence[Request]) -> list[list[Word]]:
-        if self._habits:  # A shared window would pad the shorter ones.
-            return [self.hear(request) for request in requests]
+    def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
+        if self._profile:  # A shared window would pad the shorter ones.
+            return [self.transcribe(request) for request in requests]
         # The decoder waits on memory, so a batch is cheap for it. A batch needs one prompt and window.
         requests = [replace(request, context="") for request in requests]
         window = max(
@@ -156,14 +156,14 @@ class Whisper:
         if not SAMPLE_RATE // 2 < cut < len(request.audio) - SAMPLE_RATE // 2:
             return words
         rest = replace(request, audio=request.audio[cut:], known="", guess="", horizon=None)
-        return words + [word.shifted(cut) for word in self.hear(rest)]
+        return words + [word.shifted(cut) for word in self.transcribe(rest)]
 
     def _runs_on(self, request: Request, ids: list[int]) -> bool:
         return len(ids) >= self._budget(request)
 
     def _budget(self, request: Request) -> int:
         """The most new tokens that the audio can hold, and that the decoder has room for."""
-        rate = (self._habits or language_of(request.written_language)).token_rate
+        rate = (self._profile or language_of(request.written_language)).token_rate
         spoken = len(request.audio) * rate // SAMPLE_RATE
         known = len(self._tokens.encode(request.known))
         # Aligning adds two control tokens, and an answer may be given a leading space.
@@ -171,21 +171,21 @@ class Whisper:
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
 
     def _start(self, request: Request) -> list[int]:
-        if self._habits and self._habits.letters:
-            if request.language != self._habits.language:
+        if self._profile and self._profile.letters:
+            if request.language != self._profile.language:
                 raise ScribeError(
-                    f"The model {self.name} knows only the language {self._habits.language}. "
-                    f"Use --language {self._habits.language}, or another --model."
+                    f"The model {self.name} knows only the language {self._profile.language}. "
+                    f"Use --language {self._profile.language}, or another --model."
                 )
             return self._tokens.task(request.language)
         # The Indic models are fine-tuned, and may have lost the use of earlier text.
         with_context = self.name in SIZES or language_of(request.written_language).model in SIZES
-        with_context = with_context and not self._habits
+        with_context = with_context and not self._profile
         preface = self._tokens.preface(request, with_context) if request.prompted else []
         return preface + self._tokens.task(request.language, request.translate)
 
     def _window(self, request: Request, shape: tuple[float, float]) -> int:
-        if self._habits:
+        if self._profile:
             shape = _LESS_TIGHT if shape == _WIDE else _TIGHT
         least, padding = map(to_samples, shape)
         positions = min(max(least, len(request.audio) + padding), _FULL_WINDOW) // _POSITION
@@ -214,7 +214,7 @@ class Whisper:
             # CTranslate2 stops at half of this length, or at this length less the prompt.
             max_length=max(2 * wanted, wanted + len(start)),
             return_no_speech_prob=True,
-            suppress_blank=not known and not self._habits,
+            suppress_blank=not known and not self._profile,
             suppress_tokens=self._tokens.banned(requests[0].written_language, latin, requests[0].digits),
         )
         written = [result.sequences_ids[0][len(known) :] for result in results]

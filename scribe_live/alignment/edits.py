@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from scribe_live.alignment.sandhi import Join, joiner, same_words
-from scribe_live.alignment.search import Piece
+from scribe_live.alignment.search import AlignedSpan
 from scribe_live.language.normalise import word_key
 from scribe_live.tokenizer.tokens import Category, Token
 
@@ -42,7 +42,7 @@ def _join_kind(joins: Sequence[Join], end: int, length: int, key: str) -> EditKi
     return "style" if kind == "spacing" else kind
 
 
-def read_steps(piece: Piece, at: int, heard_at: int) -> Iterator[Edit]:
+def read_steps(piece: AlignedSpan, at: int, heard_at: int) -> Iterator[Edit]:
     """The edits of a piece that begins at these token indices."""
     reference, hypothesis = piece.reference, piece.hypothesis
     i = j = 0

@@ -22,7 +22,7 @@ _LONGEST_KEY = 64
 _CATEGORY_CODES = {category: code for code, category in enumerate(CATEGORIES)}
 
 
-class Piece(msgspec.Struct, frozen=True, gc=False):
+class AlignedSpan(msgspec.Struct, frozen=True, gc=False):
     """An aligned stretch. Each step takes some reference tokens and some hypothesis tokens.
 
     `merges` and `splits` are the joins that were possible in the reference and in the hypothesis.
@@ -47,14 +47,14 @@ def _compiled() -> tuple[Any, Any, Any, Any]:
 
 def _align_piece(
     reference: Sequence[Token], hypothesis: Sequence[Token], find_joins: JoinFinder, guide: "Path | None"
-) -> Piece:
+) -> AlignedSpan:
     n = len(reference)
     tokens = [*reference, *hypothesis]
     keys = [token.key for token in tokens]
     if keys[:n] == keys[n:]:
-        return Piece(reference, hypothesis, [[1, 1]] * n)
+        return AlignedSpan(reference, hypothesis, [[1, 1]] * n)
     if not reference or not hypothesis:
-        return Piece(reference, hypothesis, [[1, 0] if reference else [0, 1]] * len(tokens))
+        return AlignedSpan(reference, hypothesis, [[1, 0] if reference else [0, 1]] * len(tokens))
     np, kernel, joins, whole = _compiled()
     ids: dict[str, int] = {}
     columns = list(map(ids.setdefault, keys, range(len(keys))))
@@ -75,7 +75,7 @@ def _align_piece(
         joins = np.array(sorted(rows), np.int32)
     if guide is None:
         steps = kernel.best_path(table, letters, n, joins, whole)[::-1]
-        return Piece(reference, hypothesis, steps.tolist(), merges, splits)
+        return AlignedSpan(reference, hypothesis, steps.tolist(), merges, splits)
 
     from scribe_live.alignment.band import band_around
 
@@ -86,10 +86,12 @@ def _align_piece(
         low, high = band_around(guide, margin // 2)
         if ((low[i] <= j) & (j <= high[i])).all():
             break
-    return Piece(reference, hypothesis, steps.tolist(), merges, splits)
+    return AlignedSpan(reference, hypothesis, steps.tolist(), merges, splits)
 
 
-def align(reference: Sequence[Token], hypothesis: Sequence[Token], find_joins: JoinFinder) -> Iterator[Piece]:
+def align(
+    reference: Sequence[Token], hypothesis: Sequence[Token], find_joins: JoinFinder
+) -> Iterator[AlignedSpan]:
     """The best alignment, in consecutive pieces. Time and memory grow with the length, not its square."""
     if len(reference) * len(hypothesis) <= _SMALL:
         yield _align_piece(reference, hypothesis, find_joins, None)

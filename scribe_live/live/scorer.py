@@ -162,7 +162,7 @@ class LiveScorer:
         tracker, ledger = self._tracker, self._ledger
         tracker.rewind(unchanged_words)
         for word in self._heard.words[unchanged_words:]:
-            tracker.hear(word.key)
+            tracker.advance(word.key)
         chain = [tracker.best]
         while chain[-1] not in self._cuts and chain[-1].parent:
             chain.append(chain[-1].parent)

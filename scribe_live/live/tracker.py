@@ -79,7 +79,7 @@ class Tracker:
         del self._heard[words:], self._best[words + 1 :]
         self._rivals.setdefault(words, [self.best])
 
-    def hear(self, key: str) -> None:
+    def advance(self, key: str) -> None:
         word, best = len(self._heard), self.best
         self._heard.append(key)
         rivals = self._rivals[word]

@@ -16,7 +16,7 @@ from anyio.from_thread import start_blocking_portal
 from scribe_live.errors import ScribeError
 from scribe_live.files.cache import Cache, cache_folder, digest
 from scribe_live.llm.task import Answer, Question, T, Task, message
-from scribe_live.llm.transport import KEY_VARIABLE, Endpoint, Failure, Run, base_address
+from scribe_live.llm.transport import KEY_VARIABLE, Endpoint, Failure, RequestPool, base_address
 
 
 class Chat:
@@ -55,7 +55,7 @@ class Chat:
         pending: deque[Future[Answer[T]]] = deque()
         client = httpx.AsyncClient(**self._connection, limits=httpx.Limits(max_connections=None))
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-            run = portal.call(Run, client, self.endpoint, self.address)
+            run = portal.call(RequestPool, client, self.endpoint, self.address)
             try:
                 for task, question in asked:
                     pending.append(portal.start_task_soon(self._answer, run, task, question))
@@ -79,7 +79,7 @@ class Chat:
             },
         }
 
-    async def _answer(self, run: Run, task: Task[T], question: Question) -> Answer[T]:
+    async def _answer(self, run: RequestPool, task: Task[T], question: Question) -> Answer[T]:
         request = self._request(task)
         request["messages"].append(message("user", question))
         if task.narrow:

@@ -72,7 +72,7 @@ def _seconds_asked(response: httpx.Response) -> float:
         return 0
 
 
-class Run:
+class RequestPool:
     """What the requests of one run share: the slots, a pause that the server asked for, and giving up."""
 
     def __init__(self, client: httpx.AsyncClient, endpoint: Endpoint, address: str) -> None:

@@ -32,7 +32,7 @@ class Labelled(msgspec.Struct, frozen=True):
         return Pair(self.text, self.pred_text, self.language)
 
 
-class Run(msgspec.Struct, frozen=True, kw_only=True):
+class CalibrationRun(msgspec.Struct, frozen=True, kw_only=True):
     """One judge's scores on the set: for each row's id, the four metrics in order."""
 
     version: int
@@ -84,12 +84,12 @@ def _set_hash() -> str:
     return digest(labelled_rows())[:16]
 
 
-def read_baseline(path: Path | None) -> Run:
+def read_baseline(path: Path | None) -> CalibrationRun:
     """With no path, the recorded scores of the built-in rules."""
     text = read_text(path) if path else (_SET / "baseline.json").read_text(encoding="utf-8")
     remedy = "Make one with `scribe-live calibrate --save FILE`."
     try:
-        run = msgspec.json.decode(text, type=Run)
+        run = msgspec.json.decode(text, type=CalibrationRun)
     except msgspec.DecodeError as error:
         raise ScribeError(f"{path} is not a saved calibration ({error}). {remedy}") from None
     if (run.version, run.set_hash) != (VERSION, _set_hash()) or run.rows.keys() != {
@@ -99,12 +99,14 @@ def read_baseline(path: Path | None) -> Run:
     return run
 
 
-def record(judge: JudgeInfo, verdicts: Sequence[Verdict]) -> Run:
+def record(judge: JudgeInfo, verdicts: Sequence[Verdict]) -> CalibrationRun:
     rows = {
         row.id: (each.judged_wer, each.judged_cer, each.intent, each.entity_score)
         for row, each in zip(labelled_rows(), verdicts, strict=True)
     }
-    return Run(version=VERSION, set_hash=_set_hash(), judge=judge.name, judge_hash=judge.hash, rows=rows)
+    return CalibrationRun(
+        version=VERSION, set_hash=_set_hash(), judge=judge.name, judge_hash=judge.hash, rows=rows
+    )
 
 
 def _outcome(row: Labelled, verdict: Verdict) -> str:
@@ -113,7 +115,7 @@ def _outcome(row: Labelled, verdict: Verdict) -> str:
     return "right" if verdict.intent == row.intent else "wrong_pass" if verdict.intent else "wrong_fail"
 
 
-def calibrate(judge: JudgeInfo, verdicts: Sequence[Verdict], baseline: Run) -> Calibration:
+def calibrate(judge: JudgeInfo, verdicts: Sequence[Verdict], baseline: CalibrationRun) -> Calibration:
     """`verdicts` are the judge's on `labelled_rows()`."""
     run, judged = record(judge, verdicts), list(zip(labelled_rows(), verdicts, strict=True))
     figures = {

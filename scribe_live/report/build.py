@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scribe_live.evaluation.measure import Measurement
 from scribe_live.evaluation.metrics import leading
 from scribe_live.evaluation.summary import RowScore, Summary
-from scribe_live.report.provenance import Run, System, Transcription, describe_run, describe_system
+from scribe_live.report.provenance import RunInfo, System, Transcription, describe_run, describe_system
 from scribe_live.report.review import Reviewed, rows_to_review
 from scribe_live.report.statistics import Correlation, Difference, differences, spearman
 from scribe_live.report.thresholds import Gate, Threshold
@@ -64,7 +64,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     notes: list[str]
     text: bool
     system: System
-    run: Run
+    run: RunInfo
 
     @property
     def passed(self) -> bool:

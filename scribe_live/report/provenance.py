@@ -35,7 +35,7 @@ class System(msgspec.Struct, frozen=True, kw_only=True):
     hypotheses: list[str] | None = None
 
 
-class Run(msgspec.Struct, frozen=True, kw_only=True):
+class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
     """`judge` has the fields of `scribe_live.meaning.JudgeInfo`."""
 
     set: str
@@ -71,9 +71,9 @@ def describe_system(name: str, hypotheses: Sequence[str], transcription: Transcr
     )
 
 
-def describe_run(name: str, measurement: Measurement) -> Run:
+def describe_run(name: str, measurement: Measurement) -> RunInfo:
     scoring = measurement.scoring
-    return Run(
+    return RunInfo(
         set=name,
         references_sha256=digest([row.reference for row in measurement.rows]),
         mode=scoring.mode,

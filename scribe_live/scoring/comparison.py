@@ -15,7 +15,7 @@ from scribe_live.errors import ScribeError
 from scribe_live.files.legacy_fonts import refuse_legacy_text
 from scribe_live.language.registry import choose_language
 from scribe_live.scoring import scribe_eval as scribe_eval_rules
-from scribe_live.scoring.cost import CostModel, Mender
+from scribe_live.scoring.cost import CorrectionCost, CostModel
 from scribe_live.scoring.critical import critical_changes, states_number
 from scribe_live.scoring.result import CriticalError, Score, Tally, make_score
 from scribe_live.tokenizer.domains import Domain, load_domain
@@ -173,7 +173,7 @@ def compare_passages(reference: Passage, hypothesis: Passage, method: Method) ->
 
     errors = {"lexical": 0, "punctuation": 0, "numeral": 0, "entity": 0}
     critical: list[CriticalError] = []
-    mender, seconds = Mender(said, heard, method.costs, language), 0.0
+    mender, seconds = CorrectionCost(said, heard, method.costs, language), 0.0
     for run in adjacent_runs(edits):
         for edit in run:
             errors[edit.category] += 1

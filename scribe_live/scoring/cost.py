@@ -76,7 +76,7 @@ def _letters(tokens: Sequence[Token], start: int, end: int) -> str:
     return tokens[start].key if start < end and tokens[start].category != "punctuation" else ""
 
 
-class Mender:
+class CorrectionCost:
     """Prices the runs of errors in one text, in order. Errors side by side share one search and one trip."""
 
     def __init__(

@@ -15,7 +15,7 @@ from websockets.frames import CloseCode
 from dictation.audio.sources import to_pcm
 from dictation.protocol import events
 from dictation.protocol.events import Done, Error, Event, Notice, Ready
-from dictation.protocol.operations import Order
+from dictation.protocol.operations import Operation
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from server.client.connect import Unreachable, dial
@@ -90,7 +90,7 @@ class Client:
     async def send_audio(self, audio: Audio) -> None:
         await self._post(to_pcm(audio))
 
-    async def send(self, message: Pause | Stop | Order) -> None:
+    async def send(self, message: Pause | Stop | Operation) -> None:
         await self._post(message)
 
     async def events(self) -> AsyncIterator[Event]:
@@ -104,7 +104,7 @@ class Client:
             raise event
         return event
 
-    async def _post(self, content: bytes | Pause | Stop | Order) -> None:
+    async def _post(self, content: bytes | Pause | Stop | Operation) -> None:
         if not self._over:
             self._outbox.add(content)
             async with self._moved:

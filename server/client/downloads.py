@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from dictation.document.entries import Details
 from dictation.document.runs import Run
-from dictation.export import Paper, write_export
+from dictation.export import Transcript, write_export
 from dictation.journal.journal import write_whole
 from dictation.journal.store import Store
 from dictation.protocol.events import Ready
@@ -33,7 +33,7 @@ def keep_text(ready: Ready, text: str) -> Path:
 def export_to(ready: Ready, text: str, path: Path, overwrite: bool) -> None:
     store = Store()
     if store.has(ready.id):
-        paper = Paper.of(store.folder(ready.id))
+        paper = Transcript.of(store.folder(ready.id))
     elif path.suffix.lower() in _TIMED:
         raise ScribeError(f"The times are on the server. Run `scribe-live export {ready.id}` there for that.")
     else:
@@ -45,5 +45,5 @@ def export_to(ready: Ready, text: str, path: Path, overwrite: bool) -> None:
             heading=ready.heading,
             mode=ready.mode,
         )
-        paper = Paper(ready.id, details, [Run(text, text, 0, 0)])
+        paper = Transcript(ready.id, details, [Run(text, text, 0, 0)])
     write_export(paper, path, overwrite=overwrite)

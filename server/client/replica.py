@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import regex
 from rapidfuzz.distance import Postfix, Prefix
-
-from tui.screen.layout.cells import graphemes
 
 _CONFIRMED, _SHOWN = 0, 1
 
@@ -103,7 +102,7 @@ class Replica:
         self._gaps = [*before, *self._narrowed(merged), *after]
 
     def _narrowed(self, gap: _Gap) -> list[_Gap]:
-        old, new = (graphemes(self._slice(gap, side)) for side in (_CONFIRMED, _SHOWN))
+        old, new = (regex.findall(r"\X", self._slice(gap, side)) for side in (_CONFIRMED, _SHOWN))
         if old == new:
             return []
         same = Prefix.similarity(old, new)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import msgspec
 
 from dictation.journal.journal import write_whole
-from dictation.protocol.operations import Order
+from dictation.protocol.operations import Operation
 from dictation.settings import home_folder
 from scribe_live.errors import ScribeError
 from server.protocol.messages import NUMBER_BYTES, Pause, Stop
@@ -22,7 +22,7 @@ from server.protocol.messages import NUMBER_BYTES, Pause, Stop
 class Item(NamedTuple):
     start: int
     end: int
-    content: bytes | Pause | Stop | Order
+    content: bytes | Pause | Stop | Operation
 
     def frame(self) -> bytes | str:
         if isinstance(self.content, bytes):
@@ -43,11 +43,11 @@ class Outbox:
     def unstored(self) -> int:
         return self.position - self._stored
 
-    def add(self, content: bytes | Pause | Stop | Order) -> None:
+    def add(self, content: bytes | Pause | Stop | Operation) -> None:
         start = self.position
         if isinstance(content, bytes):
             self.position += len(content) // 2
-        elif isinstance(content, Order):
+        elif isinstance(content, Operation):
             self._unanswered[ref := next(self._refs)] = content.ref
             content = msgspec.structs.replace(content, ref=ref)
         self.unsent.append(Item(start, self.position, content))
@@ -98,6 +98,6 @@ class Outbox:
         return content.getvalue()
 
     def _is_needed(self, item: Item, stored: int) -> bool:
-        if isinstance(item.content, Order):
+        if isinstance(item.content, Operation):
             return item.content.ref in self._unanswered
         return item.end > stored if isinstance(item.content, bytes) else item.end >= stored

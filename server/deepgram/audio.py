@@ -11,7 +11,7 @@ import av
 import numpy as np
 import soxr
 
-from dictation.audio.sources import Sent, from_pcm, stream_audio
+from dictation.audio.sources import UntrustedFile, from_pcm, stream_audio
 from models.recogniser import SAMPLE_RATE, Audio
 from scribe_live.errors import ScribeError
 from server.deepgram.options import RAW, Options
@@ -150,7 +150,7 @@ class Container:
         self._wait_for_input()
         ending: bool | Exception = False
         try:
-            for block in stream_audio(Sent(self, live=True)):
+            for block in stream_audio(UntrustedFile(self, live=True)):
                 self._has_sound = True
                 self._blocks.append(block)
                 if self._closed:

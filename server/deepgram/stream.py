@@ -9,8 +9,8 @@ from starlette.websockets import WebSocket
 
 from dictation.formatting import Term
 from dictation.recognition.commit_policy import NO_AUDIO
-from dictation.session.append_only import News, OneWay
-from dictation.session.stable_prefix import irrevocable
+from dictation.session.append_only import AppendOnlyStream, News
+from dictation.session.stable_prefix import without_retraction
 from dictation.session.tail_formatter import conventions_for
 from dictation.vocabulary import with_terms
 from models.languages import code_of
@@ -50,10 +50,10 @@ class Stream:
         terms = options.terms
         engine = services.engines.get(code_of(options.language) if options.language else None)
         conventions = conventions_for(engine.language, "")
-        self._speech = OneWay(
+        self._speech = AppendOnlyStream(
             engine,
             Request(audio=NO_AUDIO, language=engine.language, digits=options.digits),
-            irrevocable(conventions, forms=options.forms, commands=options.commands),
+            without_retraction(conventions, forms=options.forms, commands=options.commands),
             options.pauses,
             self._report,
         )
@@ -139,7 +139,7 @@ class Stream:
 
     async def _hear(self, blocks: AsyncIterator[Audio]) -> None:
         async for block in blocks:
-            await self._speech.room()
+            await self._speech.wait_for_capacity()
             self._speech.add(block)
             self._samples += len(block)
             self._seconds.inc(seconds := len(block) / SAMPLE_RATE)

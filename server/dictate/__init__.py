@@ -8,13 +8,13 @@ from starlette.websockets import WebSocket
 from server.core.services import Api, Services
 from server.dictate.connection import Connection
 from server.dictate.http import Records
-from server.dictate.rooms import Hub
+from server.dictate.rooms import Rooms
 from server.protocol.messages import PATH
 from server.protocol.schema import schema
 
 
 def api(services: Services) -> Api:
-    hub = Hub(services)
+    hub = Rooms(services)
     records = Records(hub)
 
     async def dictate(socket: WebSocket) -> None:

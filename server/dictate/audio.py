@@ -10,7 +10,7 @@ from scribe_live.errors import ScribeError
 from server.protocol.messages import NUMBER_BYTES
 
 
-class Intake:
+class AudioInput:
     def __init__(self, rate: int, numbered: bool, stored: int) -> None:
         self._rate = rate
         self._header = NUMBER_BYTES if numbered else 0

@@ -7,14 +7,14 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dictation.journal.store import Store
 from dictation.protocol.events import PROTOCOL_VERSION, Alive, Done, Error, Notice
-from dictation.protocol.operations import Order
+from dictation.protocol.operations import Operation
 from scribe_live.errors import ScribeError
 from server.auth.access import owner_of, subprotocol_of
 from server.core.limits import Refusal
 from server.dictate.room import Room
-from server.dictate.rooms import Hub
+from server.dictate.rooms import Rooms
 from server.dictate.stored import history, is_finished, own_details, ready_for, text_at
-from server.dictate.subscriber import Listener
+from server.dictate.subscriber import Subscriber
 from server.protocol.messages import Message, Pause, Start, Stop, parse_message
 
 _HANDSHAKE_SECONDS = 30
@@ -26,11 +26,11 @@ _INTERRUPTED = "This dictation was interrupted. More text will come here if it i
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, hub: Hub) -> None:
+    def __init__(self, socket: WebSocket, hub: Rooms) -> None:
         self._socket = socket
         self._hub = hub
         self._owner = owner_of(socket)
-        self._listener = Listener(socket)
+        self._listener = Subscriber(socket)
         self._room: Room | None = None
         self._for_good = False
         self._caught_up = asyncio.Event()
@@ -102,7 +102,7 @@ class Connection:
         try:
             while not isinstance(message := await self._receive(), Stop):
                 if isinstance(message, bytes):
-                    await self._room.hear(message)
+                    await self._room.add_audio(message)
                 elif isinstance(message, Pause):
                     await self._room.pause()
                 else:
@@ -112,7 +112,7 @@ class Connection:
         self._room.stop()
         while True:  # To notice a cut, and to leave no order unanswered.
             with suppress(ScribeError):
-                if isinstance(late := await self._receive(), Order):
+                if isinstance(late := await self._receive(), Operation):
                     self._listener.tell(Notice(_TOO_LATE, self._listener.signed(late).ref))
 
     async def _follow(self, wanted: str) -> None:
@@ -166,7 +166,7 @@ class Connection:
             raise ScribeError("This dictation has started already. Open a new connection for another.")
         order = self._listener.signed(message)
         if self._room:
-            await self._room.obey(order, self._listener)
+            await self._room.apply(order, self._listener)
         else:
             self._listener.tell(Notice("The dictation is not live, so that was not done.", order.ref))
 

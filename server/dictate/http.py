@@ -6,11 +6,11 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from dictation.export import FORMATS, Paper
+from dictation.export import FORMATS, Transcript
 from dictation.journal.store import Store
 from server.auth.access import owner_of
 from server.core.limits import Refusal
-from server.dictate.rooms import Hub
+from server.dictate.rooms import Rooms
 from server.dictate.stored import is_finished, own_details
 from server.protocol.messages import Start
 
@@ -18,7 +18,7 @@ _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 class Records:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Rooms) -> None:
         self._hub = hub
 
     async def listing(self, request: Request) -> Response:
@@ -41,6 +41,6 @@ class Records:
             await room.settled()  # Its last words may still be with the recogniser.
         if not await asyncio.to_thread(is_finished, folder) and not self._hub.room_of(wanted, owner):
             await self._hub.open(Start(resume=wanted), owner).finish_alone()
-        content = await asyncio.to_thread(lambda: FORMATS[ending](Paper.of(folder)))
+        content = await asyncio.to_thread(lambda: FORMATS[ending](Transcript.of(folder)))
         name = {"Content-Disposition": f'attachment; filename="dictation-{folder.id}{ending}"'}
         return Response(content, media_type="application/octet-stream", headers=_PRIVATE | name)

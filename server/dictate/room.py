@@ -10,17 +10,17 @@ from msgspec.structs import replace
 
 from dictation.journal.store import Store
 from dictation.protocol.events import Ack, Done, Error, Event, Notice, Status
-from dictation.protocol.operations import Order
-from dictation.session.durable import Opening
+from dictation.protocol.operations import Operation
+from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation
 from models.recogniser import SAMPLE_RATE
 from scribe_live.errors import ScribeError
 from server.core.limits import Refusal, Throttle
 from server.core.services import DRAIN_SECONDS, FAULT, Services
-from server.dictate.audio import Intake
-from server.dictate.snapshot import Standing
+from server.dictate.audio import AudioInput
+from server.dictate.snapshot import Snapshot
 from server.dictate.stored import history, own_details
-from server.dictate.subscriber import Listener
+from server.dictate.subscriber import Subscriber
 from server.protocol.messages import Start
 
 LINGER_SECONDS = 15
@@ -36,12 +36,12 @@ class Room:
     def __init__(self, services: Services, start: Start, owner: str) -> None:
         self.start, self.owner = start, owner
         self.id = (start.resume or "").lower()
-        self.writer: Listener | None = None
+        self.writer: Subscriber | None = None
         self.stopping = self.suspending = False
         self.deserted = False
         """Its writer has closed it. If that client comes again, it is with more to say."""
         self._services = services
-        self._listeners: dict[Listener, list[Event] | None] = {}
+        self._listeners: dict[Subscriber, list[Event] | None] = {}
         """With each, the events that wait while it is brought up to date."""
         self._opened = asyncio.Event()
         self._failure: Error | None = None
@@ -52,7 +52,7 @@ class Room:
         self._seconds = services.metrics.audio.labels("dictate")
         self.life = services.spawn(self._live())
 
-    async def join(self, listener: Listener, *, writes: bool) -> bool:
+    async def join(self, listener: Subscriber, *, writes: bool) -> bool:
         """False if it has ended meanwhile, and the client must look elsewhere."""
         await self._opened.wait()
         if self._failure and writes:
@@ -69,7 +69,7 @@ class Room:
         self._listeners[listener] = None
         return True
 
-    def leave(self, listener: Listener, *, for_good: bool) -> None:
+    def leave(self, listener: Subscriber, *, for_good: bool) -> None:
         self._listeners.pop(listener, None)
         if listener is self.writer:
             self.writer = None
@@ -79,25 +79,25 @@ class Room:
             else:
                 self._linger()
 
-    async def hear(self, message: bytes) -> None:
+    async def add_audio(self, message: bytes) -> None:
         for count, piece in enumerate(self._intake.split(message)):
             if count:
                 await asyncio.sleep(0)  # One large message must not hold up the other streams.
-            await self._dictation.room()
+            await self._dictation.wait_for_capacity()
             if not self._ending:
                 self._dictation.add(audio := self._intake.take(piece))
                 self._seconds.inc(seconds := len(audio) / SAMPLE_RATE)
                 await self._throttle.take(seconds)
 
     async def pause(self) -> None:
-        await self._dictation.room()
+        await self._dictation.wait_for_capacity()
         if not self._ending:
             self._dictation.add(self._intake.rest())
             self._dictation.pause()
 
-    async def obey(self, order: Order, sender: Listener) -> None:
+    async def apply(self, order: Operation, sender: Subscriber) -> None:
         if not self._ending:
-            await self._dictation.obey(order)
+            await self._dictation.apply(order)
         elif sender is not self.writer:  # The writer sends it again when it comes back.
             self._emit(Notice("The dictation is ending, so that was not done.", order.ref), sender)
 
@@ -128,7 +128,7 @@ class Room:
     def _ending(self) -> bool:
         return self.stopping or self.suspending or self.life.done()
 
-    def _seat(self, listener: Listener) -> None:
+    def _seat(self, listener: Subscriber) -> None:
         if self._lingering:
             self._lingering.cancel()
         if self.writer:  # Its connection is dead, though the server has not noticed yet.
@@ -161,10 +161,10 @@ class Room:
     async def _live(self) -> None:
         try:
             with self._services.stream(), closing(await asyncio.to_thread(self._open)) as dictation:
-                self._dictation, self._standing = dictation, Standing(dictation.opening_events)
+                self._dictation, self._standing = dictation, Snapshot(dictation.opening_events)
                 ready = self._standing.ready
                 self.id = ready.id
-                self._intake = Intake(self.start.sample_rate, bool(self.start.client), ready.position)
+                self._intake = AudioInput(self.start.sample_rate, bool(self.start.client), ready.position)
                 self._do(self._end_with_server())
                 self._linger()
                 self._opened.set()
@@ -189,7 +189,7 @@ class Room:
         start = self.start
         stored = own_details(start.resume, self.owner) if start.resume is not None else None
         engine = self._services.engines.get(start.language or (stored.language if stored else None))
-        opening = Opening(
+        opening = SessionOptions(
             language=engine.language,
             model=engine.model,
             resume=start.resume,
@@ -214,7 +214,7 @@ class Room:
             self._emit(self._last_word, self.writer)
         return self._emit(event, *self._listeners)
 
-    def _emit(self, event: Event, *listeners: Listener | None) -> None:
+    def _emit(self, event: Event, *listeners: Subscriber | None) -> None:
         for listener in filter(None, listeners):
             if (waiting := self._listeners.get(listener)) is None:
                 listener.tell(event)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dictation.journal.journal import BusyError
 from server.core.services import Services
 from server.dictate.room import Room
-from server.dictate.subscriber import Listener
+from server.dictate.subscriber import Subscriber
 from server.protocol.messages import Start
 
 
-class Hub:
+class Rooms:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._rooms: set[Room] = set()
@@ -61,5 +61,5 @@ class Hub:
         return [room for room in self._rooms if room.owner == owner and not room.life.done()]
 
 
-def _is_present(listener: Listener | None) -> bool:
+def _is_present(listener: Subscriber | None) -> bool:
     return listener is not None and not listener.over.is_set()

@@ -9,7 +9,7 @@ from dictation.protocol.events import Event, Ready, Scored
 from scribe_live import CriticalError, Mark
 
 
-class Standing:
+class Snapshot:
     ready: Ready
 
     def __init__(self, opening: Iterable[Event]) -> None:

@@ -7,7 +7,7 @@ from dictation.formatting import Term
 from dictation.journal.journal import Folder
 from dictation.journal.store import Store
 from dictation.protocol.events import Event, Final, Ready
-from dictation.session.replay import retell
+from dictation.session.replay import replay
 from server.core.limits import Refusal
 
 
@@ -21,7 +21,7 @@ def own_details(wanted: str, owner: str) -> Details:
 async def history(folder: Folder, since: int | None, until: int | None = None) -> tuple[list[Event], int]:
     if until is not None:
         until = max(until, since or 0)
-    return await asyncio.to_thread(lambda: retell((entry for _, entry in folder.entries()), since, until))
+    return await asyncio.to_thread(lambda: replay((entry for _, entry in folder.entries()), since, until))
 
 
 async def text_at(folder: Folder, revision: int) -> str:

@@ -8,14 +8,14 @@ import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dictation.protocol.events import Ack, Clip, Done, Edit, Error, Event, Final, Notice, Ready
-from dictation.protocol.operations import Order
+from dictation.protocol.operations import Operation
 from server.auth.access import is_loopback
 
 MOST_UNSENT_BYTES = 32 * 2**20
 _NORMAL, _REFUSED, _COME_BACK = 1000, 1008, 1012
 
 
-class Listener:
+class Subscriber:
     def __init__(self, socket: WebSocket) -> None:
         self.key: str | None = None
         self.revision: int | None = None
@@ -28,7 +28,7 @@ class Listener:
         self._unsent = 0
         self.greeted = False
 
-    def signed(self, order: Order) -> Order:
+    def signed(self, order: Operation) -> Operation:
         """Its ref now says whose it is. A client with a key may send an order again, and it counts once."""
         serial = "" if self.key and order.ref is not None else secrets.token_hex(8)
         ref = msgspec.json.encode([self.key or self._name, serial, order.ref]).decode()

@@ -10,11 +10,11 @@ from starlette.routing import Route
 from server.core.services import Api, Services
 from server.openai.jobs import PATH, Jobs
 from server.openai.responses import refuse
-from server.openai.work import Desk
+from server.openai.work import UploadQueue
 
 
 def api(services: Services) -> Api:
-    desk = Desk(services)
+    desk = UploadQueue(services)
     jobs = Jobs(desk)
 
     async def transcribe(request: Request) -> Response:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from dictation.export.transcript import Paper
+from dictation.export.transcript import Transcript
 from server.auth.access import owner_of
 from server.core.limits import Refusal
 from server.openai.form import Fields
 from server.openai.responses import Json, error_of
-from server.openai.work import Desk, Work
+from server.openai.work import UploadQueue, Work
 
 PATH = "/v1/jobs"
 KEPT_SECONDS = 24 * 3600.0
@@ -32,7 +32,7 @@ class Job:
     def status(self) -> str:
         if self.expires is None:
             return "running" if self.work.started else "queued"
-        return "completed" if isinstance(self.work.outcome, Paper) else "failed"
+        return "completed" if isinstance(self.work.outcome, Transcript) else "failed"
 
     def describe(self) -> Json:
         upload, outcome, status = self.work.upload, self.work.outcome, self.status
@@ -49,7 +49,7 @@ class Job:
 
 
 class Jobs:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: UploadQueue) -> None:
         self._desk = desk
         self._jobs: dict[str, Job] = {}
 

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from dictation.document.runs import Run, text_in
 from dictation.export.subtitles import to_srt, to_vtt
-from dictation.export.transcript import Paper
+from dictation.export.transcript import Transcript
 from models.languages import language_of
 from models.recogniser import to_samples, to_seconds
 from scribe_live.modes import written_language
@@ -45,7 +45,7 @@ def refuse(refusal: Refusal, _: HTTPConnection) -> Response:
     return JSONResponse({"error": error_of(refusal)}, refusal.status, headers)
 
 
-def answer(paper: Paper, seconds: float, shape: Shape) -> Response:
+def answer(paper: Transcript, seconds: float, shape: Shape) -> Response:
     text, usage = paper.text.strip(), {"type": "duration", "seconds": math.ceil(seconds)}
     if shape.stream:
         events = (
@@ -67,7 +67,7 @@ def answer(paper: Paper, seconds: float, shape: Shape) -> Response:
             return JSONResponse({**_verbose(paper, seconds, shape.granularities), "usage": usage})
 
 
-def _verbose(paper: Paper, seconds: float, granularities: frozenset[str]) -> Json:
+def _verbose(paper: Transcript, seconds: float, granularities: frozenset[str]) -> Json:
     details, words = paper.details, paper.words()
     language = written_language(details.language, details.mode)
     body: Json = {

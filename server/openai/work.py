@@ -9,8 +9,8 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
-from dictation.audio.sources import Sent
-from dictation.export.transcript import Paper
+from dictation.audio.sources import UntrustedFile
+from dictation.export.transcript import Transcript
 from dictation.recognition.scheduler import AbandonedError
 from dictation.session.offline import Uploaded
 from scribe_live.errors import ScribeError
@@ -32,10 +32,12 @@ _STOPPING = "The server is stopping. Send the recording again once it is back."
 class Work:
     """It starts when it is made. Its end frees what `held` holds."""
 
-    def __init__(self, desk: "Desk", upload: Uploaded, shape: Shape, held: ExitStack, is_job: bool) -> None:
+    def __init__(
+        self, desk: "UploadQueue", upload: Uploaded, shape: Shape, held: ExitStack, is_job: bool
+    ) -> None:
         self.upload, self.shape = upload, shape
         self.started = False
-        self.outcome: Paper | Refusal | None = None
+        self.outcome: Transcript | Refusal | None = None
         self._services = desk.services
         self.task = self._services.spawn(self._run(desk.jobs if is_job else desk.requests))
         # Nobody could fetch a job's result from a server that has stopped.
@@ -49,7 +51,7 @@ class Work:
             self.task.cancel()
 
     async def answer(self, shape: Shape) -> Response:
-        if isinstance(outcome := self.outcome, Paper):
+        if isinstance(outcome := self.outcome, Transcript):
             return await asyncio.to_thread(answer, outcome, self.upload.seconds or 0, shape)
         raise Refusal(outcome.status, str(outcome)) if outcome else Refusal(503, _STOPPING)
 
@@ -74,7 +76,7 @@ class Work:
         self.abandon()
 
 
-class Desk:
+class UploadQueue:
     def __init__(self, services: Services) -> None:
         self.services = services
         self.requests = asyncio.Semaphore(_REQUESTS_AT_ONCE)
@@ -99,7 +101,7 @@ class Desk:
             if is_job and shape.stream:
                 raise FieldRefusal("stream", "A job is polled, not streamed. Leave out `stream`.")
             engine = await asyncio.to_thread(self.services.engines.get, language)
-            upload = await asyncio.to_thread(Uploaded, Sent(file.file), engine, wishes)
+            upload = await asyncio.to_thread(Uploaded, UntrustedFile(file.file), engine, wishes)
             self.services.check_running()
             return Work(self, upload, shape, held.pop_all(), is_job)
 

@@ -11,14 +11,14 @@ from dictation.protocol.operations import (
     AddTerm,
     Correct,
     Count,
-    Order,
+    Operation,
     Play,
     Redo,
     Review,
     Short,
     Undo,
 )
-from dictation.session.core import Brief
+from dictation.session.core import CaseOptions
 from scribe_live import CostModel
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode
@@ -67,8 +67,8 @@ class Start(_Message, frozen=True, kw_only=True):
     since: Count | None = None
     """After a cut: the last revision that the client applied."""
 
-    def brief(self) -> Brief:
-        return Brief(
+    def brief(self) -> CaseOptions:
+        return CaseOptions(
             terms=self.terms,
             script=self.script,
             domains=self.domains,
@@ -85,7 +85,7 @@ class Stop(_Message, frozen=True):
     """No more audio will come: send the last words, then `done`."""
 
 
-Message = Start | Pause | Stop | Order
+Message = Start | Pause | Stop | Operation
 
 _decoder = msgspec.json.Decoder(Message)
 

@@ -37,9 +37,9 @@ def dictate(audio, final=None, draft=None, step=None, language="en", terms=()):
 
     def work():
         if draft and (asked := policy.next_draft()):
-            policy.take_draft(asked, draft.sketch(asked.request))
+            policy.take_draft(asked, draft.draft(asked.request))
         if asked := policy.next_final():
-            policy.take_final(asked, final.hear(asked.request))
+            policy.take_final(asked, final.transcribe(asked.request))
         heard.extend((policy.now, each) for each in iter(policy.settle, None))
 
     size = to_samples(step) if step else len(audio)

@@ -5,7 +5,7 @@ import resource
 import sys
 from contextlib import suppress
 
-from dictation.export import Paper
+from dictation.export import Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
 from dictation.settings import home_folder
@@ -49,7 +49,7 @@ async def dictate(url, disk):
         with suppress(TimeoutError):
             await asyncio.wait_for(copy.until(client, events.Resumed), 1.2)
         assert not copy.of(events.Resumed)
-        assert Paper.of(folder).text.startswith(copy.text)
+        assert Transcript.of(folder).text.startswith(copy.text)
         disk.free()
         await copy.until(client, events.Resumed)
         await speak(client, 8.8, 14.8)
@@ -59,7 +59,7 @@ async def dictate(url, disk):
         await copy.until(client, events.Done)
     if isinstance(disk, Disk):
         disk.fill()
-    assert copy.text == Paper.of(folder).text == text_until(14.8)
+    assert copy.text == Transcript.of(folder).text == text_until(14.8)
     assert Store().summary(folder.id).seconds == 14.8
     Store().drop_audio(folder.id)
     Store().delete(folder.id)

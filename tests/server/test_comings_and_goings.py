@@ -20,7 +20,7 @@ from models.recogniser import to_samples
 from scribe_live import ScribeError
 from server.client.client import open_dictation
 from server.dictate import room
-from server.dictate.subscriber import Listener
+from server.dictate.subscriber import Subscriber
 from server.protocol.messages import PATH, Correct, Start, Stop
 from tests.server.proxy import proxied
 from tests.stand_in import Copy, recording, speak, text_until
@@ -34,8 +34,8 @@ AUTHORISED = {"Authorization": f"Bearer {TOKEN}"}
 @pytest.fixture
 def hearing(engines, monkeypatch):
     """The recogniser waits until this is set."""
-    gate, hear = threading.Event(), engines.recogniser.hear
-    monkeypatch.setattr(engines.recogniser, "hear", lambda request: gate.wait(60) and hear(request))
+    gate, hear = threading.Event(), engines.recogniser.transcribe
+    monkeypatch.setattr(engines.recogniser, "transcribe", lambda request: gate.wait(60) and hear(request))
     yield gate
     gate.set()
 
@@ -180,8 +180,8 @@ async def test_our_client_ignores_an_event_from_a_later_release(url, monkeypatch
     class Novelty(events._Event, frozen=True):
         pass
 
-    tell = Listener.tell
-    monkeypatch.setattr(Listener, "tell", lambda self, *news: tell(self, Novelty(), *news))
+    tell = Subscriber.tell
+    monkeypatch.setattr(Subscriber, "tell", lambda self, *news: tell(self, Novelty(), *news))
     async with open_dictation(url, Start()) as client:
         await client.send(Stop())
         assert (await Copy().until(client, events.Done)).text == ""

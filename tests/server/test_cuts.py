@@ -10,7 +10,7 @@ import pytest
 import regex
 import soxr
 
-from dictation.export import Paper
+from dictation.export import Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
 from models.recogniser import SAMPLE_RATE, to_samples
@@ -44,7 +44,7 @@ async def _typing_as_words_come(client, copy):
 
 def _check(copy, typed, dictation):
     assert copy.text == "".join(f"[{n}] " for n in reversed(range(typed))) + text_until(99)
-    assert copy.text == Paper.of(Store().folder(dictation)).text
+    assert copy.text == Transcript.of(Store().folder(dictation)).text
     assert [summary.seconds for summary in Store().summaries()] == [pytest.approx(SECONDS, abs=0.002)]
 
 

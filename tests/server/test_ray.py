@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import psutil
 import pytest
 
-from dictation.export import Paper
+from dictation.export import Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
 from server.client.client import open_dictation
@@ -57,4 +57,4 @@ async def test_a_replica_dies_in_mid_dictation_and_nothing_is_lost():
                     process.kill()
     assert "house" not in before
     assert [copy.text.lower().count(words) for words in ("village school", "many years", "2010")] == [1, 1, 1]
-    assert Paper.of(Store().folder(client.ready.id)).text == copy.text
+    assert Transcript.of(Store().folder(client.ready.id)).text == copy.text

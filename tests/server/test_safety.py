@@ -28,7 +28,7 @@ from server.app import create_app
 from server.auth import tokens
 from server.client.client import open_dictation
 from server.core.limits import Limits, Throttle
-from server.dictate.audio import Intake
+from server.dictate.audio import AudioInput
 from server.protocol.messages import PATH, Message, Start, Stop, parse_message
 from server.protocol.schema import schema
 from server.runner import in_background, tls_context
@@ -176,7 +176,7 @@ async def test_a_fault_is_logged_without_text_or_token(caplog):
     def fail(request):
         raise ValueError(text_until(FIRST))
 
-    engines.recogniser.hear = fail
+    engines.recogniser.transcribe = fail
     caplog.set_level(logging.INFO)
     with in_background(create_app(engines, TOKEN)) as url, pytest.raises(ScribeError, match="server failed"):
         await _dictate(f"{url}{PATH}?token={TOKEN}")
@@ -246,7 +246,7 @@ def test_any_text_is_a_message_or_a_clear_error(kind, fields, damage):
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 12)), max_size=12), st.binary(max_size=12))
 def test_numbered_audio_comes_out_once_and_in_order(pieces, junk):
-    whole, intake, taken = to_pcm(recording()[20_000:20_050]), Intake(16_000, True, 0), b""
+    whole, intake, taken = to_pcm(recording()[20_000:20_050]), AudioInput(16_000, True, 0), b""
     for first, count in pieces:
         try:
             taken += to_pcm(intake.take(first.to_bytes(8, "little") + whole[2 * first :][: 2 * count]))

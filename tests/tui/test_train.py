@@ -139,7 +139,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch, caplog)
 
     with pytest.raises(ScribeError, match="knows only the language ml"):
         model = Whisper(store.prepare(str(tmp_path / "killed")), Share())
-        model.hear(Request(audio=np.zeros(24_000, np.float32), language="en"))
+        model.transcribe(Request(audio=np.zeros(24_000, np.float32), language="en"))
 
 
 def test_without_the_extra_there_is_one_clear_message(command, monkeypatch):

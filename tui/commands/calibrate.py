@@ -11,7 +11,7 @@ from tui.options import evaluation as judge_options
 from tui.options import scoring as scoring_options
 
 if TYPE_CHECKING:
-    from scribe_live.meaning.calibration import Calibration, Run
+    from scribe_live.meaning.calibration import Calibration, CalibrationRun
 
 
 def calibrate(
@@ -57,7 +57,7 @@ def calibrate(
         )
 
 
-def _save(path: Path, run: "Run") -> None:
+def _save(path: Path, run: "CalibrationRun") -> None:
     from scribe_live.meaning.calibration import read_baseline
 
     try:

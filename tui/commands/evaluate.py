@@ -54,6 +54,7 @@ def evaluate(
     review: own.Review = None,
 ) -> None:
     """Score a set of transcripts or recordings, and report on it."""
+    from dictation.evaluation.options import TranscribeOptions
     from dictation.evaluation.systems import candidates
     from dictation.evaluation.transcripts import Transcripts
     from scribe_live.evaluation.measure import Scoring
@@ -62,6 +63,7 @@ def evaluate(
     from scribe_live.modes import mode_named
     from scribe_live.report.build import Contents, build_report
     from scribe_live.report.thresholds import parse_threshold
+    from tui.output.console import notice, track
 
     vocabularies = load_domain(domain or "legal")
     llm = (judge_url, judge_model, judge_concurrency, judge_timeout)
@@ -80,12 +82,19 @@ def evaluate(
     if scoring.comet and (bare := [at for at, row in enumerate(found.rows) if not row.original]):
         raise found.missing("original", bare[0])
     rated, unused = found.ratings()
-    hearing = own.Hearing(
-        model=model, beam=beam, style=style, vocabulary=vocabulary, afresh=afresh, kept=Transcripts()
+    transcribing = TranscribeOptions(
+        model=model,
+        beam=beam,
+        style=style,
+        vocabulary=vocabulary,
+        afresh=afresh,
+        kept=Transcripts(),
+        track=track,
+        notice=notice,
     )
-    ours, theirs = candidates(found, against, scoring, hearing)
+    ours, theirs = candidates(found, against, scoring, transcribing)
 
-    entrant, rival = ours.measure(scoring), theirs.measure(scoring) if theirs else None
+    entrant, rival = ours.measure(scoring, track), theirs.measure(scoring, track) if theirs else None
     contents = Contents(
         set_name=found.name,
         ratings=rated,
@@ -100,7 +109,7 @@ def evaluate(
     finally:  # A full disk must not cost the result of a long run.
         _show(report, rows, as_json, _REVIEWED_HERE if review is None else review)
     if not keep:
-        hearing.kept.discard()
+        transcribing.kept.discard()
     if not report.passed:
         raise typer.Exit(THRESHOLD_MISSED)
 

@@ -27,7 +27,9 @@ def models(
     for name in [*(names or []), *filter(None, [model])]:
         prepare(name)
     if language:
-        language, model = options.chosen(language, model)
+        from dictation.settings import chosen
+
+        language, model = chosen(language, model)
         choose_model(language, model)
         for name in language_of(language).drafts:
             prepare(name)

@@ -45,7 +45,7 @@ def export(
     model: options.Model = None,
 ) -> None:
     """Write a stored dictation to a file. Audio that a crash left untranscribed is transcribed first."""
-    from dictation.export import Paper, check_target, write_export
+    from dictation.export import Transcript, check_target, write_export
     from dictation.journal.journal import BusyError
     from dictation.journal.store import Store
 
@@ -58,7 +58,7 @@ def export(
             catch_up(folder, model)
         except BusyError:
             log.warning("This dictation is still going on. The file has only the words that are final now.")
-    write_export(Paper.of(folder, "\n".join(heading or ())), file, overwrite=force)
+    write_export(Transcript.of(folder, "\n".join(heading or ())), file, overwrite=force)
     log.info("Written to %s", file)
 
 

@@ -81,14 +81,14 @@ def serve(
 
 def _on_ray(language: str | None, model: str | None, replicas: int, drafters: int) -> "Engines":
     from dictation.recognition.engine import Engine, Engines
-    from dictation.settings import load_settings
+    from dictation.settings import chosen, load_settings
     from models.cluster.deployment import deploy
     from models.lineup import choose_model
 
     def load(language: str, model: str | None) -> Engine:
         return Engine(deploy(choose_model(language, model), language, replicas, drafters), language)
 
-    return Engines(*options.chosen(language, model), load_settings().models, load)
+    return Engines(*chosen(language, model), load_settings().models, load)
 
 
 token = typer.Typer(help="Issue and revoke the tokens of this machine's server.", no_args_is_help=True)

@@ -77,9 +77,10 @@ def _at_full_speed(
     from dictation.protocol.events import Done
     from dictation.session.durable import load_calibration
     from dictation.session.offline import Task, transcribe_at_full_speed
+    from dictation.settings import chosen
     from models.lineup import choose_model, for_recordings
 
-    language, model = options.chosen(start.language, model)
+    language, model = chosen(start.language, model)
     brief = msgspec.structs.replace(start.brief(), calibration=load_calibration())
     task = Task(
         language=language, mode=start.mode or "transcribe", style=start.style or "", brief=brief, beam=beam

@@ -62,19 +62,9 @@ class Case:
     typing_speed: float | None = None
 
 
-def chosen(language: str | None, model: str | None) -> tuple[str, str | None]:
-    """The language and the model, with the settings filling in what the options leave out."""
-    from dictation.settings import load_settings
-    from models.languages import code_of
-
-    settings = load_settings()
-    language = code_of(language or settings.language)
-    return language, model or settings.models.get(language)
-
-
 def load_engines(language: str | None, model: str | None) -> "Engines":
     from dictation.recognition.engine import Engines
-    from dictation.settings import load_settings
+    from dictation.settings import chosen, load_settings
 
     return Engines(*chosen(language, model), load_settings().models)
 
@@ -88,7 +78,7 @@ def start_message(
 ) -> "Start":
     """Files are read and checked here, before any model loads. Give its language to `server_at`."""
     from dictation.formatting import load_conventions
-    from dictation.settings import home_folder
+    from dictation.settings import chosen, home_folder
     from dictation.vocabulary import read_terms
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
     from scribe_live.modes import mode_named, written_language
@@ -146,6 +136,7 @@ def _stored(wanted: str, server: str | None) -> "Details | None":
 def _check_model(language: str | None, model: str | None, mode: "modes.Mode") -> None:
     """By its name, so that a model which would be refused is never fetched or loaded."""
     from dictation.recognition.modes import check_mode
+    from dictation.settings import chosen
     from models.languages import language_of
     from models.store.cache import canonical, find
 

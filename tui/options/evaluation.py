@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import msgspec
 import typer
 
-from dictation.evaluation.transcripts import Transcripts
 from scribe_live import Layout, ScribeError
 from scribe_live.evaluation.sets import COLUMNS
 
@@ -73,17 +71,6 @@ Review = Annotated[
         "--review", _REPORT, "How many rows to show aligned. By default 5 here, and 200 in files.", min=0
     ),
 ]
-
-
-class Hearing(msgspec.Struct, frozen=True, kw_only=True):
-    """How rows with audio are transcribed."""
-
-    model: str | None
-    beam: int
-    style: Path | None
-    vocabulary: Path | None
-    afresh: bool
-    kept: Transcripts
 
 
 def layout(columns: list[str], ratings: list[str], subset: str | None, split: str | None) -> Layout:

@@ -10,7 +10,7 @@ from dictation.audio import speaker
 from dictation.audio.sources import from_pcm
 from dictation.formatting import Term
 from dictation.protocol.events import Clip, Event, Notice
-from dictation.protocol.operations import AddTerm, Order, Play, Redo, Review, Undo
+from dictation.protocol.operations import AddTerm, Operation, Play, Redo, Review, Undo
 from dictation.vocabulary import with_terms
 from scribe_live.errors import ScribeError
 from server.client.downloads import export_to
@@ -28,7 +28,7 @@ _MOST_SPOKEN = 50
 _FLAGS = {"doubtful": "A doubtful word", "number": "A number", "negation": "A negation"}
 
 
-class Errands:
+class Actions:
     def __init__(self, app: "DictationApp") -> None:
         self._app, self._page, self._keys = app, app.page, app.situation.keys
         self._playing: asyncio.Task[None] | None = None
@@ -68,7 +68,7 @@ class Errands:
         self._app.run_worker(_outcome(task))
         return task
 
-    async def _ask(self, make: Callable[[str], Order]) -> Event:
+    async def _ask(self, make: Callable[[str], Operation]) -> Event:
         answer = await self._app.clerk.ask(make)
         if isinstance(answer, Notice):
             raise ScribeError(answer.message)

@@ -19,13 +19,13 @@ from server.client.audio_feed import Feed
 from server.client.client import Client
 from server.protocol.messages import Stop
 from tui.screen import palette
-from tui.screen.actions import Errands
+from tui.screen.actions import Actions
 from tui.screen.editing import Editor
 from tui.screen.keys import Keymap, Pedal
 from tui.screen.layout.cells import count_vowel_signs, shown
-from tui.screen.state.buffer import Page
-from tui.screen.state.status import Situation
-from tui.screen.state.sync import Clerk
+from tui.screen.state.buffer import Buffer
+from tui.screen.state.status import ScreenStatus
+from tui.screen.state.sync import EditSync
 from tui.screen.widgets.bars import Gauges, KeyBar, MessageBar, StateBar
 from tui.screen.widgets.dialogs import Help
 from tui.screen.widgets.scoreboard import Scoreboard
@@ -63,16 +63,16 @@ class DictationApp(App[None]):
         self.theme = palette.THEME.name
         self.client, self._setup = client, setup
         self.language = written_language(client.ready.language, client.ready.mode)
-        self.page = Page()
-        self.clerk = Clerk(client, self.page)
+        self.page = Buffer()
+        self.clerk = EditSync(client, self.page)
         self.feed = Feed(setup.source, client, self.show_situation, setup.paused)
-        self.situation = Situation(self.feed, setup.keys, setup.note)
+        self.situation = ScreenStatus(self.feed, setup.keys, setup.note)
         self.transcript = Transcript(self.page, self.language)
         self.teleprompter = Teleprompter(setup.script) if setup.script else None
         self.scoreboard = Scoreboard(bool(setup.script), setup.keys["reviewed"])
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
         self._editor = Editor(self.page, self.transcript)
-        self._errands = Errands(self)
+        self._errands = Actions(self)
         self._pedal = Pedal()
         self._disk = ExitStack()
         self._notice_timer: Timer | None = None

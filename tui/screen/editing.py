@@ -6,7 +6,7 @@ import regex
 from textual import events
 
 from tui.screen.layout.cells import grapheme_after, grapheme_before, width_of, word_after, word_before
-from tui.screen.state.buffer import Page
+from tui.screen.state.buffer import Buffer
 from tui.screen.widgets.transcript import Transcript
 
 # What each erasing key erases is what another key moves over.
@@ -25,7 +25,7 @@ _FARTHEST = 10_000
 
 
 class Editor:
-    def __init__(self, page: Page, view: Transcript) -> None:
+    def __init__(self, page: Buffer, view: Transcript) -> None:
         self._page = page
         self._view = view
         self._column: tuple[int, int] | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import Literal
 
-from dictation.formatting.output import Next, Page, Piece, text_of
+from dictation.formatting.output import Fragment, Next, Page, text_of
 from dictation.formatting.tokens import GUESSED_MARKS, STOPS, fold
 
 Action = Literal["mark", "open", "close", "join", "line", "paragraph", "scratch", "undo"]
@@ -116,7 +116,7 @@ def _scratch(page: Page, titles: frozenset[str]) -> Effect:
     return Effect("", count, next_letter="capital", closes_gap=not page.ending(1, without=count).strip())
 
 
-def _ends_sentence(backwards: list[Piece], index: int, titles: frozenset[str]) -> bool:
+def _ends_sentence(backwards: list[Fragment], index: int, titles: frozenset[str]) -> bool:
     """Whether a sentence ends with this piece. In doubt it does, so that a scratch takes less."""
     piece, following = backwards[index], backwards[index - 1].text.strip()
     before = [piece.text.strip() for piece in backwards[index + 1 : index + 4]] + ["", "", ""]

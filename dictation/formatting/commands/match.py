@@ -3,9 +3,9 @@
 import msgspec
 
 from dictation.formatting.commands.effects import Action, Dotted, effect_of
-from dictation.formatting.output import Page, Piece, Step, text_of
+from dictation.formatting.output import Fragment, Page, Step, text_of
 from dictation.formatting.patterns import Pattern, any_fits
-from dictation.formatting.tokens import Heard, Phrases, fold
+from dictation.formatting.tokens import Phrases, TokenStream, fold
 
 
 class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -53,10 +53,10 @@ class Commands:
         self._only = {name: [*map(Pattern, entry.only)] for name, entry in self._commands.items()}
         self._never = {name: [*map(Pattern, file.never + e.never)] for name, e in self._commands.items()}
 
-    def starts_at(self, heard: Heard, index: int) -> bool:
+    def starts_at(self, heard: TokenStream, index: int) -> bool:
         return self._phrases.find(heard, index) is not None
 
-    def obey(self, heard: Heard, page: Page, start: int) -> Step | None:
+    def obey(self, heard: TokenStream, page: Page, start: int) -> Step | None:
         """What the command that starts here does, if one does."""
         found = self._phrases.find(heard, start)
         if not found:
@@ -75,7 +75,7 @@ class Commands:
         words = heard[start].gap + heard.text(start, end)
         taken = page.latest(effect.replaces)
         undone = text_of(taken) + ("" if command.does == "scratch" else words)
-        piece = Piece(
+        piece = Fragment(
             start=taken[0].start if taken else heard[start].start,
             end=heard[end - 1].end,
             text=effect.text,
@@ -87,7 +87,7 @@ class Commands:
         )
         return Step([piece], end, effect.replaces)
 
-    def _is_testimony(self, name: str, heard: Heard, page: Page, start: int, end: int) -> bool:
+    def _is_testimony(self, name: str, heard: TokenStream, page: Page, start: int, end: int) -> bool:
         if heard.is_hyphen(end) or heard.is_hyphen(start - 1):
             return True
         if any_fits(self._never[name], heard, page, start, end):

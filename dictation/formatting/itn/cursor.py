@@ -7,7 +7,7 @@ from dictation.formatting.commands.match import Commands
 from dictation.formatting.itn.lexicon import Lexicon
 from dictation.formatting.output import Page
 from dictation.formatting.style import Style
-from dictation.formatting.tokens import GUESSED_MARKS, Heard
+from dictation.formatting.tokens import GUESSED_MARKS, TokenStream
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 
 Parts = list[tuple[str, int]]
@@ -30,7 +30,7 @@ class Spoken:
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    heard: Heard
+    heard: TokenStream
     page: Page
     lexicon: Lexicon
     style: Style

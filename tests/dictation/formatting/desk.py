@@ -5,7 +5,7 @@ from pathlib import Path
 
 import regex
 
-from dictation.formatting import Writer
+from dictation.formatting import Formatter
 from models.recogniser import Word, text_of
 
 FOLDER = Path(__file__).parent / "cases"
@@ -34,7 +34,7 @@ class Desk:
     """Keeps the dictated text as a document would."""
 
     def __init__(self, conventions, text=""):
-        self.writer = Writer(conventions, text)
+        self.writer = Formatter(conventions, text)
         self.text = text
 
     def commit(self, words):

@@ -11,15 +11,15 @@ import docx
 from typer.testing import CliRunner
 
 from dictation.audio.sources import read_audio
-from dictation.session.core import Brief
-from dictation.session.durable import Keeper, Opening
+from dictation.session.core import CaseOptions
+from dictation.session.durable import DurableSession, SessionOptions
 from tests.dictation.speaking import dictate
 from tui.cli import app
 
 
 def test_a_deposition_from_audio_to_docx(tmp_path):
     audio = read_audio(Path(__file__).with_name("deposition.opus"))
-    with closing(Keeper(Opening(language="en", model="small"), Brief())) as keeper:
+    with closing(DurableSession(SessionOptions(language="en", model="small"), CaseOptions())) as keeper:
         keeper.arrived.append(audio)
         for _, heard in dictate(audio):
             keeper.handle(heard)

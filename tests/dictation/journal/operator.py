@@ -4,9 +4,9 @@ from dictation.document.entries import Details
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
 from dictation.protocol.operations import Correct, Review
-from dictation.recognition.commit_policy import Heard
+from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import Span
-from dictation.session.core import Brief, Session
+from dictation.session.core import CaseOptions, Session
 from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Word, to_samples
 from tests.stand_in import Copy
@@ -18,7 +18,7 @@ class Operator(Copy):
     def __init__(self, language="en", stored=(), **brief):
         super().__init__()
         self.language = language
-        self.session = Session(conventions_for(language, ""), Brief(**brief), stored)
+        self.session = Session(conventions_for(language, ""), CaseOptions(**brief), stored)
         self.entries = list(stored)
         self.take(*self.session.restored())
 
@@ -32,11 +32,11 @@ class Operator(Copy):
             if commit in tuple(".,?"):  # The mark after an utterance comes alone.
                 words = (Word(commit, start, start),)
             span = Span(start, words[-1].end)
-            self._note(self.session.hear(Heard(words, span, len(span))))
+            self._note(self.session.commit(Commit(words, span, len(span))))
         return self.text
 
     def order(self, order):
-        self._note(news := self.session.obey(order))
+        self._note(news := self.session.apply(order))
         return news[0]
 
     def on(self, old, new, **more):

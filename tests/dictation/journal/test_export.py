@@ -6,7 +6,7 @@ import zipfile
 import av
 import pytest
 
-from dictation.export import FORMATS, Paper, write_export
+from dictation.export import FORMATS, Transcript, write_export
 from scribe_live import ScribeError, read_script
 from tests.dictation.journal.operator import Operator
 
@@ -19,7 +19,7 @@ def paper(operator):
     operator.say("new paragraph", "She did not see him at the gate.")
     operator.correct("acused", "accused")
     operator.correct("the gate", "<b>the\x07gate</b> --> &")
-    return Paper.of(operator.store(name="Rao", heading=HEADING))
+    return Transcript.of(operator.store(name="Rao", heading=HEADING))
 
 
 def _inside(path):
@@ -60,7 +60,7 @@ def test_json_has_the_timed_words(paper, tmp_path):
 
 @pytest.mark.parametrize("ending", FORMATS)
 def test_an_empty_dictation_can_be_exported(operator, tmp_path, ending):
-    write_export(Paper.of(operator.store()), path := tmp_path / f"record{ending}")
+    write_export(Transcript.of(operator.store()), path := tmp_path / f"record{ending}")
     assert path.exists()
 
 
@@ -91,7 +91,7 @@ def test_libreoffice_prints_the_heading_numbers_and_indic_font(tmp_path):
         operator.correct(sentence, "\n\n".join([sentence] * 40))
         for ending in ("odt", "docx"):
             path = tmp_path / f"{language}-{ending}.{ending}"
-            write_export(Paper.of(operator.store(heading=HEADING)), path)
+            write_export(Transcript.of(operator.store(heading=HEADING)), path)
             assert f'bidi="{language}-IN"' in _inside(path) or f'language-complex="{language}"' in _inside(
                 path
             )

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dictation.export import Paper
+from dictation.export import Transcript
 from dictation.journal.history import history_of
 from dictation.journal.journal import JOURNAL, SOUND, BusyError, Journal
 from dictation.journal.store import Store
@@ -93,7 +93,7 @@ def test_every_stored_format_still_opens(fixture, home):
     """Never rewrite a fixture. A new format adds its own."""
     shutil.copytree(fixture, home / "dictations" / "0123abcd")
     folder = Store().folder("0123abcd")
-    assert Paper.of(folder).text + "\n" == (fixture / "text.txt").read_text("utf-8")
+    assert Transcript.of(folder).text + "\n" == (fixture / "text.txt").read_text("utf-8")
     assert folder.details().terms == {"Sreelatha": ("shree lata",)}
     kinds = {happening.kind for happening in history_of(folder)}
     assert kinds == {"heard", "format", "command", "operator", "undo", "redo", "reviewed"}

@@ -3,7 +3,7 @@
 import pytest
 
 from dictation.document.entries import Details, Said, Spoken
-from dictation.export import Paper
+from dictation.export import Transcript
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
 from dictation.recognition.engine import Engine
@@ -18,8 +18,8 @@ class Marking(StandIn):
         super().__init__()
         self._following = following
 
-    def hear(self, request):
-        return [self._following] if request.horizon == 0 else super().hear(request)
+    def transcribe(self, request):
+        return [self._following] if request.horizon == 0 else super().transcribe(request)
 
 
 @pytest.mark.parametrize(
@@ -35,4 +35,4 @@ async def test_the_lost_mark_is_heard_again_and_only_once(following, mark):
     journal.close()
     for _ in range(2):
         await transcribe_rest(Engine(Lineup(Marking(following), None, 1), "en"), folder)
-        assert Paper.of(folder).text.strip() == text_until(5.2) + mark
+        assert Transcript.of(folder).text.strip() == text_until(5.2) + mark

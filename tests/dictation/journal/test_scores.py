@@ -1,6 +1,6 @@
 import pytest
 
-from dictation.feedback.operator_pace import Calibration
+from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
 from dictation.protocol.events import Corrections, Scored, Suggestion
 from dictation.protocol.operations import AddTerm, Undo
@@ -145,4 +145,4 @@ def test_the_calibration_reaches_the_score_against_a_script():
         operator.say("Sreelatha was chased under section 498A.")
         return operator.of(Scored)[-1].correction_seconds
 
-    assert 1.5 < cost(Calibration(measured=90, predicted=30)) / cost(Calibration()) < 2.01
+    assert 1.5 < cost(OperatorPace(measured=90, predicted=30)) / cost(OperatorPace()) < 2.01

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from dictation.protocol.events import Status
 from dictation.recognition.batch import cut_into_pieces
-from dictation.recognition.commit_policy import CommitPolicy, Heard
+from dictation.recognition.commit_policy import Commit, CommitPolicy
 from dictation.recognition.engine import Engine
-from dictation.recognition.pause_punctuation import Seam, opening
+from dictation.recognition.pause_punctuation import PendingPunctuation, opening
 from dictation.recognition.streaming import Transcriber
 from models.lineup import Lineup
 from models.recogniser import Word, text_of, to_samples
@@ -42,19 +42,19 @@ def test_a_recording_is_cut_into_pieces_that_cover_its_speech_once(seconds):
 class FallsSilent(StandIn):
     """Whisper may end its answer right after the words that it was given."""
 
-    def hear(self, request):
-        return [] if request.known else super().hear(request)
+    def transcribe(self, request):
+        return [] if request.known else super().transcribe(request)
 
 
 class StopsEarly(StandIn):
-    def hear(self, request):
-        words = super().hear(request)
+    def transcribe(self, request):
+        words = super().transcribe(request)
         return words[:-4] if len(words) > 6 else words
 
 
 class NeverSure(StandIn):
-    def hear(self, request):
-        return [replace(word, probability=0.1) for word in super().hear(request)]
+    def transcribe(self, request):
+        return [replace(word, probability=0.1) for word in super().transcribe(request)]
 
 
 @pytest.mark.parametrize("step", [None, 1])
@@ -76,13 +76,13 @@ def test_any_answers_end_in_ordered_times(seed):
     chance = random.Random(seed)
 
     class Erratic:
-        def hear(self, request):
+        def transcribe(self, request):
             times = sorted(chance.randrange(len(request.audio) + 1) for _ in range(2 * chance.randrange(5)))
             texts = [" a", " b.", ",", " c?", " "]
             spans = zip(times[::2], times[1::2], strict=True)
             return [Word(chance.choice(texts), start, end, chance.random()) for start, end in spans]
 
-        sketch = hear
+        draft = transcribe
 
     words = words_of(dictate(recording(), final=Erratic(), draft=Erratic(), step=chance.choice([0.3, 2])))
     times = [time for word in words for time in (word.start, word.end)]
@@ -102,7 +102,7 @@ async def test_when_behind_it_says_so_and_skips_drafts_but_no_audio():
     class Drafts:
         name, asked = "drafts", 0
 
-        def sketch(self, request):
+        def draft(self, request):
             self.asked += 1
             return []
 
@@ -114,7 +114,7 @@ async def test_when_behind_it_says_so_and_skips_drafts_but_no_audio():
     behind = [each.behind for each in news if isinstance(each, Status)]
     assert (behind[0], behind[-1]) == (True, False)
     assert drafts.asked <= 1
-    assert "".join(text_of(each.words) for each in news if isinstance(each, Heard)).strip() == EVERYTHING
+    assert "".join(text_of(each.words) for each in news if isinstance(each, Commit)).strip() == EVERYTHING
 
 
 @pytest.mark.parametrize(
@@ -130,5 +130,5 @@ async def test_when_behind_it_says_so_and_skips_drafts_but_no_audio():
     ],
 )
 def test_the_mark_at_a_pause_follows_what_is_heard_across_it(held, across, written):
-    mark, spelt = Seam(None, held).judge(across, ".")
+    mark, spelt = PendingPunctuation(None, held).judge(across, ".")
     assert mark + opening(Word(" The"), f" court{mark}", spelt).text == written

@@ -12,13 +12,13 @@ from typer.testing import CliRunner
 
 from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
-from dictation.export import FORMATS, Paper
+from dictation.export import FORMATS, Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import policy_for
-from dictation.session.core import Brief
-from dictation.session.durable import Opening
+from dictation.session.core import CaseOptions
+from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation
 from dictation.session.offline import Task, transcribe_at_full_speed
 from models.lineup import Lineup
@@ -40,25 +40,25 @@ class Says:
     def __init__(self, text, end=None):
         self.text, self.end, self.requests = text, end, []
 
-    def hear(self, request):
+    def transcribe(self, request):
         self.requests.append(request)
         words = [Word(f" {word}", 0, self.end or len(request.audio)) for word in self.text.split()]
         return [] if request.known else words
 
-    def hear_all(self, requests):
-        return list(map(self.hear, requests))
+    def transcribe_batch(self, requests):
+        return list(map(self.transcribe, requests))
 
-    def sketch(self, request):
+    def draft(self, request):
         raise AssertionError("A translation has no drafts")
 
 
 async def dictated(recogniser, mode, resume=None, seconds=3, script=None):
     copy, engine = Copy(), Engine(Lineup(recogniser, None, 1), "hi")
-    opening = Opening(language="hi", model=engine.model, mode=mode, resume=resume)
-    dictation = LiveDictation(engine, opening, Brief(script=script), copy.take)
+    opening = SessionOptions(language="hi", model=engine.model, mode=mode, resume=resume)
+    dictation = LiveDictation(engine, opening, CaseOptions(script=script), copy.take)
     copy.take(*dictation.opening_events)
     running = asyncio.create_task(dictation.run())
-    await dictation.room()
+    await dictation.wait_for_capacity()
     dictation.add(between(recording(), 0, seconds))
     await dictation.stop()
     await running
@@ -88,7 +88,7 @@ async def test_a_dictation_is_scored_resumed_and_exported_in_its_mode(mode, hear
     assert options.start_message(None, None, None, 16_000, case).mode == mode
     assert options.model_for(case) == ("small" if mode == "translate" else None)
 
-    paper = Paper.of(Store().folder(stored))
+    paper = Transcript.of(Store().folder(stored))
     assert json.loads(FORMATS[".json"](paper))["language"] == tag
     styles = zipfile.ZipFile(BytesIO(FORMATS[".docx"](paper))).read("word/styles.xml").decode()
     assert f'w:lang w:val="{"hi-Latn" if mode == "translit" else "en"}-IN"' in styles
@@ -105,7 +105,7 @@ def test_a_translation_waits_for_its_utterance_and_is_heard_once():
         assert (policy.next_draft(), policy.partial) == (None, "")
         while asked := policy.next_final():
             assert asked.utterance.end <= asked.window.span.end or len(asked.window.span) > to_samples(6)
-            policy.take_final(asked, recogniser.hear(asked.request))
+            policy.take_final(asked, recogniser.transcribe(asked.request))
             heard += iter(policy.settle, None)
     assert policy.idle
     assert {text_of(each.words) for each in heard} == {" He did not come."}

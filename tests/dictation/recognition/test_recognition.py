@@ -42,7 +42,7 @@ def test_noise_gives_no_text(noise, from_file):
     assert transcript(read_audio(path), step=0.1) == ""
     assert from_file(path) == ""
     past_the_voice_detector = Request(audio=between(read_audio(path), 0, 1.5), language="en")
-    assert whisper().hear(past_the_voice_detector) == []
+    assert whisper().transcribe(past_the_voice_detector) == []
 
 
 def test_ten_minutes_of_a_quiet_room_give_no_text():
@@ -130,7 +130,9 @@ def test_a_checked_guess_gives_the_models_own_words():
     audio = between(passage("en-court")[0], 67.4, 72.6)
 
     def hear(guess):
-        return text_of(whisper().hear(Request(audio=audio, language="en", guess=guess, horizon=len(audio))))
+        return text_of(
+            whisper().transcribe(Request(audio=audio, language="en", guess=guess, horizon=len(audio)))
+        )
 
     own = hear("")
     assert "motorcade remained at their posts" in own
@@ -141,22 +143,22 @@ def test_a_checked_guess_gives_the_models_own_words():
 @needs_recordings
 def test_a_sentence_longer_than_the_token_limit_is_finished(monkeypatch):
     request = Request(audio=between(passage("en-court")[0], 67.4, 72.6), language="en")
-    whole = plain_words(text_of(whisper().hear(request)))
+    whole = plain_words(text_of(whisper().transcribe(request)))
     monkeypatch.setattr(whisper_module, "_MAX_TOKENS", 20)
-    assert plain_words(text_of(whisper().hear(request))) == whole
+    assert plain_words(text_of(whisper().transcribe(request))) == whole
 
 
 def test_a_window_so_tight_that_the_model_loops_is_widened(monkeypatch):
     audio = between(demo_audio(), 5.2, 8.8)
     monkeypatch.setattr(whisper_module, "_CAREFUL", (0, 0))
-    heard = text_of(whisper("base").hear(Request(audio=audio, language="en")))
+    heard = text_of(whisper("base").transcribe(Request(audio=audio, language="en")))
     assert plain_words(heard).count("witness") == 1
     assert plain_words(heard)[-2:] == ["many", "years"]
 
 
 @pytest.mark.parametrize("samples", [1, 160, 25_600])
 def test_a_scrap_of_audio_does_not_crash_the_alignment(samples):
-    words = whisper("base").hear(Request(audio=silence(2)[:samples], language="en", known=" Yes."))
+    words = whisper("base").transcribe(Request(audio=silence(2)[:samples], language="en", known=" Yes."))
     assert all(word.end <= max(samples, 2560) for word in words)
 
 
@@ -164,7 +166,7 @@ def test_a_scrap_of_audio_does_not_crash_the_alignment(samples):
 def test_hindi_comes_out_in_devanagari_and_past_224_tokens():
     audios, texts = zip(*clips("hi-commonvoice")[9:15], strict=True)
     audio = np.concatenate(audios)
-    heard = text_of(whisper("large-v3-turbo").hear(Request(audio=audio, language="hi")))
+    heard = text_of(whisper("large-v3-turbo").transcribe(Request(audio=audio, language="hi")))
     assert len(whisper("large-v3-turbo")._tokens.encode(heard)) > 224
     assert cer(" ".join(texts), heard) < 0.35
     assert "\ufffd" not in heard
@@ -176,6 +178,6 @@ def test_passes_in_a_batch_get_the_words_that_they_get_alone():
         Request(audio=between(demo_audio(), 5.2, 8.8), language="en", horizon=to_samples(3)),
         Request(audio=between(demo_audio(), 5.2, 8.8), language="en", known=" The witness"),
     ]
-    together = list(map(text_of, whisper("base").hear_each(requests)))
-    assert together == [text_of(whisper("base").hear(request)) for request in requests]
+    together = list(map(text_of, whisper("base").transcribe_each(requests)))
+    assert together == [text_of(whisper("base").transcribe(request)) for request in requests]
     assert "teacher" in together[0] and "many years" in together[2]

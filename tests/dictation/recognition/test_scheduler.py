@@ -21,7 +21,7 @@ class Held:
     def __init__(self):
         self.started, self.gates = [], queue.SimpleQueue()
 
-    def hear(self, request):
+    def transcribe(self, request):
         self.started.append(request.context)
         self.gates.put(gate := threading.Event())
         assert gate.wait(60)
@@ -44,16 +44,16 @@ async def until(condition):
 
 async def dictate(engine, passes):
     for _ in range(passes):
-        await engine.hear(asking("live"))
+        await engine.transcribe(asking("live"))
 
 
 async def upload(engine, name, passes, abandoned=None):
-    def hear_all():
+    def transcribe_batch():
         for _ in range(passes):
-            engine.hear_when_spare(asking(name), abandoned or threading.Event())
+            engine.transcribe_low_priority(asking(name), abandoned or threading.Event())
 
-    before, task = engine.turns.queued, asyncio.ensure_future(asyncio.to_thread(hear_all))
-    await until(lambda: engine.turns.queued > before)
+    before, task = engine.scheduler.queued, asyncio.ensure_future(asyncio.to_thread(transcribe_batch))
+    await until(lambda: engine.scheduler.queued > before)
     return task
 
 
@@ -99,7 +99,7 @@ async def test_an_abandoned_upload_stops_waiting():
         await task
     await held.finish(1)
     await live
-    assert (held.started, engine.turns.queued) == (["live"], 0)
+    assert (held.started, engine.scheduler.queued) == (["live"], 0)
 
 
 def test_languages_with_one_model_load_it_once(monkeypatch):

@@ -9,8 +9,8 @@ import pytest
 
 from dictation.document.runs import text_in
 from dictation.formatting import load_conventions, write
-from dictation.session.append_only import OneWay, Pauses, Phrase, SpeechStart, UtteranceEnd
-from dictation.session.stable_prefix import Holding, irrevocable
+from dictation.session.append_only import AppendOnlyStream, Pauses, Phrase, SpeechStart, UtteranceEnd
+from dictation.session.stable_prefix import StablePrefix, without_retraction
 from models.recogniser import Request, to_samples
 from tests.dictation.formatting.desk import CASES, words_of
 from tests.scripted import Scripted
@@ -18,11 +18,11 @@ from tests.scripted import Scripted
 
 @cache
 def conventions(language="en"):
-    return irrevocable(load_conventions(language, Path(__file__).parent))
+    return without_retraction(load_conventions(language, Path(__file__).parent))
 
 
 def released(text, language="en"):
-    holding, parts = Holding(conventions(language)), []
+    holding, parts = StablePrefix(conventions(language)), []
     for word in words_of(text):
         holding.add([word])
         parts.append(text_in(holding.release()))
@@ -60,12 +60,12 @@ async def told(before, after="", pause=0.0, step=0.1, **pauses):
     """All news, each with the seconds of audio that had arrived. A pass takes no time."""
     recogniser, news, sent = Scripted(before, after), [], 0
 
-    async def hear(request):
-        return recogniser.hear(request)
+    async def transcribe(request):
+        return recogniser.transcribe(request)
 
     audio = recogniser.audio(pause)
-    speech = OneWay(
-        SimpleNamespace(hear=hear, draft_model=None),
+    speech = AppendOnlyStream(
+        SimpleNamespace(transcribe=transcribe, draft_model=None),
         Request(audio=audio[:0], language="en"),
         conventions(),
         Pauses(**pauses),

@@ -12,7 +12,7 @@ from dictation.formatting import write
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
 from dictation.protocol.operations import Undo
-from dictation.recognition.commit_policy import Heard
+from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import Span
 from dictation.session.tail_formatter import conventions_for
 from dictation.training_data.export import CLIPS, export_pairs
@@ -41,7 +41,7 @@ class Speaker(Operator):
                 self.audio = np.append(self.audio, 0.3 * np.sin(2 * np.pi * turns).astype(np.float32))
                 self.said.append(word)
             self._note(
-                self.session.hear(Heard(tuple(words), Span(start, len(self.audio)), WORD * len(words)))
+                self.session.commit(Commit(tuple(words), Span(start, len(self.audio)), WORD * len(words)))
             )
 
     def stored(self, **details):

@@ -6,7 +6,7 @@ import time
 import msgspec
 import regex
 
-from dictation.formatting import Writer
+from dictation.formatting import Formatter
 from dictation.protocol.events import Edit, Final, TimedWord
 from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Word, to_samples
@@ -51,7 +51,7 @@ class Dictation:
     def __init__(self, link, language="en", mode="transcribe", **options):
         self._link, self._replies = link, link.makefile("rb", buffering=0)
         self._steps, self._clock = Steps(), 0.0
-        self._writer = Writer(conventions_for(language, "", mode))
+        self._writer = Formatter(conventions_for(language, "", mode))
         self.greeting, self.notices = begin(link, Begin(**options)), []
         self.send(languages_for(language, mode))
         self.show(on=True)

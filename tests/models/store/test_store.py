@@ -108,7 +108,7 @@ LAYOUTS = [
 def test_each_layout_hears_timed_words(layout, checkpoint, converted):
     layout(checkpoint, converted)
     request = Request(audio=read_audio(RECORDING)[to_samples(5.2) : to_samples(8.8)], language="en")
-    words = Whisper(store.prepare(str(checkpoint)), Share()).hear(request)
+    words = Whisper(store.prepare(str(checkpoint)), Share()).transcribe(request)
     assert "many years" in text_of(words)
     assert [word.end for word in words] == sorted(word.end for word in words)
     assert words[-1].end > to_samples(2)

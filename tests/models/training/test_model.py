@@ -24,9 +24,9 @@ def toy(tmp_path_factory):
 
 
 def student_of(toy, **changes):
-    from models.training.model import Student
+    from models.training.model import TrainableWhisper
 
-    return Student(toy, replace(load_recipe("default"), **changes), "ml", [TEXT])
+    return TrainableWhisper(toy, replace(load_recipe("default"), **changes), "ml", [TEXT])
 
 
 def test_on_a_full_window_the_loss_is_that_of_transformers(toy):
@@ -63,4 +63,4 @@ def test_a_model_that_never_stops_writing_does_not_overrun_the_decoder(toy, tmp_
     convert(toy, tmp_path)
     monkeypatch.setattr(Tokens, "_banned", lambda *_: [token for token in range(51865) if token != 64])  # "a"
     model = Whisper(Prepared("toy", tmp_path), Share())
-    assert model.hear(Request(audio=SOUND[: 9 * 16000], language="ml")) == []
+    assert model.transcribe(Request(audio=SOUND[: 9 * 16000], language="ml")) == []

@@ -4,7 +4,7 @@ import pytest
 
 from dictation.protocol.events import Edit, Final, TimedWord
 from server.client.replica import Change, Replica
-from tui.screen.state.buffer import Page
+from tui.screen.state.buffer import Buffer
 
 
 def holding(text):
@@ -73,19 +73,21 @@ def test_whatever_crosses_nothing_is_lost_and_both_sides_agree(seed):
 
 
 def test_new_words_do_not_split_a_word_being_typed_and_the_cursor_then_follows_again():
-    page = Page()
-    page.hear(Final("Mr."), now=0)
+    page = Buffer()
+    page.add_final(Final("Mr."), now=0)
     page.type(3, 3, " Ra", now=10)
-    page.hear(Final(" said"), now=11)
+    page.add_final(Final(" said"), now=11)
     page.type(*page.selection, "man", now=12)
     assert page.text == "Mr. Raman said"
-    page.hear(Final(" so"), now=30)
+    page.add_final(Final(" so"), now=30)
     assert page.cursor == len(page.text)
 
 
 def test_a_doubt_moves_with_its_word_until_the_word_is_corrected():
-    page = Page()
-    page.hear(Final("a goal chain.", (TimedWord("goal", 0, 1, 0.2, 2), TimedWord("chain.", 1, 2, 0.1, 7))), 0)
+    page = Buffer()
+    page.add_final(
+        Final("a goal chain.", (TimedWord("goal", 0, 1, 0.2, 2), TimedWord("chain.", 1, 2, 0.1, 7))), 0
+    )
     page.rewrite(Edit(0, 1, "The", "format"), 0)
     assert [page.text[a:b] for a, b in page.doubts.within(0, 99)] == ["goal", "chain"]
     page.type(6, 8, "ld", 0)
@@ -93,6 +95,6 @@ def test_a_doubt_moves_with_its_word_until_the_word_is_corrected():
 
 
 def test_pasted_line_ends_and_control_characters_are_made_plain():
-    page = Page()
+    page = Buffer()
     page.type(0, 0, "a\r\nb\rc\x1b[2J\x00", 0)
     assert page.text == "a\nb\nc [2J "

@@ -264,8 +264,8 @@ def test_a_muted_client_gets_its_held_number_and_only_a_silent_one_is_closed(url
 
 
 def test_pings_are_answered_while_a_finalize_waits_for_the_recogniser(url, engines):
-    hear, go_on = engines.recogniser.hear, threading.Event()
-    engines.recogniser.hear = lambda request: go_on.wait(60) and hear(request)
+    hear, go_on = engines.recogniser.transcribe, threading.Event()
+    engines.recogniser.transcribe = lambda request: go_on.wait(60) and hear(request)
     with dial(url, **PCM) as socket:
         for message in (to_pcm(opening()), FINALIZE, *[KEEP_ALIVE] * 3):
             socket.send(message)
@@ -297,7 +297,7 @@ def test_a_failure_of_the_recogniser_is_told_and_its_message_is_not_logged(url, 
     def fail(_):
         raise RuntimeError("dictated " + "words")
 
-    engines.recogniser.hear = fail
+    engines.recogniser.transcribe = fail
     messages, code = exchange(url, to_pcm(opening()), CLOSE, **PCM)
     assert (messages[-1]["type"], code) == ("Error", 1011)
     assert "RuntimeError" in caplog.text

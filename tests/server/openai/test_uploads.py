@@ -38,10 +38,10 @@ class Gated(StandIn):
         super().__init__()
         self.passes, self.leave = 0, threading.Semaphore(0)
 
-    def hear(self, request):
+    def transcribe(self, request):
         self.passes += 1
         assert self.leave.acquire(timeout=60)
-        return super().hear(request)
+        return super().transcribe(request)
 
 
 @pytest.fixture(scope="module")
@@ -339,9 +339,9 @@ def test_a_job_fails_with_its_cause_and_expires(server, wav, monkeypatch):
 
 def test_a_server_that_stops_drops_a_job_that_waits_for_its_turn():
     engines = OneEngine(recogniser := StandIn())
-    with engines.engine.turns.spare(1, threading.Event()):
+    with engines.engine.scheduler.spare(1, threading.Event()):
         with in_background(create_app(engines, TOKEN)) as url:
             files, url = {"file": encoded(recording()[: to_samples(3)])}, url.replace("ws", "http")
             httpx.post(f"{url}/v1/jobs", files=files, headers=bearer(TOKEN), trust_env=False)
-            until(lambda: engines.engine.turns.queued == 2)
-        assert (engines.engine.turns.queued, recogniser.requests) == (1, [])
+            until(lambda: engines.engine.scheduler.queued == 2)
+        assert (engines.engine.scheduler.queued, recogniser.requests) == (1, [])

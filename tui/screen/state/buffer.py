@@ -16,7 +16,7 @@ _UNTYPABLE = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}]")
 _BARE = regex.compile(r"[\p{L}\p{N}].*[\p{L}\p{M}\p{N}\u200c\u200d]|[\p{L}\p{N}]", regex.DOTALL)
 
 
-class Page:
+class Buffer:
     def __init__(self) -> None:
         self.replica = Replica()
         self.partial = ""
@@ -48,7 +48,7 @@ class Page:
         self.following = self.following or self.cursor == len(self.text)
         self._typed_at = now
 
-    def hear(self, final: Final, now: float) -> None:
+    def add_final(self, final: Final, now: float) -> None:
         length = len(self.replica.confirmed)
         self.partial = ""
         self._receive(Change(length, length, final.text), now)

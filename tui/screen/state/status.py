@@ -16,7 +16,7 @@ ALARM = f"bold {palette.BAD}"
 
 
 @dataclass
-class Situation:
+class ScreenStatus:
     feed: Feed
     keys: Keymap
     standing_note: str = ""

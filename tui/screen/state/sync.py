@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 
 from dictation.protocol.events import Edit, Event, Final, Notice, Partial, Reviewed
-from dictation.protocol.operations import Correct, Order
+from dictation.protocol.operations import Correct, Operation
 from server.client.client import Client
-from tui.screen.state.buffer import Page
+from tui.screen.state.buffer import Buffer
 
 # Typing goes in bursts, so that one undo takes back one correction and not one letter.
 _BURST_GAP_SECONDS, _LONGEST_BURST_SECONDS = 1.0, 4.0
@@ -16,13 +16,13 @@ _AWAY_SECONDS = 10
 _MOST_CHARACTERS = 100_000
 
 
-class Clerk:
-    def __init__(self, client: Client, page: Page) -> None:
+class EditSync:
+    def __init__(self, client: Client, page: Buffer) -> None:
         self._client = client
         self._page = page
         self._refs = map(str, itertools.count(1))
         self._turn = asyncio.Lock()
-        self._waiting: tuple[Order, asyncio.Future[Event]] | None = None
+        self._waiting: tuple[Operation, asyncio.Future[Event]] | None = None
         self._typed = asyncio.Event()
         self._began = self._last_key = self._last_typed = 0.0
         self.refusal = ""
@@ -39,7 +39,7 @@ class Clerk:
             case Partial(text):
                 page.partial = text
             case Final():
-                page.hear(event, time.monotonic())
+                page.add_final(event, time.monotonic())
             case Edit() if isinstance(order, Correct):
                 page.confirm(event)
             case Edit():
@@ -73,7 +73,7 @@ class Clerk:
         async with self._turn:
             await self._save()
 
-    async def ask(self, make: Callable[[str], Order]) -> Event:
+    async def ask(self, make: Callable[[str], Operation]) -> Event:
         """`make` gets the ref, once the server has all the typing and so the same offsets as the page."""
         async with self._turn:
             await self._save()
@@ -99,7 +99,7 @@ class Clerk:
             if isinstance(answer, Notice) and replica.revision == revision:
                 self.refusal = answer.message
 
-    async def _exchange(self, order: Order) -> Event:
+    async def _exchange(self, order: Operation) -> Event:
         answer = asyncio.get_running_loop().create_future()
         self._waiting = order, answer
         await self._client.send(order)

@@ -9,7 +9,7 @@ from textual.geometry import Offset
 from tui.screen import palette
 from tui.screen.layout.cells import fitting, grapheme_before, width_of, word_after, word_before
 from tui.screen.layout.wrapping import Line, line_above, lines_from
-from tui.screen.state.buffer import Page
+from tui.screen.state.buffer import Buffer
 from tui.screen.state.flags import Kind, flags_in
 from tui.screen.widgets.pane import Row, Rows, Span, styled
 
@@ -29,7 +29,7 @@ def _styled(text: str, spans: tuple[Span, ...]) -> Row:
 
 
 class Transcript(Rows):
-    def __init__(self, page: Page, language: str) -> None:
+    def __init__(self, page: Buffer, language: str) -> None:
         super().__init__("Transcript")
         self._page = page
         self._language = language
