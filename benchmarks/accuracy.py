@@ -10,7 +10,7 @@ from faster_whisper import WhisperModel
 from benchmarks import ours
 from benchmarks.conditions import CONDITIONS
 from benchmarks.measures import cer, passage, wer
-from dictation.audio.sources import read_audio
+from models.audio import read_audio
 from models.store.cache import prepare
 from scribe_live import score
 from server.protocol.messages import Start

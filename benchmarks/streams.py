@@ -14,8 +14,8 @@ from websockets.asyncio.client import connect
 from benchmarks import ours
 from benchmarks.instant import PASSAGE, sample_in
 from benchmarks.measures import RATE, passage
-from dictation.audio.sources import to_pcm
 from dictation.recognition.vad import FRAME
+from models.audio import to_pcm
 from server.auth.tokens import local_token
 from server.protocol.messages import NUMBER_BYTES, PATH
 

@@ -19,9 +19,9 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from benchmarks.synthesis import VOICES, load_voice, save_opus, speak
-from dictation.audio.sources import stream_audio
 from dictation.formatting import Conventions, Formatter, load_conventions
 from dictation.recognition import batch
+from models.audio import stream_audio
 from models.lineup import Lineup, choose_model, for_recordings
 from models.recogniser import Request, Word, text_of
 from scribe_live import CATEGORIES, score

@@ -1,13 +1,13 @@
-"""The user's home folder, and the settings in it."""
+"""The user's settings.toml, in the home folder."""
 
-import os
 from pathlib import Path
 
 import msgspec
-from platformdirs import user_data_path
 
 from scribe_live import read_text
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import write_whole
+from scribe_live.paths import home_folder
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -17,19 +17,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """The model for each language, where the default is not wanted."""
     keys: dict[str, str] = {}
     """The key for each action of the screen, where the default is not wanted."""
-
-
-def home_folder() -> Path:
-    """Where dictations and settings live. A new one is closed to other users."""
-    folder = Path(os.environ.get("SCRIBE_LIVE_HOME") or user_data_path("scribe-live")).expanduser()
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise ScribeError(
-            f"The home folder {folder} cannot be made ({error.strerror}). "
-            "Set SCRIBE_LIVE_HOME to a folder that you may write in."
-        ) from error
-    return folder
 
 
 def load_settings() -> Settings:
@@ -50,9 +37,7 @@ def set_default_model(language: str, model: str) -> Path:
     path = (home_folder() / "settings.toml").resolve()
     document = tomlkit.parse(read_text(path) if path.exists() else "")
     document.setdefault("models", tomlkit.table())[language] = model
-    draft = path.with_suffix(".unfinished")
-    draft.write_bytes(tomlkit.dumps(document).encode())
-    draft.replace(path)
+    write_whole(path, tomlkit.dumps(document).encode())
     return path
 
 

@@ -11,6 +11,7 @@ from dictation.formatting import Term
 from dictation.protocol.operations import MOST_TERMS
 from scribe_live import read_script
 from scribe_live.errors import ScribeError
+from scribe_live.files.tables import sniff
 
 _LONGEST = 200
 _LAYOUT = "Put one term on each line, as 'Written' or 'Written = spoken, spoken'."
@@ -51,10 +52,9 @@ def _table(path: Path, text: str) -> list[_Row]:
     """With a header, only the columns that it names count: a column of roles must not become spoken forms."""
     text = regex.sub(r"^sep=.", "", text)  # Excel's note of the delimiter.
     try:
-        tables = [list(csv.reader(StringIO(text), delimiter=each, skipinitialspace=True)) for each in ",;\t|"]
+        cells = list(csv.reader(StringIO(text), delimiter=sniff(text)[0], skipinitialspace=True))
     except csv.Error as error:
         raise ScribeError(f"{path} is no table ({error}). Save it as CSV again.") from None
-    cells = max(tables, key=lambda table: sum(len(row) > 1 or not row for row in table))
     rows = [(number, row) for number, row in enumerate(cells, 1) if "".join(row).strip()]
     # From below, since a title above the header may say "Names" too.
     for at, (_, header) in reversed(list(enumerate(rows[:_TITLE_ROWS]))):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from dictation.settings import home_folder
 from scribe_live.errors import ScribeError
+from scribe_live.paths import home_folder
 
 REQUEST = b"toggle\n"
 _ANSWER_SECONDS = 10

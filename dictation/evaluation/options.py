@@ -5,8 +5,14 @@ from pathlib import Path
 
 import msgspec
 
-from dictation.evaluation.transcripts import Transcripts
 from scribe_live.evaluation.measure import Track
+from scribe_live.files.cache import Cache
+from scribe_live.paths import home_path
+
+
+def transcript_cache() -> Cache:
+    """Lets a stopped evaluation resume. Discard its entries once the run has its answer."""
+    return Cache(home_path() / "evaluations" / "v1", keep_days=30)
 
 
 class TranscribeOptions(msgspec.Struct, frozen=True, kw_only=True):
@@ -15,6 +21,6 @@ class TranscribeOptions(msgspec.Struct, frozen=True, kw_only=True):
     style: Path | None
     vocabulary: Path | None
     afresh: bool
-    kept: Transcripts
+    cache: Cache
     track: Track
     notice: Callable[[str], None]

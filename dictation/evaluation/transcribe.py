@@ -12,20 +12,22 @@ import msgspec
 import dictation
 import models
 import scribe_live
-from dictation.audio.sources import stream_audio
 from dictation.evaluation.options import TranscribeOptions
 from dictation.protocol.events import Done
 from dictation.recognition.modes import check_mode
 from dictation.session.core import CaseOptions
 from dictation.session.offline import Task, transcribe_at_full_speed
-from dictation.settings import chosen, home_folder
+from dictation.settings import chosen
 from dictation.vocabulary import read_terms
+from models.audio import stream_audio
 from models.lineup import Lineup, choose_model, for_recordings
 from models.recogniser import Audio
 from models.store.cache import Prepared
 from scribe_live import ScribeError, read_text
 from scribe_live.evaluation.measure import Scoring
-from scribe_live.evaluation.sets import EvaluationSet, Recording, as_file, digest
+from scribe_live.evaluation.sets import EvaluationSet, Recording, as_file
+from scribe_live.files.cache import digest
+from scribe_live.paths import home_folder
 from scribe_live.report.provenance import Transcription, files_digest
 from scribe_live.report.tables import counted
 
@@ -117,7 +119,7 @@ class SetTranscriber:
                 if self._models[clip.language] == model
             }
             for clip, key in keys.items():
-                if (text := self._options.kept.get(key)) is not None:
+                if (text := self._options.cache.get(key)) is not None:
                     texts[clip.at] = text
             left = {clip: key for clip, key in keys.items() if clip.at not in texts}
             done = f" {len(keys) - len(left):,} done in an earlier run." * (len(left) < len(keys))
@@ -159,5 +161,5 @@ class SetTranscriber:
         with _named(clip.where):
             events = transcribe_at_full_speed(blocks, lineup, task)
             (text,) = [event.text for event in events if isinstance(event, Done)]
-        self._options.kept.put(key, text)
+        self._options.cache.put(key, text)
         return clip.at, text

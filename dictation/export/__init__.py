@@ -9,8 +9,8 @@ from dictation.export.odt import to_odt
 from dictation.export.plain import to_json, to_text
 from dictation.export.subtitles import to_srt, to_vtt
 from dictation.export.transcript import Transcript
-from dictation.journal.journal import write_whole
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import write_whole
 
 __all__ = ["Transcript", "check_target", "write_export"]
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -15,6 +14,7 @@ from dictation.journal import audio as sound
 from dictation.journal import sqlite
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import remove_leftovers
 
 JOURNAL, SOUND, TEXT = "journal.sqlite", "audio.sqlite", "text.txt"
 
@@ -31,16 +31,6 @@ class BusyError(ScribeError):
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
-
-
-def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
-    """Readers see the old content or the new."""
-    with ExitStack() as cleanup:
-        with NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", delete=False) as file:
-            cleanup.callback(Path(file.name).unlink, missing_ok=True)
-            file.write(content)
-        Path(file.name).chmod(mode)
-        Path(file.name).replace(path)
 
 
 class Folder:
@@ -125,8 +115,7 @@ class Journal:
         with ExitStack() as stack:
             stack.enter_context(folder.locked())
             with sqlite.explained(folder.path):
-                for leftover in folder.path.glob(f"{TEXT}.*"):
-                    leftover.unlink()
+                remove_leftovers(folder.path / TEXT)
                 if not (folder.path / SOUND).exists():
                     sqlite.create(folder.path / SOUND, sound.SCHEMA)
                 self._text = sqlite.connect(folder.path / JOURNAL, writing=True)

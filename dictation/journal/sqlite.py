@@ -1,12 +1,12 @@
 """A SQLite file that only its owner can read, and whose commits survive a power cut."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import sync_folder
 
 FORMAT_VERSION = 1
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")
@@ -25,7 +25,7 @@ def create(path: Path, schema: str, *rows: tuple[str, tuple[object, ...]]) -> No
             database.execute(statement, values)
     draft.replace(path)
     for folder in path.parents[:3]:
-        _sync(folder)
+        sync_folder(folder)
 
 
 def connect(path: Path, *, writing: bool = False) -> sqlite3.Connection:
@@ -68,12 +68,3 @@ def explained(folder: Path) -> Iterator[None]:
 
 def cause_of(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
-
-
-def _sync(folder: Path) -> None:
-    with suppress(PermissionError):  # Windows cannot open a folder, and has no need to.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -11,9 +11,9 @@ import regex
 from dictation.document.entries import Details
 from dictation.journal.journal import JOURNAL, SOUND, TEXT, Folder
 from dictation.journal.sqlite import explained
-from dictation.settings import home_folder
 from models.recogniser import to_seconds
 from scribe_live.errors import ScribeError
+from scribe_live.paths import home_folder
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
 from dictation.recognition.scheduler import Scheduler
+from models.audio import read_audio
 from models.languages import code_of, language_of
 from models.lineup import Lineup, choose_model, for_dictation
 from models.recogniser import Request, Word, to_samples

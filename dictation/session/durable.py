@@ -8,12 +8,11 @@ from contextlib import ExitStack, suppress
 import msgspec
 import numpy as np
 
-from dictation.audio.sources import to_pcm
 from dictation.document.entries import Changed, Details, Entry, Spoken
 from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
 from dictation.journal.disk_reserve import Reserve
-from dictation.journal.journal import TEXT, Journal, write_whole
+from dictation.journal.journal import TEXT, Journal
 from dictation.journal.sqlite import cause_of, explained
 from dictation.journal.store import Store
 from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
@@ -21,11 +20,13 @@ from dictation.protocol.operations import AddTerm, Correct, Operation, Play, Red
 from dictation.recognition.commit_policy import Commit
 from dictation.session.core import CaseOptions, Session
 from dictation.session.tail_formatter import conventions_for
-from dictation.settings import home_folder
 from dictation.vocabulary import with_terms
+from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import write_whole
 from scribe_live.modes import Mode
+from scribe_live.paths import home_folder
 
 _LONGEST_CLIP = to_samples(120)
 _CLIP_MARGIN = to_samples(0.15)
@@ -221,7 +222,7 @@ class DurableSession:
 
     def _copy_out(self) -> None:
         if self._copied != self.session.revisions.latest:
-            write_whole(self.text_file, f"{self.session.document.text}\n".encode())
+            write_whole(self.text_file, f"{self.session.document.text}\n".encode(), sync=False)
             self._copied = self.session.revisions.latest
         if self._calibration != (calibration := self.session.brief.calibration):
             write_whole(self._calibration_file, msgspec.json.encode(calibration))

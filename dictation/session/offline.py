@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import msgspec
 
-from dictation.audio.sources import UntrustedFile, frame_lengths, seconds_in, stream_audio
 from dictation.document.entries import Details
 from dictation.export.transcript import Transcript
 from dictation.formatting import Term
@@ -19,6 +18,7 @@ from dictation.recognition.modes import check_mode, request_for
 from dictation.recognition.scheduler import AbandonedError
 from dictation.session.core import CaseOptions, Session
 from dictation.session.tail_formatter import conventions_for
+from models.audio import UntrustedFile, frame_lengths, seconds_in, stream_audio
 from models.lineup import Lineup
 from models.recogniser import Audio, Request, Word, to_seconds
 from scribe_live.errors import ScribeError

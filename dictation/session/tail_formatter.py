@@ -6,9 +6,9 @@ from rapidfuzz.distance import Postfix
 
 from dictation.document.document import Document
 from dictation.formatting import Change, Conventions, Formatter, Term, load_conventions
-from dictation.settings import home_folder
 from models.recogniser import Word, text_of
 from scribe_live.modes import Mode
+from scribe_live.paths import home_folder
 
 _CONTEXT = 200
 

@@ -1,7 +1,6 @@
 """Writes the clips of stored dictations, and a manifest that also lists what was left out."""
 
 import logging
-import wave
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
@@ -10,11 +9,10 @@ from sqlite3 import Connection
 
 import msgspec
 
-from dictation.audio.sources import to_pcm
 from dictation.document.entries import Details
 from dictation.journal import audio as sound
 from dictation.journal import sqlite
-from dictation.journal.journal import SOUND, Folder, write_whole
+from dictation.journal.journal import SOUND, Folder
 from dictation.session.tail_formatter import conventions_for
 from dictation.training_data.labels import NEVER_REVIEWED, Target, reviewed_text, script_text
 from dictation.training_data.segmentation import (
@@ -26,10 +24,12 @@ from dictation.training_data.segmentation import (
     with_commands,
 )
 from dictation.training_data.spoken_words import Speech
+from models.audio import to_pcm, to_wav
 from models.curation.filters import MOST_TOKENS, WINDOW_SECONDS
 from models.languages import language_of
-from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
+from models.recogniser import Audio, to_samples, to_seconds
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -125,6 +125,4 @@ def _cut_out(passage: Passage, speech: Speech, connection: Connection, length: i
 
 def _write_clip(path: Path, audio: Audio) -> None:
     path.touch(0o600)
-    with path.open("wb") as file, wave.open(file, "wb") as clip:
-        clip.setparams((1, 2, SAMPLE_RATE, len(audio), "NONE", ""))
-        clip.writeframes(to_pcm(audio))
+    path.write_bytes(to_wav(to_pcm(audio)))

@@ -1,23 +1,21 @@
 """What makes a row unfit to train on."""
 
-from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import regex
 
+from models.audio import stream_audio
 from models.curation.manifest import Clip, Rejection
 from models.languages import language_of
-from models.recogniser import SAMPLE_RATE, Audio
+from models.recogniser import SAMPLE_RATE
 from models.store.cache import SIZES, find
 from models.store.hub import fetch_file
 from models.whisper.tokens import Tokens
 from scribe_live.errors import ScribeError
 from scribe_live.files.legacy_fonts import refuse_legacy_text
 from scribe_live.language.registry import script_tables
-
-AudioReader = Callable[[Path], Iterable[Audio]]
 
 WINDOW_SECONDS = 30
 MOST_TOKENS = 448 - 5
@@ -30,11 +28,11 @@ _LETTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
 _MARKUP = regex.compile(r"<[^<>]{1,40}>|\[[^\[\]]{1,40}\]|\{[^{}]{1,40}\}|&#?\w+;|\*\*|\p{Cc}")
 
 
-def measure_audio(path: Path, read: AudioReader) -> float | Rejection:
+def measure_audio(path: Path) -> float | Rejection:
     """Its seconds. The whole clip is decoded, since a header can promise more than the file holds."""
     samples, peak = 0, 0.0
     try:
-        for block in read(path):
+        for block in stream_audio(path, SAMPLE_RATE):
             samples += len(block)
             if peak < _SILENCE:
                 peak = float(np.abs(block).max(initial=0))

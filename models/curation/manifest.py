@@ -8,13 +8,12 @@ import msgspec
 
 from models.languages import code_of
 from scribe_live.errors import ScribeError
+from scribe_live.files.columns import COLUMNS, SPEAKER_COLUMNS
 from scribe_live.files.tables import Record, read_table
 from scribe_live.language.registry import detect_language, language_code
 
-_AUDIO = ("audio_filepath", "audio_path", "audio", "path", "file_name", "file")
-_TEXT = ("text", "sentence", "transcript", "transcription", "ground_truth", "reference")
-_LANGUAGE = ("language", "lang", "locale")
-_SPEAKER = ("speaker", "speaker_id", "client_id")
+_AUDIO = ("audio_filepath", *COLUMNS["audio"])  # What `curate` writes goes before a name that it kept.
+_TEXT = COLUMNS["reference"]
 
 
 class Rejection(msgspec.Struct, frozen=True, gc=False):
@@ -62,13 +61,13 @@ def _clip(record: Record, folder: Path, language: str | None) -> Clip:
         fields=record.fields,
         audio_name=name.strip() if isinstance(name, str) and "\0" not in name else "",
         verbatim=unicodedata.normalize("NFC", text_under(*_TEXT)),
-        speaker=text_under(*_SPEAKER),
+        speaker=text_under(*SPEAKER_COLUMNS),
         dictation=text_under("dictation"),
     )
     clip.text, clip.is_rich = clip.verbatim, bool(clip.dictation) and text_under("mode") != "verbatim"
     clip.audio = folder / clip.audio_name if clip.audio_name else None
     try:
-        named = text_under(*_LANGUAGE)
+        named = text_under(*COLUMNS["language"])
         clip.language = code_of(language_code(named)) if named else language or detect_language(clip.verbatim)
     except ScribeError as error:
         clip.rejection = Rejection("incomplete row", str(error))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import msgspec
 
 from models.curation.manifest import Clip
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import replacing
 
 SETS = ("train", "test", "rejected")
 SUMMARY = "curation.json"
@@ -88,12 +90,12 @@ def summarise(sets: dict[str, list[Clip]], split_by: str, seed: int) -> Summary:
 def write_sets(out: Path, sets: dict[str, list[Clip]], summary: Summary) -> None:
     """No file takes its name until all are whole: a full disk leaves the earlier sets as they were."""
     out.mkdir(parents=True, exist_ok=True)
-    contents: dict[str, Iterable[object]] = {SUMMARY: [summary]}
-    contents |= {f"{name}.jsonl": map(partial(_row, out), clips) for name, clips in sets.items()}
-    for name, rows in contents.items():
-        draft = out / f"{name}.unfinished"
-        draft.touch(0o600)
-        with draft.open("wb") as file:
+    contents: dict[str, Iterable[object]] = {
+        f"{name}.jsonl": map(partial(_row, out), clips) for name, clips in sets.items()
+    }
+    contents[SUMMARY] = [summary]  # Opened last, so it is renamed first: it marks the folder as ours.
+    with ExitStack() as files:
+        for name, rows in contents.items():
+            file = files.enter_context(replacing(out / name))
             file.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
-    for name in contents:
-        (out / f"{name}.unfinished").replace(out / name)
+            file.flush()

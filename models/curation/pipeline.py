@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from models.curation.filters import (
-    AudioReader,
     check_length,
     check_markup,
     check_pace,
@@ -31,7 +30,6 @@ _CROSSING = {
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
-    read_audio: AudioReader
     enrich: Enricher
     domain: Domain = "legal"
     test_rows: int | None = None
@@ -64,7 +62,7 @@ def _screen(clips: Sequence[Clip], method: Method) -> None:
         assert clip.audio
         if refusal := check_script(clip.verbatim, clip.language):
             clip.rejection = refusal
-        elif isinstance(measured := measure_audio(clip.audio, method.read_audio), Rejection):
+        elif isinstance(measured := measure_audio(clip.audio), Rejection):
             clip.rejection = measured
         else:
             clip.seconds = measured

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import msgspec
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from models.store.hub import fetch_checkpoint
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import sync_folder
+from scribe_live.paths import cache_path
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ class Prepared(msgspec.Struct, frozen=True):
 
 
 def cache_folder() -> Path:
-    return user_cache_path("scribe-live") / "models" / _LAYOUT
+    return cache_path() / "models" / _LAYOUT
 
 
 def canonical(name: str) -> str:
@@ -101,6 +102,7 @@ def _build(name: str, folder: Path) -> None:
             with path.open("rb+") as file:
                 os.fsync(file.fileno())
         draft.rename(folder)
+        sync_folder(folder.parent)
     except ScribeError:
         raise
     except Exception as error:  # Each reader has its own errors for a damaged file.

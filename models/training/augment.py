@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from models.audio import read_audio
 from models.recogniser import SAMPLE_RATE, Audio, to_samples
-from models.training.corpus import read_audio
 from models.training.recipe import Stage
 from scribe_live import ScribeError
 
@@ -26,7 +26,7 @@ def read_noises(folder: str | None) -> list[Audio]:
         raise ScribeError(
             f"The recipe's noise_folder, {folder}, holds no recordings. Add some, or remove it."
         )
-    return [read_audio(str(path)) for path in paths]
+    return [read_audio(path) for path in paths]
 
 
 def colour(audio: Audio, stage: Stage, noises: Sequence[Audio], random: Generator) -> Audio:

@@ -3,15 +3,14 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 
-import av
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from models.recogniser import SAMPLE_RATE, Audio, to_samples
+from models.audio import read_audio
+from models.recogniser import Audio, to_samples
 from scribe_live import ScribeError
 from scribe_live.files.tables import read_table
 
@@ -63,24 +62,12 @@ def read_manifest(path: Path) -> list[Row]:
     return rows
 
 
-def read_audio(path: str) -> Audio:
-    # faster-whisper's reader collects garbage after each file, which takes 0.1 s once PyTorch is loaded.
-    resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
-    try:
-        with av.open(path, "r", metadata_errors="ignore") as container:
-            frames = chain(container.decode(audio=0), [None])
-            blocks = [block.to_ndarray()[0] for frame in frames for block in resampler.resample(frame)]
-        return np.concatenate(blocks).astype(np.float32, copy=False)
-    except (av.FFmpegError, IndexError, ValueError) as error:
-        raise ScribeError(f"{path} cannot be read as audio ({error}). Replace it, or remove it.") from None
-
-
 def audio_of(rows: Iterable[Row]) -> Iterator[Audio]:
     """Rows that are cut from one recording come together, so it is read once."""
     path, whole = "", np.zeros(0, np.float32)
     for row in rows:
         if row.audio_filepath != path:
-            path, whole = row.audio_filepath, read_audio(row.audio_filepath)
+            path, whole = row.audio_filepath, read_audio(Path(row.audio_filepath))
         audio = whole
         if row.offset is not None:
             audio = whole[to_samples(row.offset) :][: to_samples(row.duration) if row.duration else None]

@@ -1,6 +1,5 @@
 """The steps of training, which can be killed at any moment and resumed."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -17,6 +16,7 @@ from models.training.model import TrainableWhisper
 from models.training.progress import History, Point, Progress
 from models.training.recipe import Recipe, Step
 from scribe_live import ScribeError
+from scribe_live.files.atomic import remove_leftovers, replacing
 
 _POINTS = 30  # On the curve. The state is saved at each.
 _RECENT_STEPS = 200
@@ -103,9 +103,6 @@ class Loop:
             "optimiser": self._optimiser.state_dict(),
             "history": msgspec.json.encode(self.history).decode(),
         }
-        draft = self._state.with_suffix(".unfinished")
-        with draft.open("wb") as file:
+        remove_leftovers(self._state)
+        with replacing(self._state) as file:
             torch.save(state, file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._state)

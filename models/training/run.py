@@ -55,7 +55,7 @@ def train(job: Job, report: Callable[[Progress], None]) -> bool:
                 ) from None
         accelerator.end_training()
         if accelerator.is_main_process:
-            for scratch in ("state.pt", "state.unfinished", AUDIO):
+            for scratch in ("state.pt", AUDIO):
                 (job.out / scratch).unlink(missing_ok=True)
     return bool(accelerator.is_main_process)
 

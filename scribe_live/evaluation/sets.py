@@ -1,6 +1,5 @@
 """Evaluation sets: JSON Lines, CSV or a Hugging Face dataset, under the column names that they come with."""
 
-import hashlib
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -12,19 +11,9 @@ import msgspec
 import regex
 
 from scribe_live.errors import ScribeError
+from scribe_live.files.columns import COLUMNS
 from scribe_live.files.tables import Embedded, Record, plain_name, read_table
 
-# Each field, and the names under which sets have it: scribe-eval's, Sarvam's, FLEURS-RO's and others.
-COLUMNS = {
-    "reference": ("text", "ground_truth", "reference", "transcription"),
-    "hypothesis": ("pred_text", "asr_output", "hypothesis", "prediction"),
-    "audio": ("audio", "audio_filepath", "audio_file", "audio_path", "file_name"),
-    "language": ("language", "lang"),
-    "source": ("source_dataset",),
-    "domain": ("domain",),
-    "context": ("context",),
-    "original": ("source_text", "src"),
-}
 _MANIFESTS = ("manifest.jsonl", "manifest.csv", "metadata.jsonl", "metadata.csv")
 _RATING = regex.compile(r"(?:.+_)?ratings?(?:_.+)?")
 _NO_RATING = {"", "-", "na", "n/a", "nan", "null", "none"}
@@ -205,8 +194,3 @@ def read_set(path: str | Path, layout: Layout | None = None) -> list[Row]:
     if found.unheard:
         raise found.missing("hypothesis", found.unheard[0])
     return found.rows
-
-
-def digest(value: object) -> str:
-    """The SHA-256 of a value as JSON, which is the same whichever format the value was read from."""
-    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -66,15 +66,22 @@ def _json_rows(path: Path, text: str) -> Iterator[tuple[int, object]]:
             yield from enumerate(row, start=1) if whole else [(number, row)]
 
 
-def _find_header(path: Path, text: str, known: set[str], needs: str) -> tuple[str, int]:
-    """The delimiter, and how many rows stand above the header."""
-    start = text[:100_000]
+def sniff(text: str, headings: Container[str] = ()) -> tuple[str, int | None]:
+    """A CSV text's delimiter, and the number of rows above its header, if a row has one of `headings`.
+
+    The delimiter is one that reveals a header. Among those, it is the one that splits the most rows.
+    """
+    found = []
     for delimiter in _DELIMITERS:
-        rows = csv.reader(io.StringIO(start, newline=""), delimiter=delimiter, skipinitialspace=True)
-        for above, cells in enumerate(islice(rows, _TITLE_ROWS)):
-            if any(plain_name(cell) in known for cell in cells) and sum(map(bool, cells)) > 1:
-                return delimiter, above
-    raise ScribeError(f"{path} has no header row with {needs}. Add one.")
+        start = io.StringIO(text[:100_000], newline="")
+        rows = list(csv.reader(start, delimiter=delimiter, skipinitialspace=True))
+        headers = (
+            above
+            for above, cells in enumerate(rows[:_TITLE_ROWS])
+            if any(plain_name(cell) in headings for cell in cells) and sum(map(bool, cells)) > 1
+        )
+        found.append((delimiter, next(headers, None), sum(len(cells) > 1 for cells in rows)))
+    return max(found, key=lambda each: (each[1] is not None, each[2]))[:2]
 
 
 def _quotes_are_text(text: str) -> bool:
@@ -88,7 +95,9 @@ def _quotes_are_text(text: str) -> bool:
 
 def _csv_rows(path: Path, text: str, known: set[str], needs: str) -> Iterator[tuple[int, object]]:
     csv.field_size_limit(MOST_BYTES)
-    delimiter, above = _find_header(path, text, known, needs)
+    delimiter, above = sniff(text, known)
+    if above is None:
+        raise ScribeError(f"{path} has no header row with {needs}. Add one.")
     quote = None if delimiter == "\t" and _quotes_are_text(text) else '"'
     lines = io.StringIO(text, newline="")
     rows = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)

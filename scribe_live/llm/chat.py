@@ -14,9 +14,10 @@ import msgspec
 from anyio.from_thread import start_blocking_portal
 
 from scribe_live.errors import ScribeError
-from scribe_live.files.cache import Cache, cache_folder, digest
+from scribe_live.files.cache import Cache, digest
 from scribe_live.llm.task import Answer, Question, T, Task, message
 from scribe_live.llm.transport import KEY_VARIABLE, Endpoint, Failure, RequestPool, base_address
+from scribe_live.paths import llm_replies_path
 
 
 class Chat:
@@ -31,7 +32,7 @@ class Chat:
             raise ScribeError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
         base = base_address(endpoint.url)
         self.endpoint, self.address = endpoint, str(base).rstrip("/")
-        self._cache, self._fresh = Cache(cache or cache_folder()), fresh
+        self._cache, self._fresh = Cache(cache or llm_replies_path()), fresh
         self._connection: dict[str, Any] = {
             "base_url": base,
             "headers": {"Authorization": f"Bearer {key}"} if key else {},
@@ -44,7 +45,7 @@ class Chat:
 
     def fingerprint(self, task: Task[T]) -> str:
         """The hash of everything but the question that decides an answer."""
-        return digest(self._request(task))
+        return digest([self._request(task)])
 
     def ask(self, task: Task[T], questions: Iterable[Question]) -> Generator[Answer[T], None, None]:
         """One answer a question, in order. Good answers are kept as they arrive, so a second run resumes."""
@@ -85,10 +86,10 @@ class Chat:
         if task.narrow:
             task.narrow(question, request["response_format"]["json_schema"]["schema"])
         # Two servers may give one name to different models, so the address is part of the key.
-        key = digest(self.address, request)
+        key = digest([self.address, request])
         if not self._fresh:
             with suppress(msgspec.DecodeError, ValueError):
-                return Answer(task.read(question, self._cache.get(key)), cached=True)
+                return Answer(task.read(question, self._cache.get(key) or ""), cached=True)
         try:
             reply = await run.complete(request)
             answer = task.read(question, reply)

@@ -81,7 +81,7 @@ def labelled_rows() -> list[Labelled]:
 
 
 def _set_hash() -> str:
-    return digest(labelled_rows())[:16]
+    return digest([labelled_rows()])[:16]
 
 
 def read_baseline(path: Path | None) -> CalibrationRun:

@@ -120,7 +120,7 @@ class _Row:
         quotes = {name: self.alignment.quotes(each) for name, each in self.stretches.items()}
         self.question = {
             "language": self.language,
-            "id": digest(reference, hypothesis, context)[:8],
+            "id": digest([reference, hypothesis, context])[:8],
             "context": context,
             "reference": reference,
             "hypothesis": hypothesis,
@@ -141,7 +141,7 @@ class LlmJudge:
         self.info = JudgeInfo(
             kind="llm",
             name=f"LLM {chat.model}",
-            hash=digest(prompts, self._rules.info.hash)[:16],
+            hash=digest([prompts, self._rules.info.hash])[:16],
             cannot_see=CANNOT_SEE,
             settings={"url": chat.address, "model": chat.model, "temperature": 0, "seed": chat.endpoint.seed},
         )

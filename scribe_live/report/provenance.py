@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from scribe_live.evaluation.measure import Measurement
-from scribe_live.evaluation.sets import digest
+from scribe_live.files.cache import digest
 from scribe_live.modes import Mode
 from scribe_live.scoring.cost import CostModel
 

@@ -11,9 +11,9 @@ import msgspec
 import regex
 from filelock import FileLock
 
-from dictation.journal.journal import write_whole
-from dictation.settings import home_folder
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import write_whole
+from scribe_live.paths import home_folder
 
 MACHINE = ""
 """Who holds the machine's own token, and so owns what was dictated with no issued one."""

@@ -12,10 +12,10 @@ from websockets import ConnectionClosed
 from websockets.asyncio.client import ClientConnection
 from websockets.frames import CloseCode
 
-from dictation.audio.sources import to_pcm
 from dictation.protocol import events
 from dictation.protocol.events import Done, Error, Event, Notice, Ready
 from dictation.protocol.operations import Operation
+from models.audio import to_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from server.client.connect import Unreachable, dial

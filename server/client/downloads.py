@@ -8,11 +8,11 @@ from urllib.parse import quote
 from dictation.document.entries import Details
 from dictation.document.runs import Run
 from dictation.export import Transcript, write_export
-from dictation.journal.journal import write_whole
 from dictation.journal.store import Store
 from dictation.protocol.events import Ready
-from dictation.settings import home_folder
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import write_whole
+from scribe_live.paths import home_folder
 
 _TIMED = {".json", ".srt", ".vtt"}
 

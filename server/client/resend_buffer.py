@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from dictation.journal.journal import write_whole
 from dictation.protocol.operations import Operation
-from dictation.settings import home_folder
 from scribe_live.errors import ScribeError
+from scribe_live.files.atomic import write_whole
+from scribe_live.paths import home_folder
 from server.protocol.messages import NUMBER_BYTES, Pause, Stop
 
 

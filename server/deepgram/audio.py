@@ -11,7 +11,7 @@ import av
 import numpy as np
 import soxr
 
-from dictation.audio.sources import UntrustedFile, from_pcm, stream_audio
+from models.audio import UntrustedFile, from_pcm, stream_audio
 from models.recogniser import SAMPLE_RATE, Audio
 from scribe_live.errors import ScribeError
 from server.deepgram.options import RAW, Options

@@ -6,10 +6,10 @@ import msgspec
 import regex
 from starlette.datastructures import QueryParams
 
-from dictation.audio.sources import SENT_RATES
 from dictation.formatting import Term
 from dictation.session.append_only import PATIENCE, Pauses
 from dictation.vocabulary import with_terms
+from models.audio import SENT_RATES
 from models.recogniser import SAMPLE_RATE
 from scribe_live.errors import ScribeError
 

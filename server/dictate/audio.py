@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import soxr
 
-from dictation.audio.sources import from_pcm
+from models.audio import from_pcm
 from models.recogniser import SAMPLE_RATE, Audio
 from scribe_live.errors import ScribeError
 from server.protocol.messages import NUMBER_BYTES

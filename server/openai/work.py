@@ -9,10 +9,10 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
-from dictation.audio.sources import UntrustedFile
 from dictation.export.transcript import Transcript
 from dictation.recognition.scheduler import AbandonedError
 from dictation.session.offline import Uploaded
+from models.audio import UntrustedFile
 from scribe_live.errors import ScribeError
 from server.auth.access import owner_of
 from server.core.limits import Refusal

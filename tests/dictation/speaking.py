@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
 from dictation.recognition.commit_policy import CommitPolicy
+from models.audio import read_audio
 from models.hardware import Share, usable_cores
 from models.recogniser import text_of, to_samples
 from models.store.cache import prepare

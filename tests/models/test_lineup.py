@@ -2,10 +2,10 @@ import logging
 
 import pytest
 
-from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
 from models import hardware
 from models import lineup as selection
+from models.audio import read_audio
 from models.recogniser import to_samples
 from models.store import cache as store
 from models.store.hub import UnavailableError

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dictation.export import Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
-from dictation.settings import home_folder
+from scribe_live.paths import home_folder
 from server.app import create_app
 from server.client.client import open_dictation
 from server.protocol.messages import Start, Stop

@@ -13,9 +13,9 @@ import pytest
 import regex
 from websockets.asyncio.client import connect
 
-from dictation.audio.sources import to_pcm
 from dictation.protocol import events
 from dictation.session.live import LiveDictation
+from models.audio import to_pcm
 from models.recogniser import to_samples
 from scribe_live import ScribeError
 from server.client.client import open_dictation

@@ -18,9 +18,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets import ConnectionClosed
 from websockets.asyncio.client import connect
 
-from dictation.audio.sources import to_pcm
 from dictation.journal.store import Store
 from dictation.protocol import events
+from models.audio import to_pcm
 from models.recogniser import to_samples
 from scribe_live import ScribeError
 from server import runner

@@ -14,11 +14,11 @@ import soxr
 from websockets import InvalidStatus
 from websockets.asyncio.client import connect
 
-from dictation.audio.sources import from_pcm, to_pcm
 from dictation.formatting import Term
 from dictation.journal.journal import BusyError
 from dictation.journal.store import Store
 from dictation.protocol import events
+from models.audio import from_pcm, to_pcm
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live import ScribeError
 from server.client.client import open_dictation

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from dictation.audio.sources import to_pcm
+from models.audio import to_pcm
 from scribe_live import ScribeError
 from tests.dictation.training_data.test_export import FIRST, SECOND, THIRD, Speaker
 from tui.cli import app

@@ -125,7 +125,7 @@ def test_recordings_are_transcribed_once(command, tmp_path, home, monkeypatch):
         with pytest.raises(Loaded):
             command(f"{line} {change}")
     assert json.loads(command(line)[1])["system"] == system
-    assert not list((home / "evaluations").rglob("*.json"))
+    assert not list((home / "evaluations").glob("*/*"))
 
 
 def test_a_dataset_with_embedded_audio(command, tmp_path):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from dictation.audio.sources import to_pcm
 from dictation.demo import RECORDING
+from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, to_samples
 from tests.dictation.journal.operator import Operator
 from tests.stand_in import recording

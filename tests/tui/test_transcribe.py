@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from benchmarks.conditions import saved
-from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING, SCRIPT
+from models.audio import read_audio
 from tests.dictation.speaking import between, demo_audio
 from tests.support import COMMAND, failure, run
 

@@ -48,7 +48,6 @@ def curate(
     from rich.console import Console
     from rich.progress import track
 
-    from dictation.audio.sources import stream_audio
     from models.curation import pipeline
     from models.curation.manifest import read_manifest
     from models.curation.output import check_folder
@@ -65,7 +64,6 @@ def curate(
     check_folder(out, manifest)
     console = Console(stderr=True)
     method = pipeline.Method(
-        read_audio=stream_audio,
         domain=load_domain([name for name in domains or ["legal"] if name.lower() != "none"]),
         enrich=_llm_enricher(llm, llm_model) if llm else _own_enricher(style),
         test_rows=test_rows,
@@ -85,8 +83,8 @@ def _own_enricher(style: Path | None) -> "Enricher":
 
     from dictation.formatting import load_conventions
     from dictation.formatting.corpus import RichWriter
-    from dictation.settings import home_folder
     from models.curation.rich_text import in_ordinary_case
+    from scribe_live.paths import home_folder
 
     writer = cache(lambda code: RichWriter(load_conventions(code, home_folder(), style)))
     writer("en")  # A faulty style is reported before the audio is read.

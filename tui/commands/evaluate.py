@@ -54,9 +54,8 @@ def evaluate(
     review: own.Review = None,
 ) -> None:
     """Score a set of transcripts or recordings, and report on it."""
-    from dictation.evaluation.options import TranscribeOptions
+    from dictation.evaluation.options import TranscribeOptions, transcript_cache
     from dictation.evaluation.systems import candidates
-    from dictation.evaluation.transcripts import Transcripts
     from scribe_live.evaluation.measure import Scoring
     from scribe_live.evaluation.sets import open_set
     from scribe_live.language.registry import language_code
@@ -88,7 +87,7 @@ def evaluate(
         style=style,
         vocabulary=vocabulary,
         afresh=afresh,
-        kept=Transcripts(),
+        cache=transcript_cache(),
         track=track,
         notice=notice,
     )
@@ -109,7 +108,7 @@ def evaluate(
     finally:  # A full disk must not cost the result of a long run.
         _show(report, rows, as_json, _REVIEWED_HERE if review is None else review)
     if not keep:
-        transcribing.kept.discard()
+        transcribing.cache.discard()
     if not report.passed:
         raise typer.Exit(THRESHOLD_MISSED)
 

@@ -24,9 +24,9 @@ def format_lines(
     from functools import cache
 
     from dictation.formatting import load_conventions, write
-    from dictation.settings import home_folder
     from scribe_live.language.registry import choose_language, detect_language
     from scribe_live.modes import mode_named
+    from scribe_live.paths import home_folder
 
     chosen = mode_named("transcribe" if mode is None else mode)
     conventions = cache(lambda code: load_conventions(code, home_folder(), style, chosen))

@@ -57,12 +57,13 @@ def train(
         raise ScribeError("Name the curated data and a folder for the model: train DATA --out FOLDER.")
 
     from dictation.formatting import load_conventions, write
-    from dictation.settings import home_folder, load_settings, set_default_model
+    from dictation.settings import load_settings, set_default_model
     from models.languages import language_of
     from models.store.cache import canonical
     from models.training.corpus import read_manifest
     from models.training.job import Job, read_data
     from scribe_live import load_domain
+    from scribe_live.paths import home_folder
 
     # All that can be refused is read first: a run takes hours.
     rows = read_data(data, language)

@@ -73,11 +73,11 @@ def _at_full_speed(
     from rich.console import Console
     from rich.progress import Progress
 
-    from dictation.audio.sources import seconds_in, stream_audio
     from dictation.protocol.events import Done
     from dictation.session.durable import load_calibration
     from dictation.session.offline import Task, transcribe_at_full_speed
     from dictation.settings import chosen
+    from models.audio import seconds_in, stream_audio
     from models.lineup import choose_model, for_recordings
 
     language, model = chosen(start.language, model)

@@ -15,8 +15,8 @@ import typer
 from filelock import FileLock, Timeout
 
 from dictation.audio.sources import Source
-from dictation.settings import home_folder
 from scribe_live.errors import ScribeError
+from scribe_live.paths import home_folder
 from server.client.client import open_dictation
 from server.client.downloads import keep_text
 from server.libreoffice.launch import joined_office

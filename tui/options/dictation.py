@@ -78,10 +78,11 @@ def start_message(
 ) -> "Start":
     """Files are read and checked here, before any model loads. Give its language to `server_at`."""
     from dictation.formatting import load_conventions
-    from dictation.settings import chosen, home_folder
+    from dictation.settings import chosen
     from dictation.vocabulary import read_terms
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
     from scribe_live.modes import mode_named, written_language
+    from scribe_live.paths import home_folder
     from server.protocol.messages import Start
     from tui.options.scoring import cost_model
 

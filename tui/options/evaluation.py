@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scribe_live import Layout, ScribeError
-from scribe_live.evaluation.sets import COLUMNS
+from scribe_live.files.columns import COLUMNS
 
 _SET, _AUDIO, _MEANING, _REPORT = "The set", "Rows with audio", "Meaning", "The report"
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dictation.audio import speaker
-from dictation.audio.sources import from_pcm
 from dictation.formatting import Term
 from dictation.protocol.events import Clip, Event, Notice
 from dictation.protocol.operations import AddTerm, Operation, Play, Redo, Review, Undo
 from dictation.vocabulary import with_terms
+from models.audio import from_pcm
 from scribe_live.errors import ScribeError
 from server.client.downloads import export_to
 from tui.output.errors import explain

@@ -10,9 +10,9 @@ from pathlib import Path
 import docx
 from typer.testing import CliRunner
 
-from dictation.audio.sources import read_audio
 from dictation.session.core import CaseOptions
 from dictation.session.durable import DurableSession, SessionOptions
+from models.audio import read_audio
 from tests.dictation.speaking import dictate
 from tui.cli import app
 

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
 from dictation.export import FORMATS, Transcript
 from dictation.journal.store import Store
@@ -21,6 +20,7 @@ from dictation.session.core import CaseOptions
 from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation
 from dictation.session.offline import Task, transcribe_at_full_speed
+from models.audio import read_audio
 from models.lineup import Lineup
 from models.recogniser import Word, text_of, to_samples
 from models.store.profile import trained_to_translate

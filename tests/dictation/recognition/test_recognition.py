@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.conditions import CONDITIONS, saved
 from benchmarks.measures import cer, clips, passage, plain_words, wer, word_ends
-from dictation.audio.sources import read_audio, stream_audio
 from dictation.recognition import batch
+from models.audio import read_audio, stream_audio
 from models.lineup import for_recordings
 from models.recogniser import Request, text_of, to_samples, to_seconds
 from models.store.cache import prepare

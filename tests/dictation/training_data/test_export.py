@@ -6,7 +6,6 @@ import stat
 import numpy as np
 import pytest
 
-from dictation.audio.sources import read_audio
 from dictation.document.entries import Details, Spoken
 from dictation.formatting import write
 from dictation.journal.journal import Journal
@@ -16,6 +15,7 @@ from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import Span
 from dictation.session.tail_formatter import conventions_for
 from dictation.training_data.export import CLIPS, export_pairs
+from models.audio import read_audio
 from models.recogniser import SAMPLE_RATE, Word, to_samples
 from scribe_live import ScribeError
 from tests.dictation.journal.operator import Operator

@@ -12,8 +12,8 @@ import pytest
 from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file, save_file
 
-from dictation.audio.sources import read_audio
 from dictation.demo import RECORDING
+from models.audio import read_audio
 from models.hardware import Share
 from models.recogniser import Request, text_of, to_samples
 from models.store import cache as store

@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 import regex
 
-from dictation.audio.sources import to_pcm
 from dictation.demo import RECORDING, SCRIPT
+from models.audio import read_audio, to_pcm
 from models.recogniser import to_samples
-from models.training.corpus import read_audio
 from models.training.job import trainable
 
 MALAYALAM = ["സാക്ഷി വന്നു.", "പ്രതി പോയി.", "അവൻ കണ്ടില്ല.", "പണം തന്നു.", "അത് ശരിയല്ല.", "മാല എടുത്തു.", "കേസ് ഉണ്ട്."]
@@ -26,7 +25,7 @@ def needs_the_extra():
 def demo_rows(texts=None, language="en"):
     """The bundled reading, cut at its longest silences: one row a sentence."""
     sentences = regex.split(r"(?<=\.) (?=\p{Lu})", SCRIPT.read_text("utf-8").strip())
-    audio = read_audio(str(RECORDING))
+    audio = read_audio(RECORDING)
     loud = np.flatnonzero(np.abs(audio) > 0.02)
     gaps = np.sort(np.argsort(np.diff(loud))[1 - len(sentences) :])
     bounds = np.array([0, *(loud[gaps] + loud[gaps + 1]) // 2, len(audio)]) / 16000
@@ -39,7 +38,7 @@ def demo_rows(texts=None, language="en"):
 
 def demo_corpus(folder):
     """A manifest with a file for each sentence, and a speaker for each so that it can be split."""
-    audio, rows = read_audio(str(RECORDING)), []
+    audio, rows = read_audio(RECORDING), []
     for at, row in enumerate(demo_rows()):
         with wave.open(str(folder / f"{at}.wav"), "wb") as file:
             file.setparams((1, 2, 16000, 0, "NONE", ""))

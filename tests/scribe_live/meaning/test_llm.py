@@ -10,9 +10,10 @@ import unicodedata
 import pytest
 
 from scribe_live import ScribeError
-from scribe_live.llm import KEY_VARIABLE, Chat, Endpoint, cache_folder
+from scribe_live.llm import KEY_VARIABLE, Chat, Endpoint
 from scribe_live.meaning import METRICS, Pair
 from scribe_live.meaning.llm_judge import LlmJudge, _prompt, _task
+from scribe_live.paths import llm_replies_path
 from tests.scribe_live.meaning.chat_server import chat_server, verdict
 
 PAIR = Pair("He bought the red car from Ravi", "He purchased the red bar from Ravi")
@@ -36,7 +37,7 @@ def judged(server, pairs=(PAIR,), **options):
 def assert_unjudged(found, cause):
     assert found.unjudged and found.review and all(getattr(found, metric) is None for metric in METRICS)
     assert cause in found.reasons["intent"]
-    assert not list(cache_folder().glob("*"))
+    assert not list(llm_replies_path().glob("*"))
 
 
 def test_the_request_is_repeatable_and_the_transcript_is_data(server, monkeypatch):
@@ -185,9 +186,9 @@ def test_a_stopped_run_resumes_from_a_private_cache(server):
     first = [next(verdicts) for _ in range(5)]
     verdicts.close()
     release.set()
-    kept = list(cache_folder().iterdir())
+    kept = list(llm_replies_path().iterdir())
     assert len(kept) == 5
-    assert os.name != "posix" or all(path.stat().st_mode & 0o077 == 0 for path in [cache_folder(), *kept])
+    assert os.name != "posix" or all(path.stat().st_mode & 0o077 == 0 for path in [llm_replies_path(), *kept])
 
     assert judged(server, PAIRS)[:5] == first
     asked = [json.loads(request["messages"][-1]["content"])["reference"] for request in server.requests]

@@ -17,7 +17,7 @@ from deepgram.listen.v1 import types
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from dictation.audio.sources import to_pcm
+from models.audio import to_pcm
 from models.recogniser import to_samples
 from server.app import create_app
 from server.core.limits import Limits

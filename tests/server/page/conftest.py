@@ -10,7 +10,7 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from dictation.audio.sources import to_pcm
+from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE
 from server.app import create_app
 from server.runner import in_background

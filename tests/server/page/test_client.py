@@ -15,8 +15,8 @@ from playwright.async_api import expect
 from websockets import ConnectionClosed
 from websockets.asyncio.server import serve
 
-from dictation.audio.sources import to_pcm
 from dictation.journal.store import Store
+from models.audio import to_pcm
 from models.recogniser import to_samples
 from server.app import create_app
 from server.auth import tokens

@@ -2,8 +2,8 @@ import wave
 
 import pytest
 
-from dictation.audio.sources import read_audio, to_pcm
 from dictation.demo import RECORDING
+from models.audio import read_audio, to_pcm
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,11 @@ import sys
 import av
 import pytest
 
-from dictation.audio.sources import stream_audio
 from dictation.demo import RECORDING
-from dictation.settings import home_folder, load_settings
+from dictation.settings import load_settings
+from models.audio import stream_audio
 from scribe_live import ScribeError
+from scribe_live.paths import home_folder
 from tui import cli
 from tui.commands.dictate import dictate
 from tui.options import dictation as options

@@ -15,7 +15,7 @@ import pytest
 
 from dictation.audio import speaker
 from dictation.audio.microphone import Microphone, _sounddevice
-from dictation.audio.sources import from_pcm
+from models.audio import from_pcm
 from scribe_live import ScribeError
 from tests.tui.screen.driving import operating
 
