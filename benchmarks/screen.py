@@ -75,34 +75,34 @@ async def measure(size, sample, paragraph, scripted):
     app = Screen(
         Silence(), Setup(source=Playback(RECORDING), paused=True, script="".join(words) if scripted else None)
     )
-    app.drawn, page, marks = asyncio.Event(), app.page, []
+    app.drawn, buffer, marks = asyncio.Event(), app.buffer, []
 
-    def hear(new):
-        app.take(final := final_of(new, len(page.text)))
+    def add_words(new):
+        app.handle(final := final_of(new, len(buffer.text)))
         if scripted:
             fresh = [
                 Mark(w.offset, w.offset + len(w.text), "lexical", "substitution", "x")
                 for w in final.words[::10]
             ]
-            fields = SCORE | {"tokens": len(page.text) // 5}
-            app.take(Scored(**fields, position=len(page.text), drop_from=len(marks), marks=fresh))
+            fields = SCORE | {"tokens": len(buffer.text) // 5}
+            app.handle(Scored(**fields, position=len(buffer.text), drop_from=len(marks), marks=fresh))
             marks.extend(fresh)
 
     def type_and_confirm():
         app._edit(events.Key("x", "x"))
-        app.page.confirm(Edit(*page.replica.owed(), "operator"))
+        app.buffer.confirm(Edit(*buffer.replica.pending(), "operator"))
         app.transcript.redraw()
 
     def rewrite_far_above():
-        app.take(Edit(1, 1, "x", "format"))
-        app.take(Edit(len(page.text), len(page.text), ".", "format"))
+        app.handle(Edit(1, 1, "x", "format"))
+        app.handle(Edit(len(buffer.text), len(buffer.text), ".", "format"))
 
     async with app.run_test(size=(120, 40)) as pilot:
-        hear(words[:size])
+        add_words(words[:size])
         await pilot.pause(0.1)
-        costs = {"final word": [await app.cost(lambda word=word: hear([word])) for word in words[size:]]}
+        costs = {"final word": [await app.cost(lambda word=word: add_words([word])) for word in words[size:]]}
         costs["edits at both ends"] = [await app.cost(rewrite_far_above) for _ in range(STEPS)]
-        page.move_to(len(page.text) // 2)
+        buffer.move_to(len(buffer.text) // 2)
         app.transcript.show_cursor()
         await pilot.pause(0.1)
         costs["key in the middle"] = [await app.cost(type_and_confirm) for _ in range(STEPS)]

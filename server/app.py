@@ -14,7 +14,7 @@ from dictation.protocol.events import PROTOCOL_VERSION
 from dictation.recognition.engine import Engines
 from server import deepgram, dictate, openai, page
 from server.auth.access import Access
-from server.auth.middleware import Guard
+from server.auth.middleware import AuthMiddleware
 from server.core.limits import Limits
 from server.core.services import Api, Services
 
@@ -27,19 +27,19 @@ def create_app(
     limits: Limits | None = None,
 ) -> Starlette:
     services = Services(engines, limits or Limits())
-    apis = [module.api(services) for module in (dictate, deepgram, openai, page)] + [_watching(services)]
+    apis = [module.api(services) for module in (dictate, deepgram, openai, page)] + [_monitoring(services)]
     app = Starlette(
         routes=[route for api in apis for route in api.routes],
         middleware=[
             Middleware(CORSMiddleware, allow_origins=list(origins), allow_methods=["*"], allow_headers=["*"]),
-            Middleware(Guard, Access(token, origins, hosts), services, apis),
+            Middleware(AuthMiddleware, Access(token, origins, hosts), services, apis),
         ],
     )
     app.state.services = services
     return app
 
 
-def _watching(services: Services) -> Api:
+def _monitoring(services: Services) -> Api:
     async def health(_: Request) -> Response:
         services.check_running()
         return JSONResponse({"status": "ok", "protocol": PROTOCOL_VERSION})

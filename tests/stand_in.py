@@ -86,8 +86,8 @@ class Copy:
     def __init__(self):
         self.text, self.revision, self.events = "", 0, []
 
-    def take(self, *news):
-        for event in news:
+    def take(self, *received):
+        for event in received:
             self.events.append(event)
             if isinstance(event, events.Final):
                 self.text += event.text

@@ -20,7 +20,7 @@ def _folder() -> Path:
 
 
 @contextmanager
-def remote_socket() -> Iterator[socket.socket]:
+def toggle_socket() -> Iterator[socket.socket]:
     """Bound, and not yet listening. Call it before any thread starts, since it changes folder briefly."""
     path = _folder() / f"{os.getpid()}.sock"
     with socket.socket(socket.AF_UNIX) as listener:

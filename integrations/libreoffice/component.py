@@ -25,7 +25,7 @@ class Starter(unohelper.Base, XJobExecutor):
         )
         assert spec
         sys.modules[_PACKAGE] = importlib.util.module_from_spec(spec)
-        importlib.import_module(f"{_PACKAGE}.link").Link(self._context, address)
+        importlib.import_module(f"{_PACKAGE}.connection").Connection(self._context, address)
 
 
 g_ImplementationHelper = unohelper.ImplementationHelper()

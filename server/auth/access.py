@@ -36,7 +36,7 @@ class Access:
     origins: Collection[str] = ()
     hosts: Collection[str] = ()
 
-    def check_place(self, connection: HTTPConnection) -> None:
+    def check_host_and_origin(self, connection: HTTPConnection) -> None:
         host = connection.headers.get("host", "").lower()
         # A foreign page can point its own name at 127.0.0.1, and would then count as the same origin.
         if is_loopback(connection.scope["server"][0]) and not self._is_ours(host):

@@ -19,7 +19,7 @@ _POLICY_VIOLATION, _INTERNAL_ERROR = 1008, 1011
 _NO_SUCH_ROUTE = "Nothing is served at this address. Dictation is the WebSocket /v1/dictate."
 
 
-class Guard:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp, access: Access, services: Services, apis: Sequence[Api]) -> None:
         self._app = app
         self._access = access
@@ -35,7 +35,7 @@ class Guard:
             await send(message)
 
         try:
-            self._access.check_place(connection)
+            self._access.check_host_and_origin(connection)
             if scope["path"] == "/health" and api:
                 return await self._app(scope, receive, answer)
             scope["owner"] = self._access.owner(connection)

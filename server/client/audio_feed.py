@@ -16,7 +16,7 @@ from server.protocol.messages import Pause
 _RETRY_SECONDS = 2
 
 
-class Feed:
+class AudioFeed:
     """While it is paused or held, the device is closed. A microphone that fails is tried until it is back."""
 
     def __init__(self, source: Source, client: Client, changed: Callable[[], None], paused: bool) -> None:

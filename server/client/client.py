@@ -18,12 +18,12 @@ from dictation.protocol.operations import Operation
 from models.audio import to_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
-from server.client.connect import Unreachable, dial
-from server.client.resend_buffer import Outbox
+from server.client.connect import Unreachable, open_socket
+from server.client.resend_buffer import ResendBuffer
 from server.core.limits import MOST_MESSAGE_BYTES
 from server.protocol.messages import Pause, Start, Stop
 
-PATIENCE_SECONDS = 30
+RETRY_SECONDS = 30
 _SILENCE_SECONDS = 20  # The server speaks every five.
 _FIRST_TRIES = 4
 _MOST_HELD_SECONDS = 900
@@ -49,18 +49,18 @@ class Client:
 
     ready: Ready
 
-    def __init__(self, url: str, start: Start, patience: float) -> None:
+    def __init__(self, url: str, start: Start, retry_seconds: float) -> None:
         self.connected = False
         self.rescued = ""
         """Where the audio is that the server never got, once the client has given up."""
-        self._url, self._patience = url, patience
+        self._url, self._retry_seconds = url, retry_seconds
         self._start = replace(start, client=secrets.token_urlsafe(16))
         self._socket: ClientConnection | None = None
         self._inbox: asyncio.Queue[Event | ScribeError] = asyncio.Queue(_MOST_UNREAD)
-        self._moved = asyncio.Condition()
+        self._progress = asyncio.Condition()
         self._critical: set[tuple[int, int, str, str]] = set()
         self._revision = 0
-        self._disk_full = self._over = False
+        self._disk_full = self._ended = False
 
     async def open(self) -> None:
         for tries in range(_FIRST_TRIES - 1, -1, -1):
@@ -70,7 +70,7 @@ class Client:
             except Unreachable:
                 if not tries:
                     raise
-        self._outbox = Outbox(self.ready.position)
+        self._resend = ResendBuffer(self.ready.position)
         self._running = asyncio.create_task(self._run())
 
     async def close(self) -> None:
@@ -78,14 +78,14 @@ class Client:
         await asyncio.wait([self._running])
         delivered = False
         try:
-            delivered = await self._hang_up()
+            delivered = await self._disconnect()
         finally:
             if self._disk_full or not delivered:
                 self._rescue()
 
     def give_up(self) -> None:
         """Wait no longer for a server that is lost."""
-        self._patience = 0
+        self._retry_seconds = 0
 
     async def send_audio(self, audio: Audio) -> None:
         await self._post(to_pcm(audio))
@@ -105,36 +105,36 @@ class Client:
         return event
 
     async def _post(self, content: bytes | Pause | Stop | Operation) -> None:
-        if not self._over:
-            self._outbox.add(content)
-            async with self._moved:
-                self._moved.notify_all()
-                await self._moved.wait_for(self._has_room)
+        if not self._ended:
+            self._resend.add(content)
+            async with self._progress:
+                self._progress.notify_all()
+                await self._progress.wait_for(self._has_capacity)
 
-    def _has_room(self) -> bool:
-        if self._over or (self.connected and not self._outbox.unsent):
+    def _has_capacity(self) -> bool:
+        if self._ended or (self.connected and not self._resend.unsent):
             return True
         # A microphone cannot wait for a server that is away or stalled, so much is held.
-        return self._outbox.unstored < _MOST_HELD_SECONDS * self._start.sample_rate
+        return self._resend.unstored < _MOST_HELD_SECONDS * self._start.sample_rate
 
     async def _run(self) -> None:
         try:
             while not await self._exchange():
                 await self._reconnect()
         except ScribeError as error:
-            self._over = True
+            self._ended = True
             await self._inbox.put(ScribeError(f"{error} {self._rescue()}".strip()))
         finally:
-            self._over = True
-            async with self._moved:
-                self._moved.notify_all()
+            self._ended = True
+            async with self._progress:
+                self._progress.notify_all()
 
     async def _exchange(self) -> bool:
         """True once the dictation is done, and False at a cut."""
         writing = asyncio.create_task(self._write())
         try:
             while not isinstance(event := await self._read(), Done):
-                if shown := self._take(event):
+                if shown := self._handle(event):
                     await self._inbox.put(shown)
             await self._inbox.put(event)
             return True
@@ -148,15 +148,15 @@ class Client:
         assert self._socket
         with suppress(ConnectionClosed):
             while True:
-                async with self._moved:
-                    self._moved.notify_all()
-                    await self._moved.wait_for(lambda: self._outbox.unsent)
-                await self._socket.send(self._outbox.next_frame())
+                async with self._progress:
+                    self._progress.notify_all()
+                    await self._progress.wait_for(lambda: self._resend.unsent)
+                await self._socket.send(self._resend.next_frame())
 
-    def _take(self, event: Event) -> Event | None:
+    def _handle(self, event: Event) -> Event | None:
         match event:
             case events.Ack(position):
-                self._outbox.acknowledge(position)
+                self._resend.acknowledge(position)
                 return None
             case events.Alive():
                 return None
@@ -165,13 +165,13 @@ class Client:
             case events.Paused() | events.Resumed():
                 self._disk_full = isinstance(event, events.Paused)
             case events.Scored():  # After a cut, the server tells all critical errors again.
-                told = {(each.start, each.end, each.kind, each.heard): each for each in event.critical}
+                errors = {(each.start, each.end, each.kind, each.heard): each for each in event.critical}
                 event = replace(
-                    event, critical=[each for key, each in told.items() if key not in self._critical]
+                    event, critical=[each for key, each in errors.items() if key not in self._critical]
                 )
-                self._critical.update(told)
+                self._critical.update(errors)
         ref = getattr(event, "ref", None)
-        return event if ref is None else replace(event, ref=self._outbox.answered(ref))
+        return event if ref is None else replace(event, ref=self._resend.answered(ref))
 
     async def _reconnect(self) -> None:
         resume = self.ready.id if self._start.follow is None else None
@@ -182,16 +182,16 @@ class Client:
                 ready = await self._connect(start)
                 break
             except Unreachable:
-                if time.monotonic() - began >= self._patience:
+                if time.monotonic() - began >= self._retry_seconds:
                     raise ScribeError(
                         f"{_LOST} The words so far are kept there. Check that it runs."
                     ) from None
             if delay < 0.5 <= (delay := min(2 * delay + 0.05, 1)):
                 await self._inbox.put(Notice(f"{_LOST} Nothing is lost meanwhile. Trying again."))
             await asyncio.sleep(delay)
-        if resume and ready.position > self._outbox.sent_to + start.sample_rate // 10:
+        if resume and ready.position > self._resend.sent_to + start.sample_rate // 10:
             raise ScribeError(f"{_LOST} Another client has dictated into {resume} since.")
-        self._outbox.rewind(ready.position)
+        self._resend.rewind(ready.position)
         # The server sends whatever of these still holds.
         await self._inbox.put(events.Partial(""))
         if self._disk_full:
@@ -201,7 +201,7 @@ class Client:
     async def _connect(self, start: Start) -> Ready:
         if self._socket:
             self._socket.transport.abort()  # A polite close would end the dictation.
-        self._socket = await dial(self._url)
+        self._socket = await open_socket(self._url)
         with suppress(ConnectionClosed):
             await self._socket.send(msgspec.json.encode(start), text=True)
         if not isinstance(ready := await self._read(opening=True), Ready):
@@ -232,27 +232,29 @@ class Client:
         return event
 
     def _rescue(self) -> str:
-        if not self.rescued and self._outbox.unstored > self._start.sample_rate // 10:
-            self.rescued = self._outbox.rescue(self.ready.id, self._start.sample_rate)
+        if not self.rescued and self._resend.unstored > self._start.sample_rate // 10:
+            self.rescued = self._resend.rescue(self.ready.id, self._start.sample_rate)
         return self.rescued
 
-    async def _hang_up(self) -> bool:
+    async def _disconnect(self) -> bool:
         """What is still unsent goes first. True if the server has read it all."""
         assert self._socket
         with suppress(ConnectionClosed, TimeoutError):
             async with asyncio.timeout(1):
-                while self.connected and self._outbox.unsent:
-                    await self._socket.send(self._outbox.next_frame())
+                while self.connected and self._resend.unsent:
+                    await self._socket.send(self._resend.next_frame())
         await self._socket.close()
         return (
-            self.connected and not self._outbox.unsent and self._socket.close_code == CloseCode.NORMAL_CLOSURE
+            self.connected and not self._resend.unsent and self._socket.close_code == CloseCode.NORMAL_CLOSURE
         )
 
 
 @asynccontextmanager
-async def open_dictation(url: str, start: Start, patience: float = PATIENCE_SECONDS) -> AsyncIterator[Client]:
-    """`patience` is how many seconds a lost server is waited for."""
-    await (client := Client(url, start, patience)).open()
+async def open_dictation(
+    url: str, start: Start, retry_seconds: float = RETRY_SECONDS
+) -> AsyncIterator[Client]:
+    """`retry_seconds` is how many seconds a lost server is waited for."""
+    await (client := Client(url, start, retry_seconds)).open()
     try:
         yield client
     finally:

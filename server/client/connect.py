@@ -20,18 +20,18 @@ class Unreachable(ScribeError):
     """Another try may succeed."""
 
 
-class _Direct(connect):
+class _NoRedirects(connect):
     def process_redirect(self, exc: Exception) -> Exception | str:
         return exc  # Audio goes to the server that the user named, and nowhere else.
 
 
-async def dial(url: str) -> ClientConnection:
+async def open_socket(url: str) -> ClientConnection:
     try:
         parts = _parts_of(url)
         address = parts._replace(
             scheme=parts.scheme.replace("http", "ws"), path=parts.path.rstrip("/") or PATH
         )
-        return await _Direct(
+        return await _NoRedirects(
             address.geturl(),
             additional_headers={"Authorization": f"Bearer {token_for(url)}"},
             proxy=None,

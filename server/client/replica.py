@@ -54,7 +54,7 @@ class Replica:
     def unconfirmed(self) -> list[tuple[int, int]]:
         return [(gap.starts[_SHOWN], gap.ends[_SHOWN]) for gap in self._gaps]
 
-    def owed(self) -> Change | None:
+    def pending(self) -> Change | None:
         """The next change that the server needs, in its own offsets."""
         if not self._gaps:
             return None

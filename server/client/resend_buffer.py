@@ -30,7 +30,7 @@ class Item(NamedTuple):
         return msgspec.json.encode(self.content).decode()
 
 
-class Outbox:
+class ResendBuffer:
     def __init__(self, position: int) -> None:
         self.position = self._stored = self.sent_to = position
         self.unsent: deque[Item] = deque()
@@ -92,9 +92,9 @@ class Outbox:
     def _as_wav(self, rate: int) -> bytes:
         with wave.open(content := io.BytesIO(), "wb") as file:
             file.setparams((1, 2, rate, 0, "NONE", ""))
-            for start, _, said in (*self._sent, *self.unsent):
-                if isinstance(said, bytes):
-                    file.writeframes(said[2 * max(0, self._stored - start) :])
+            for start, _, frame in (*self._sent, *self.unsent):
+                if isinstance(frame, bytes):
+                    file.writeframes(frame[2 * max(0, self._stored - start) :])
         return content.getvalue()
 
     def _is_needed(self, item: Item, stored: int) -> bool:

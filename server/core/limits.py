@@ -19,7 +19,7 @@ class Refusal(ScribeError):
         self.status = status
 
     @property
-    def passing(self) -> bool:
+    def retryable(self) -> bool:
         """The same request may succeed later."""
         return self.status in (429, 503)
 

@@ -22,7 +22,7 @@ def api(services: Services) -> Api:
         with services.stream():
             stream = await asyncio.to_thread(Stream, socket, services, options)
             await stream.serve()
-        await stream.see_off()
+        await stream.finish_sending()
 
     async def recorded(_: Request) -> Response:
         raise Refusal(400, f"{PATH} takes a WebSocket only. Send a recording to /v1/audio/transcriptions.")

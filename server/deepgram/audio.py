@@ -51,7 +51,7 @@ class Raw:
             mono = samples.reshape(-1, self._channels).mean(axis=1, dtype=np.float32)
             yield mono if self._rate == SAMPLE_RATE else self._resampler.resample_chunk(mono)
 
-    async def drain(self, *, for_good: bool) -> AsyncIterator[Audio]:
+    async def drain(self, *, at_end: bool) -> AsyncIterator[Audio]:
         """What is held back."""
         yield self._resampler.resample_chunk(from_pcm(b""), last=True)
         self._resampler.clear()
@@ -122,9 +122,9 @@ class Container:
             if isinstance(more, Exception):
                 raise UndecodableError(str(more)) if isinstance(more, ScribeError) else more
 
-    async def drain(self, *, for_good: bool) -> AsyncIterator[Audio]:
+    async def drain(self, *, at_end: bool) -> AsyncIterator[Audio]:
         try:
-            if for_good:
+            if at_end:
                 async for block in self.take(None):
                     yield block
         except UndecodableError:
@@ -137,7 +137,7 @@ class Container:
 
     def read(self, size: int) -> bytes:
         if not (self._unread or self._at_end or self._closed):
-            self._hand_over(False)
+            self._deliver(False)
             self._wait_for_input()
         part, self._unread = self._unread[:size], self._unread[size:]
         return b"" if self._closed else bytes(part)
@@ -156,14 +156,14 @@ class Container:
                 if self._closed:
                     return
                 if len(self._blocks) >= _BLOCKS_AT_ONCE:
-                    self._hand_over(True)
+                    self._deliver(True)
                     self._input.get()
         except Exception as fault:
             ending = fault
         self._finished = True
-        self._hand_over(ending)
+        self._deliver(ending)
 
-    def _hand_over(self, more: bool | Exception) -> None:
+    def _deliver(self, more: bool | Exception) -> None:
         blocks, self._blocks = self._blocks, []
         with suppress(RuntimeError):  # The server has stopped.
             self._loop.call_soon_threadsafe(self._output.put_nowait, (blocks, more))

@@ -14,7 +14,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from server.deepgram.responses import Json
 
-MOST_UNHEARD_BYTES = 16 * 2**20
+MOST_QUEUED_BYTES = 16 * 2**20
 
 
 class Incoming:
@@ -32,7 +32,7 @@ class Incoming:
         """Until the client goes."""
         while (received := await self._socket.receive())["type"] != "websocket.disconnect":
             self._put(received.get("bytes") or received.get("text") or "")
-            while self._size > MOST_UNHEARD_BYTES:
+            while self._size > MOST_QUEUED_BYTES:
                 self._taken.clear()
                 await self._taken.wait()
 
@@ -57,7 +57,7 @@ _TIMED_OUT = 1011
 
 class Outgoing:
     def __init__(self, socket: WebSocket) -> None:
-        self.over = asyncio.Event()
+        self.closed = asyncio.Event()
         """Nothing more is taken."""
         self._socket = socket
         self._unsent: deque[bytes] = deque()
@@ -67,7 +67,7 @@ class Outgoing:
         self._closing: tuple[int, str] | None = None
         self._changed = asyncio.Event()
 
-    def tell(self, message: Json) -> None:
+    def send(self, message: Json) -> None:
         if self._closing:
             return
         encoded = msgspec.json.encode(message)
@@ -84,7 +84,7 @@ class Outgoing:
         """After the messages so far."""
         self._closing = self._closing or (code, reason)
         self._changed.set()
-        self.over.set()
+        self.closed.set()
 
     async def send_all(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed.
@@ -99,4 +99,4 @@ class Outgoing:
                     self._changed.clear()
                     await self._changed.wait()
             await self._socket.close(*self._closing)
-        self.over.set()
+        self.closed.set()

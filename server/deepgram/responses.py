@@ -38,7 +38,7 @@ def error(variant: str, description: str) -> Json:
     return {"type": "Error", "variant": variant, "description": description, "message": description}
 
 
-class Answers:
+class Responses:
     def __init__(self, options: Options, model: str) -> None:
         self.request_id = str(uuid.uuid4())
         self.digest = hashlib.sha256()
@@ -50,14 +50,14 @@ class Answers:
         extra = {key: value for key, _, value in (each.partition(":") for each in options.extra)}
         self._common: Json = {"request_id": self.request_id} | ({"extra": extra} if extra else {})
 
-    def telling(self, news: News) -> Json | None:
+    def message_for(self, update: News) -> Json | None:
         """None for what the client did not ask for."""
-        if isinstance(news, Phrase):
-            return self._results(news) if news.final or self._options.interim_results else None
-        if isinstance(news, SpeechStart):
-            started = {"type": "SpeechStarted", "channel": _CHANNEL, "timestamp": to_seconds(news.at)}
+        if isinstance(update, Phrase):
+            return self._results(update) if update.final or self._options.interim_results else None
+        if isinstance(update, SpeechStart):
+            started = {"type": "SpeechStarted", "channel": _CHANNEL, "timestamp": to_seconds(update.at)}
             return started if self._options.vad_events else None
-        return {"type": "UtteranceEnd", "channel": _CHANNEL, "last_word_end": to_seconds(news.at)}
+        return {"type": "UtteranceEnd", "channel": _CHANNEL, "last_word_end": to_seconds(update.at)}
 
     def metadata(self, samples: int) -> Json:
         return {

@@ -22,7 +22,7 @@ from server.core.services import FAULT, Services
 from server.deepgram.audio import Container, Raw, UndecodableError, decoder_for
 from server.deepgram.options import Options
 from server.deepgram.queues import Incoming, Outgoing
-from server.deepgram.responses import Answers, Json, error
+from server.deepgram.responses import Json, Responses, error
 
 REST_SECONDS = 3.0
 IDLE_SECONDS = 30.0
@@ -58,7 +58,7 @@ class Stream:
             self._report,
         )
         self._speech.set_terms(terms)
-        self._answers = Answers(options, engine.model)
+        self._responses = Responses(options, engine.model)
         self._out = Outgoing(socket)
         self._decoder: Raw | Container | None = None
         self._throttle = Throttle(services.limits)
@@ -67,27 +67,27 @@ class Stream:
         self._in = Incoming(socket)
 
     async def serve(self) -> None:
-        request_id = (b"dg-request-id", self._answers.request_id.encode())
+        request_id = (b"dg-request-id", self._responses.request_id.encode())
         await self._socket.accept(subprotocol_of(self._socket), [request_id])
         self._sending = asyncio.create_task(self._out.send_all())
         try:
             async with asyncio.TaskGroup() as tasks:
-                work = self._speech.run(), self._receive_all(), self._converse(), self._end_with_server()
+                work = self._speech.run(), self._receive_all(), self._run_protocol(), self._end_with_server()
                 jobs = list(map(tasks.create_task, work))
-                await self._out.over.wait()
+                await self._out.closed.wait()
                 for job in jobs:
                     job.cancel()
         except* Exception as faults:
             if not (is_known := isinstance(fault := faults.exceptions[0], ScribeError)):
                 self._services.report(fault)
-            self._out.tell(error("InternalError", str(fault) if is_known else FAULT))
+            self._out.send(error("InternalError", str(fault) if is_known else FAULT))
             self._out.close(*_FAILED)
         finally:
             self._out.close(*_FAILED)
             if self._decoder:
                 self._decoder.close()
 
-    async def see_off(self) -> None:
+    async def finish_sending(self) -> None:
         """Give the client time to read the rest."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._sending, _LAST_MESSAGES_SECONDS)
@@ -100,23 +100,23 @@ class Stream:
         await self._services.stopping.wait()
         self._in.end()
 
-    async def _converse(self) -> None:
+    async def _run_protocol(self) -> None:
         try:
-            ending = await self._listen()
-            await self._drain(for_good=True)
+            ending = await self._read_messages()
+            await self._drain(at_end=True)
         except UndecodableError as fault:
             advice = "" if self._options.encoding else " Raw audio needs `encoding` and `sample_rate`."
-            self._out.tell(error("DataError", f"{fault}{advice}"))
+            self._out.send(error("DataError", f"{fault}{advice}"))
             ending = _UNDECODABLE
         await self._speech.flush(asked=False)
-        self._out.tell(self._answers.metadata(self._samples))
+        self._out.send(self._responses.metadata(self._samples))
         self._out.close(*ending)
 
-    async def _listen(self) -> _Ending:
+    async def _read_messages(self) -> _Ending:
         clock = asyncio.get_running_loop().time
-        heard_at = spoke_at = clock()
-        while clock() - spoke_at < IDLE_SECONDS:
-            if clock() - heard_at >= REST_SECONDS and self._in.empty:
+        last_audio = last_message = clock()
+        while clock() - last_message < IDLE_SECONDS:
+            if clock() - last_audio >= REST_SECONDS and self._in.empty:
                 self._speech.rest()
             try:
                 async with asyncio.timeout(REST_SECONDS / 4):
@@ -128,16 +128,16 @@ class Stream:
             if not message:  # The old way to close.
                 return _NORMAL
             if isinstance(message, bytes):
-                self._answers.digest.update(message)
+                self._responses.digest.update(message)
                 self._decoder = self._decoder or decoder_for(self._options, message)
-                await self._hear(self._decoder.take(message))
-                heard_at = clock()
-            elif not await self._obey(message):
+                await self._add_audio(self._decoder.take(message))
+                last_audio = clock()
+            elif not await self._handle_control(message):
                 return _NORMAL
-            spoke_at = clock()
+            last_message = clock()
         return _IDLE
 
-    async def _hear(self, blocks: AsyncIterator[Audio]) -> None:
+    async def _add_audio(self, blocks: AsyncIterator[Audio]) -> None:
         async for block in blocks:
             await self._speech.wait_for_capacity()
             self._speech.add(block)
@@ -146,23 +146,23 @@ class Stream:
             await self._throttle.take(seconds)
             await asyncio.sleep(0)  # One large message must not hold up the other streams.
 
-    async def _drain(self, *, for_good: bool) -> None:
+    async def _drain(self, *, at_end: bool) -> None:
         if self._decoder:
-            await self._hear(self._decoder.drain(for_good=for_good))
+            await self._add_audio(self._decoder.drain(at_end=at_end))
 
-    async def _obey(self, text: str) -> bool:
+    async def _handle_control(self, text: str) -> bool:
         """Whether the stream goes on."""
         control = _Control("")
         with suppress(msgspec.DecodeError, RecursionError):
             control = msgspec.json.decode(text[:_LONGEST_CONTROL], type=_Control)
         if control.type == "Finalize":
-            await self._drain(for_good=False)
+            await self._drain(at_end=False)
             await self._speech.flush(asked=True)
         elif control.type == "Configure":
-            self._out.tell({"request_id": self._answers.request_id} | self._configure(control))
+            self._out.send({"request_id": self._responses.request_id} | self._configure(control))
         elif control.type not in ("KeepAlive", "CloseStream"):
             kinds = "KeepAlive, Finalize, CloseStream or Configure"
-            self._out.tell(error("SchemaError", f"A text message must be JSON whose `type` is {kinds}."))
+            self._out.send(error("SchemaError", f"A text message must be JSON whose `type` is {kinds}."))
         return control.type != "CloseStream"
 
     def _configure(self, control: _Control) -> Json:
@@ -179,6 +179,6 @@ class Stream:
             return failure("KEYTERM_LIMIT_EXCEEDED", str(refusal))
         return {"type": "ConfigureSuccess", "keyterms": control.keyterms}
 
-    def _report(self, news: News) -> None:
-        if message := self._answers.telling(news):
-            self._out.tell(message)
+    def _report(self, update: News) -> None:
+        if message := self._responses.message_for(update):
+            self._out.send(message)

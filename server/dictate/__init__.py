@@ -7,18 +7,18 @@ from starlette.websockets import WebSocket
 
 from server.core.services import Api, Services
 from server.dictate.connection import Connection
-from server.dictate.http import Records
+from server.dictate.http import DictationRoutes
 from server.dictate.rooms import Rooms
 from server.protocol.messages import PATH
 from server.protocol.schema import schema
 
 
 def api(services: Services) -> Api:
-    hub = Rooms(services)
-    records = Records(hub)
+    rooms = Rooms(services)
+    routes = DictationRoutes(rooms)
 
     async def dictate(socket: WebSocket) -> None:
-        await Connection(socket, hub).serve()
+        await Connection(socket, rooms).serve()
 
     async def describe(_: Request) -> Response:
         return JSONResponse(schema(), media_type="application/schema+json")
@@ -27,7 +27,7 @@ def api(services: Services) -> Api:
         [
             WebSocketRoute(PATH, dictate),
             Route("/v1/schema", describe),
-            Route("/v1/dictations", records.listing),
-            Route("/v1/dictations/{id}.{format}", records.export),
+            Route("/v1/dictations", routes.listing),
+            Route("/v1/dictations/{id}.{format}", routes.export),
         ]
     )

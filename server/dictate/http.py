@@ -17,14 +17,14 @@ from server.protocol.messages import Start
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
-class Records:
-    def __init__(self, hub: Rooms) -> None:
-        self._hub = hub
+class DictationRoutes:
+    def __init__(self, rooms: Rooms) -> None:
+        self._rooms = rooms
 
     async def listing(self, request: Request) -> Response:
         owner = owner_of(request)
         rows = [
-            msgspec.to_builtins(summary) | {"live": bool(self._hub.room_of(summary.id, owner))}
+            msgspec.to_builtins(summary) | {"live": bool(self._rooms.room_of(summary.id, owner))}
             for summary in await asyncio.to_thread(Store().summaries, owner)
         ]
         for row in rows:
@@ -37,10 +37,10 @@ class Records:
             raise Refusal(404, f"That names no format. End it with one of: {', '.join(FORMATS)}.")
         await asyncio.to_thread(own_details, wanted, owner)
         folder = Store().folder(wanted)
-        if room := self._hub.room_of(wanted, owner):
+        if room := self._rooms.room_of(wanted, owner):
             await room.settled()  # Its last words may still be with the recogniser.
-        if not await asyncio.to_thread(is_finished, folder) and not self._hub.room_of(wanted, owner):
-            await self._hub.open(Start(resume=wanted), owner).finish_alone()
+        if not await asyncio.to_thread(is_finished, folder) and not self._rooms.room_of(wanted, owner):
+            await self._rooms.open(Start(resume=wanted), owner).finish_alone()
         content = await asyncio.to_thread(lambda: FORMATS[ending](Transcript.of(folder)))
         name = {"Content-Disposition": f'attachment; filename="dictation-{folder.id}{ending}"'}
         return Response(content, media_type="application/octet-stream", headers=_PRIVATE | name)

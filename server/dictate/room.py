@@ -36,120 +36,120 @@ class Room:
     def __init__(self, services: Services, start: Start, owner: str) -> None:
         self.start, self.owner = start, owner
         self.id = (start.resume or "").lower()
-        self.writer: Subscriber | None = None
+        self.speaker: Subscriber | None = None
         self.stopping = self.suspending = False
-        self.deserted = False
+        self.closed_by_speaker = False
         """Its writer has closed it. If that client comes again, it is with more to say."""
         self._services = services
-        self._listeners: dict[Subscriber, list[Event] | None] = {}
+        self._subscribers: dict[Subscriber, list[Event] | None] = {}
         """With each, the events that wait while it is brought up to date."""
         self._opened = asyncio.Event()
         self._failure: Error | None = None
-        self._last_word: Error | None = None
-        self._errands: set[asyncio.Task[None]] = set()
+        self._closing_error: Error | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
         self._lingering: asyncio.TimerHandle | None = None
         self._throttle = Throttle(services.limits)
         self._seconds = services.metrics.audio.labels("dictate")
-        self.life = services.spawn(self._live())
+        self.task = services.spawn(self._run())
 
-    async def join(self, listener: Subscriber, *, writes: bool) -> bool:
+    async def join(self, subscriber: Subscriber, *, speaks: bool) -> bool:
         """False if it has ended meanwhile, and the client must look elsewhere."""
         await self._opened.wait()
-        if self._failure and writes:
+        if self._failure and speaks:
             raise Refusal(503 if self._failure.retry else 400, self._failure.message)
-        if self.life.done() or self._failure:
+        if self.task.done() or self._failure:
             return False
-        if writes:
-            self._seat(listener)
-        standing, until = self._standing.events(), self._standing.revision
-        ready = replace(self._standing.ready, revision=until, position=self._intake.position)
-        waiting = self._listeners[listener] = []
-        missed, _ = await history(Store().folder(self.id), listener.revision, until)
-        listener.tell(ready, *missed, *standing, *waiting)
-        self._listeners[listener] = None
+        if speaks:
+            self._set_speaker(subscriber)
+        snapshot, until = self._snapshot.events(), self._snapshot.revision
+        ready = replace(self._snapshot.ready, revision=until, position=self._audio.position)
+        waiting = self._subscribers[subscriber] = []
+        missed, _ = await history(Store().folder(self.id), subscriber.revision, until)
+        subscriber.send(ready, *missed, *snapshot, *waiting)
+        self._subscribers[subscriber] = None
         return True
 
-    def leave(self, listener: Subscriber, *, for_good: bool) -> None:
-        self._listeners.pop(listener, None)
-        if listener is self.writer:
-            self.writer = None
-            if for_good or not self.start.client:
-                self.deserted = True
+    def leave(self, subscriber: Subscriber, *, on_purpose: bool) -> None:
+        self._subscribers.pop(subscriber, None)
+        if subscriber is self.speaker:
+            self.speaker = None
+            if on_purpose or not self.start.client:
+                self.closed_by_speaker = True
                 self.stop()  # The audio that did arrive is still transcribed and stored.
             else:
                 self._linger()
 
     async def add_audio(self, message: bytes) -> None:
-        for count, piece in enumerate(self._intake.split(message)):
+        for count, piece in enumerate(self._audio.split(message)):
             if count:
                 await asyncio.sleep(0)  # One large message must not hold up the other streams.
             await self._dictation.wait_for_capacity()
             if not self._ending:
-                self._dictation.add(audio := self._intake.take(piece))
+                self._dictation.add(audio := self._audio.take(piece))
                 self._seconds.inc(seconds := len(audio) / SAMPLE_RATE)
                 await self._throttle.take(seconds)
 
     async def pause(self) -> None:
         await self._dictation.wait_for_capacity()
         if not self._ending:
-            self._dictation.add(self._intake.rest())
+            self._dictation.add(self._audio.rest())
             self._dictation.pause()
 
-    async def apply(self, order: Operation, sender: Subscriber) -> None:
+    async def apply(self, operation: Operation, sender: Subscriber) -> None:
         if not self._ending:
-            await self._dictation.apply(order)
-        elif sender is not self.writer:  # The writer sends it again when it comes back.
-            self._emit(Notice("The dictation is ending, so that was not done.", order.ref), sender)
+            await self._dictation.apply(operation)
+        elif sender is not self.speaker:  # The writer sends it again when it comes back.
+            self._emit(Notice("The dictation is ending, so that was not done.", operation.ref), sender)
 
-    def stop(self, last_word: Error | None = None) -> None:
-        """The writer gets `last_word` in place of `done`, since a client stops reading at an error."""
+    def stop(self, closing_error: Error | None = None) -> None:
+        """The writer gets `closing_error` in place of `done`, since a client stops reading at an error."""
         if not self._ending:
-            self.stopping, self._last_word = True, last_word
-            self._do(self._finish())
+            self.stopping, self._closing_error = True, closing_error
+            self._spawn(self._finish())
 
     async def finish_alone(self) -> None:
         """Transcribe what an interruption left, with no client."""
         self.stop()
-        await asyncio.wait([self.life])
+        await asyncio.wait([self.task])
         if self._failure:
             raise Refusal(503 if self._failure.retry else 409, self._failure.message)
 
     async def settled(self) -> None:
         """Wait until a client dictates into it, or it has ended."""
-        while not self.life.done() and (self._ending or not self.writer):
-            await asyncio.wait([self.life], timeout=0.1)
+        while not self.task.done() and (self._ending or not self.speaker):
+            await asyncio.wait([self.task], timeout=0.1)
 
-    def suspend(self, patience: float = 0) -> None:
+    def suspend(self, grace_seconds: float = 0) -> None:
         if not self._ending:
             self.suspending = True
-            self._do(self._suspend(patience))
+            self._spawn(self._suspend(grace_seconds))
 
     @property
     def _ending(self) -> bool:
-        return self.stopping or self.suspending or self.life.done()
+        return self.stopping or self.suspending or self.task.done()
 
-    def _seat(self, listener: Subscriber) -> None:
+    def _set_speaker(self, subscriber: Subscriber) -> None:
         if self._lingering:
             self._lingering.cancel()
-        if self.writer:  # Its connection is dead, though the server has not noticed yet.
-            self.writer.tell(Error("This client has connected again."))
-        self.writer = listener
+        if self.speaker:  # Its connection is dead, though the server has not noticed yet.
+            self.speaker.send(Error("This client has connected again."))
+        self.speaker = subscriber
 
     def _linger(self) -> None:
         self._lingering = asyncio.get_running_loop().call_later(LINGER_SECONDS, self.suspend, LINGER_SECONDS)
 
-    def _do(self, errand: Coroutine[Any, Any, None]) -> None:
-        self._errands.add(asyncio.create_task(errand))
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(asyncio.create_task(work))
 
     async def _finish(self) -> None:
         await self._opened.wait()
-        if len(rest := self._intake.rest()):
+        if len(rest := self._audio.rest()):
             self._dictation.add(rest)
         await self._dictation.stop()
 
-    async def _suspend(self, patience: float) -> None:
+    async def _suspend(self, grace_seconds: float) -> None:
         await self._opened.wait()
-        await self._dictation.suspend(patience)
+        await self._dictation.suspend(grace_seconds)
 
     async def _end_with_server(self) -> None:
         await self._services.stopping.wait()
@@ -158,32 +158,32 @@ class Room:
         else:
             self.stop(Error(_STOPPING, retry=True))
 
-    async def _live(self) -> None:
+    async def _run(self) -> None:
         try:
             with self._services.stream(), closing(await asyncio.to_thread(self._open)) as dictation:
-                self._dictation, self._standing = dictation, Snapshot(dictation.opening_events)
-                ready = self._standing.ready
+                self._dictation, self._snapshot = dictation, Snapshot(dictation.opening_events)
+                ready = self._snapshot.ready
                 self.id = ready.id
-                self._intake = AudioInput(self.start.sample_rate, bool(self.start.client), ready.position)
-                self._do(self._end_with_server())
+                self._audio = AudioInput(self.start.sample_rate, bool(self.start.client), ready.position)
+                self._spawn(self._end_with_server())
                 self._linger()
                 self._opened.set()
                 await dictation.run()
             if self.suspending:
-                self._emit(Error(_STOPPING, retry=True), self.writer)
+                self._emit(Error(_STOPPING, retry=True), self.speaker)
         except ScribeError as error:
-            self._fail(Error(str(error), isinstance(error, Refusal) and error.passing))
+            self._fail(Error(str(error), isinstance(error, Refusal) and error.retryable))
         except Exception as fault:
             self._services.report(fault)
             self._fail(Error(FAULT))
         finally:
             self._opened.set()
-            for errand in self._errands:
-                errand.cancel()
+            for task in self._tasks:
+                task.cancel()
 
     def _fail(self, error: Error) -> None:
         self._failure = error
-        self._emit(error, self.writer)
+        self._emit(error, self.speaker)
 
     def _open(self) -> LiveDictation:
         start = self.start
@@ -202,21 +202,21 @@ class Room:
             continues=bool(start.client) and start.since is not None,
         )
         with _OPENING:
-            return LiveDictation(engine, opening, start.brief(), self._hand_out)
+            return LiveDictation(engine, opening, start.brief(), self._broadcast)
 
-    def _hand_out(self, event: Event) -> None:
-        self._standing.take(event)
+    def _broadcast(self, event: Event) -> None:
+        self._snapshot.apply(event)
         if isinstance(event, Ack):
-            return self._emit(Ack(self._intake.acknowledged(event.position)), self.writer)
+            return self._emit(Ack(self._audio.acknowledged(event.position)), self.speaker)
         if isinstance(event, Status):
             self._services.metrics.lag.observe(event.lag)
-        elif isinstance(event, Done) and self._last_word:
-            self._emit(self._last_word, self.writer)
-        return self._emit(event, *self._listeners)
+        elif isinstance(event, Done) and self._closing_error:
+            self._emit(self._closing_error, self.speaker)
+        return self._emit(event, *self._subscribers)
 
-    def _emit(self, event: Event, *listeners: Subscriber | None) -> None:
-        for listener in filter(None, listeners):
-            if (waiting := self._listeners.get(listener)) is None:
-                listener.tell(event)
+    def _emit(self, event: Event, *subscribers: Subscriber | None) -> None:
+        for subscriber in filter(None, subscribers):
+            if (waiting := self._subscribers.get(subscriber)) is None:
+                subscriber.send(event)
             else:
                 waiting.append(event)

@@ -21,7 +21,7 @@ class Rooms:
 
     def open(self, start: Start, owner: str) -> Room:
         self._rooms.add(room := Room(self.services, start, owner))
-        room.life.add_done_callback(lambda _: self._rooms.discard(room))
+        room.task.add_done_callback(lambda _: self._rooms.discard(room))
         self._opening.set()
         self._opening.clear()
         return room
@@ -39,14 +39,14 @@ class Rooms:
                 room.start.client,
                 room.start.sample_rate,
             )
-            if is_back and not (room.suspending or room.deserted):
+            if is_back and not (room.suspending or room.closed_by_speaker):
                 return room
-            if _is_present(room.writer) and not (is_back or room.stopping):
+            if _is_present(room.speaker) and not (is_back or room.stopping):
                 raise BusyError(
                     f"Dictation {room.id} is open elsewhere. Stop it there and try again, or follow it."
                 )
             room.suspend()
-            await asyncio.wait([room.life])
+            await asyncio.wait([room.task])
         return self.open(start, owner)
 
     def _earlier(self, start: Start, owner: str) -> Room | None:
@@ -58,8 +58,8 @@ class Rooms:
         )
 
     def _owned_by(self, owner: str) -> list[Room]:
-        return [room for room in self._rooms if room.owner == owner and not room.life.done()]
+        return [room for room in self._rooms if room.owner == owner and not room.task.done()]
 
 
-def _is_present(listener: Subscriber | None) -> bool:
-    return listener is not None and not listener.over.is_set()
+def _is_present(subscriber: Subscriber | None) -> bool:
+    return subscriber is not None and not subscriber.closed.is_set()

@@ -18,9 +18,9 @@ class Snapshot:
         self._marks: list[Mark] = []
         self._critical: list[CriticalError] = []
         for event in opening:
-            self.take(event)
+            self.apply(event)
 
-    def take(self, event: Event) -> None:
+    def apply(self, event: Event) -> None:
         match event:
             case events.Partial() | events.Status() | events.Corrections() | events.Paused():
                 self._latest[type(event)] = event

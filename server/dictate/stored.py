@@ -25,8 +25,8 @@ async def history(folder: Folder, since: int | None, until: int | None = None) -
 
 
 async def text_at(folder: Folder, revision: int) -> str:
-    news, _ = await history(folder, None, revision)
-    return "".join(event.text for event in news if isinstance(event, Final))
+    events, _ = await history(folder, None, revision)
+    return "".join(event.text for event in events if isinstance(event, Final))
 
 
 def is_finished(folder: Folder) -> bool:

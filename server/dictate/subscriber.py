@@ -12,7 +12,7 @@ from dictation.protocol.operations import Operation
 from server.auth.access import is_loopback
 
 MOST_UNSENT_BYTES = 32 * 2**20
-_NORMAL, _REFUSED, _COME_BACK = 1000, 1008, 1012
+_NORMAL, _REFUSED, _RECONNECT = 1000, 1008, 1012
 
 
 class Subscriber:
@@ -20,43 +20,43 @@ class Subscriber:
         self.key: str | None = None
         self.revision: int | None = None
         """The last one that the client has, or will have once it has read its events."""
-        self.over = asyncio.Event()
+        self.closed = asyncio.Event()
         """Its last event is in the queue."""
         self._socket = socket
         self._name = secrets.token_hex(8)
-        self._outbox: asyncio.Queue[bytes | int] = asyncio.Queue()
-        self._unsent = 0
-        self.greeted = False
+        self._unsent_events: asyncio.Queue[bytes | int] = asyncio.Queue()
+        self._unsent_bytes = 0
+        self.got_ready = False
 
-    def signed(self, order: Operation) -> Operation:
+    def tagged(self, operation: Operation) -> Operation:
         """Its ref now says whose it is. A client with a key may send an order again, and it counts once."""
-        serial = "" if self.key and order.ref is not None else secrets.token_hex(8)
-        ref = msgspec.json.encode([self.key or self._name, serial, order.ref]).decode()
-        return msgspec.structs.replace(order, ref=ref)
+        serial = "" if self.key and operation.ref is not None else secrets.token_hex(8)
+        ref = msgspec.json.encode([self.key or self._name, serial, operation.ref]).decode()
+        return msgspec.structs.replace(operation, ref=ref)
 
-    def tell(self, *news: Event) -> None:
-        for event in news:
-            if not self.over.is_set() and (shown := self._as_shown(event)):
+    def send(self, *events: Event) -> None:
+        for event in events:
+            if not self.closed.is_set() and (shown := self._for_this_client(event)):
                 self._queue(shown)
 
     def close(self, code: int = _NORMAL) -> None:
-        if not self.over.is_set():
-            self._outbox.put_nowait(code)
-            self.over.set()
+        if not self.closed.is_set():
+            self._unsent_events.put_nowait(code)
+            self.closed.set()
 
     async def send_all(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed.
-            while isinstance(item := await self._outbox.get(), bytes):
+            while isinstance(item := await self._unsent_events.get(), bytes):
                 await self._socket.send_text(item.decode())
-                self._unsent -= len(item)
+                self._unsent_bytes -= len(item)
             await self._socket.close(item)
 
-    def _as_shown(self, event: Event) -> Event | None:
+    def _for_this_client(self, event: Event) -> Event | None:
         match event:
-            case Ready() if self.greeted:
+            case Ready() if self.got_ready:
                 return None
             case Ready():
-                self.greeted = True
+                self.got_ready = True
                 is_local = self._socket.client and is_loopback(self._socket.client.host)
                 return event if is_local else msgspec.structs.replace(event, text_file=None)
             case Ack() if not self.key:
@@ -65,19 +65,19 @@ class Subscriber:
                 if event.revision <= (self.revision or 0):
                     return None
                 self.revision = event.revision
-        if not (signed := getattr(event, "ref", None)):
+        if not (tagged := getattr(event, "ref", None)):
             return event
-        sender, _, ref = msgspec.json.decode(signed)
+        sender, _, ref = msgspec.json.decode(tagged)
         if sender == (self.key or self._name):
             return msgspec.structs.replace(event, ref=ref)
         return None if isinstance(event, Notice | Clip) else msgspec.structs.replace(event, ref=None)
 
     def _queue(self, event: Event) -> None:
-        if self._unsent > MOST_UNSENT_BYTES:
+        if self._unsent_bytes > MOST_UNSENT_BYTES:
             event = Error("The client did not read its events. The dictation is stored.", retry=True)
-        self._unsent += len(encoded := msgspec.json.encode(event))
-        self._outbox.put_nowait(encoded)
+        self._unsent_bytes += len(encoded := msgspec.json.encode(event))
+        self._unsent_events.put_nowait(encoded)
         if isinstance(event, Error):
-            self.close(_COME_BACK if event.retry else _REFUSED)
+            self.close(_RECONNECT if event.retry else _REFUSED)
         elif isinstance(event, Done):
             self.close()

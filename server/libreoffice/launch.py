@@ -63,7 +63,7 @@ def environment() -> dict[str, str]:
 
 
 @contextmanager
-def joined_office() -> Iterator[socket.socket]:
+def connect_to_office() -> Iterator[socket.socket]:
     office, python = programs()
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY") or _is_running()):
         raise ScribeError("There is no desktop here for Writer to open on. Run this in a terminal on yours.")
@@ -75,9 +75,9 @@ def joined_office() -> Iterator[socket.socket]:
             _attach(python, pipe, address, starter)
         if not select.select([listener], [], [], 0)[0]:
             raise ScribeError(f"LibreOffice cannot reach this program, as in a Snap or a Flatpak. {_INSTALL}")
-        link, _ = listener.accept()
-    with link:
-        yield link
+        connection, _ = listener.accept()
+    with connection:
+        yield connection
 
 
 def _is_running() -> bool:

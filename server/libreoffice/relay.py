@@ -11,19 +11,19 @@ from dictation.audio.sources import Playback, Source
 from dictation.protocol import events
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
-from server.client.audio_feed import Feed
+from server.client.audio_feed import AudioFeed
 from server.client.client import Client
 from server.libreoffice.fonts import languages_for, missing_font
 from server.libreoffice.messages import End, Message, Reply, State, line
 from server.libreoffice.status_bar import Status
-from server.libreoffice.undo_steps import Steps
+from server.libreoffice.undo_steps import UndoSteps
 from server.protocol.messages import Stop
 
 _NOTICE_SECONDS = 10
 _WATCH_SECONDS = 0.5
 _OVERRUN = "The computer was too busy, and a moment of audio was lost. Check the last sentence."
 
-Link = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 class _Tally:
@@ -40,16 +40,18 @@ class _Tally:
 
 class Relay:
     def __init__(
-        self, client: Client, link: Link, source: Source | None, show: Callable[[events.Event], None]
+        self, client: Client, connection: Streams, source: Source | None, show: Callable[[events.Event], None]
     ) -> None:
         """With no source, it follows. `show` gets what the terminal may want to print."""
         self._client, self._show = client, show
-        self._reader, self._writer = link
+        self._reader, self._writer = connection
         self._source = source
         self._sent = _Tally(client)
-        self._feed = Feed(source, cast(Client, self._sent), self._update, paused=False) if source else None
+        self._feed = (
+            AudioFeed(source, cast(Client, self._sent), self._update, paused=False) if source else None
+        )
         self._status = Status(self._feed)
-        self._steps = Steps()
+        self._steps = UndoSteps()
         self._shown: State | None = None
         self._notice_ends: asyncio.TimerHandle | None = None
         self._disk_hold = ExitStack()
@@ -66,14 +68,20 @@ class Relay:
         ready = self._client.ready
         self._send(languages := languages_for(ready.language, ready.mode))
         self._show(ready)
-        self._note(missing_font(languages))
+        self._show_notice(missing_font(languages))
         async with asyncio.TaskGroup() as group:
-            jobs = (self._carry(), self._obey(), self._leaving.wait(), self._watch(), self._speak())
-            carrying, obeying, leaving, *_ = tasks = [group.create_task(job) for job in jobs]
+            jobs = (
+                self._forward_events(),
+                self._read_replies(),
+                self._leaving.wait(),
+                self._watch(),
+                self._send_audio(),
+            )
+            forwarding, reading, leaving, *_ = tasks = [group.create_task(job) for job in jobs]
             # If Writer goes first, the last words are still waited for, so that they are stored.
-            for stage in (obeying, carrying) if self._feed else (obeying,):
+            for stage in (reading, forwarding) if self._feed else (reading,):
                 await asyncio.wait([stage, leaving], return_when=asyncio.FIRST_COMPLETED)
-            if not obeying.done():
+            if not reading.done():
                 self._send(End(at_once=True))
             for task in tasks:
                 task.cancel()
@@ -100,7 +108,7 @@ class Relay:
         else:
             self._leaving.set()
 
-    async def _speak(self) -> None:
+    async def _send_audio(self) -> None:
         if self._feed:
             await self._feed.run()
             if isinstance(self._source, Playback):
@@ -109,10 +117,10 @@ class Relay:
             self._update()
             await self._client.send(Stop())
 
-    async def _carry(self) -> None:
+    async def _forward_events(self) -> None:
         try:
             async for event in self._client.events():
-                self._take(event)
+                self._handle(event)
         except ScribeError as error:
             self.failure = str(error)
         self._status.finishing = True
@@ -121,7 +129,7 @@ class Relay:
         self._update()
         self._send(End(self.failure))
 
-    def _take(self, event: events.Event) -> None:
+    def _handle(self, event: events.Event) -> None:
         status = self._status
         match event:
             case events.Final() | events.Edit():
@@ -134,7 +142,7 @@ class Relay:
             case events.Status():
                 status.behind = event.behind
             case events.Notice(message):
-                return self._note(message)
+                return self._show_notice(message)
             case events.Paused(message):
                 status.disk_full = message
                 if self._feed:
@@ -145,11 +153,11 @@ class Relay:
         self._show(event)
         return self._update()
 
-    async def _obey(self) -> None:
+    async def _read_replies(self) -> None:
         """Until Writer has written everything, or is gone."""
         with suppress(ConnectionError):
-            async for said in self._reader:
-                reply = msgspec.json.decode(said, type=Reply)
+            async for received in self._reader:
+                reply = msgspec.json.decode(received, type=Reply)
                 if reply.type == "ended":
                     self.is_written = True
                     break
@@ -158,7 +166,7 @@ class Relay:
                     break
                 if reply.type in ("pause", "go"):
                     self.set_paused(reply.type == "pause")
-                self._note(reply.message)
+                self._show_notice(reply.message)
         if self._feed:
             self._feed.end()
 
@@ -167,11 +175,11 @@ class Relay:
         while True:
             self._status.connected = self._client.connected
             if self._feed and overruns < (overruns := self._feed.overruns):
-                self._note(_OVERRUN)
+                self._show_notice(_OVERRUN)
             self._update()
             await asyncio.sleep(_WATCH_SECONDS)
 
-    def _note(self, notice: str) -> None:
+    def _show_notice(self, notice: str) -> None:
         if notice:
             self._show(events.Notice(notice))
             self._status.notice = notice

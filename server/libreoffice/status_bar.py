@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from server.client.audio_feed import Feed
+from server.client.audio_feed import AudioFeed
 from server.libreoffice.messages import State, Tone
 
 _DRAFT_LENGTH = 60  # More would wrap in a narrow window, and make the page jump.
@@ -14,7 +14,7 @@ _LEVEL_FAULTS = {
 
 @dataclass
 class Status:
-    feed: Feed | None = None
+    feed: AudioFeed | None = None
     """None when following."""
     paused: bool = False
     finishing: bool = False

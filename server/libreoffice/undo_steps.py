@@ -12,7 +12,7 @@ _GAP_SECONDS = to_seconds(LONG_PAUSE) - 0.15
 _TITLE_WORDS = 3
 
 
-class Steps:
+class UndoSteps:
     def __init__(self) -> None:
         self.text = ""
         self._pauses: list[float] = []

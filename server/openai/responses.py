@@ -41,7 +41,7 @@ def error_of(refusal: Refusal) -> Json:
 
 def refuse(refusal: Refusal, _: HTTPConnection) -> Response:
     # The SDKs would otherwise send the whole file again after any 408, 409 or 5xx.
-    headers = {"x-should-retry": str(refusal.passing).lower()}
+    headers = {"x-should-retry": str(refusal.retryable).lower()}
     return JSONResponse({"error": error_of(refusal)}, refusal.status, headers)
 
 

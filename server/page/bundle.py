@@ -62,10 +62,10 @@ def _hash(source: str) -> str:
 @cache
 def headers() -> dict[str, str]:
     """The same for both pages, since one turns into the other. `blob:` is for the audio worklet."""
-    main, door = _parts("main"), _parts("sign-in")
+    main, sign_in_page = _parts("main"), _parts("sign-in")
     policy = [
         "default-src 'none'",
-        f"script-src {_hash(main['script'])} {_hash(door['script'])} blob:",
+        f"script-src {_hash(main['script'])} {_hash(sign_in_page['script'])} blob:",
         f"style-src {_hash(main['style'])}",
         "connect-src 'self'",
         "img-src data:",

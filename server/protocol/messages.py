@@ -8,22 +8,14 @@ from dictation.formatting import Term
 from dictation.protocol.events import PROTOCOL_VERSION
 from dictation.protocol.operations import (
     MOST_TERMS,
-    AddTerm,
-    Correct,
     Count,
     Operation,
-    Play,
-    Redo,
-    Review,
     Short,
-    Undo,
 )
 from dictation.session.core import CaseOptions
 from scribe_live import CostModel
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode
-
-__all__ = ["AddTerm", "Correct", "Message", "Pause", "Play", "Redo", "Review", "Start", "Stop", "Undo"]
 
 PATH = "/v1/dictate"
 NUMBER_BYTES = 8

@@ -26,9 +26,9 @@ def url(engines):
 
 
 @pytest.fixture(scope="session")
-def victim():
+def killable_server():
     """Starts a server in a process of its own, gives its address and pid, and kills it after the block."""
-    command, root = [sys.executable, "-m", "tests.server.victim"], Path(__file__).parents[2]
+    command, root = [sys.executable, "-m", "tests.server.killable_server"], Path(__file__).parents[2]
     with subprocess.Popen(command, stdin=-1, stdout=-1, text=True, bufsize=1, cwd=root) as parent:
 
         @contextmanager

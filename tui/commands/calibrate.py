@@ -7,18 +7,19 @@ import msgspec
 import typer
 
 from scribe_live.errors import ScribeError
-from tui.options import evaluation as judge_options
+from tui.options import evaluation as options
 from tui.options import scoring as scoring_options
+from tui.output.console import print_json, stdout_console, track
 
 if TYPE_CHECKING:
     from scribe_live.meaning.calibration import Calibration, CalibrationRun
 
 
 def calibrate(
-    judge_url: judge_options.Url = None,
-    judge_model: judge_options.JudgeModel = None,
-    judge_concurrency: judge_options.Concurrency = None,
-    judge_timeout: judge_options.Timeout = None,
+    judge_url: options.JudgeUrl = None,
+    judge_model: options.JudgeModel = None,
+    judge_concurrency: options.JudgeConcurrency = None,
+    judge_timeout: options.JudgeTimeout = None,
     baseline: Annotated[
         Path | None,
         typer.Option(help="A run kept by --save. By default, the recorded scores of the built-in rules."),
@@ -27,22 +28,15 @@ def calibrate(
     as_json: scoring_options.AsJson = False,
 ) -> None:
     """Rescore 50 fixed, model-labelled rows, and report a drift of over one point in the judge's figures."""
-    from rich.console import Console
-    from rich.progress import track
-
     from scribe_live.meaning import calibration
 
     before, rows = calibration.read_baseline(baseline), calibration.labelled_rows()
     # A cached reply would hide a model that has changed behind its name.
-    judge = judge_options.make_judge(judge_url, judge_model, judge_concurrency, judge_timeout, fresh=True)
-    notices = Console(stderr=True)
-    asked = judge.judge(row.pair for row in rows)
-    verdicts = list(
-        track(asked, "Judging", len(rows), console=notices, transient=True, disable=not notices.is_terminal)
-    )
+    judge = options.make_judge(judge_url, judge_model, judge_concurrency, judge_timeout, fresh=True)
+    verdicts = list(track(judge.judge(row.pair for row in rows), "Judging", len(rows)))
     found = calibration.calibrate(judge.info, verdicts, before)
     if as_json:
-        scoring_options.print_json(found)
+        print_json(found)
     else:
         _show(found)
     if found.unjudged:
@@ -90,7 +84,7 @@ def _show(found: "Calibration") -> None:
         f"Wrong passes: {', '.join(found.wrong_passes) or 'none'}",
         f"Rows whose scores changed: {', '.join(found.changed_rows) or 'none'}",
     ]
-    console = scoring_options.console()
+    console = stdout_console()
     console.print("\n".join(lines), markup=False, emoji=False)
     console.print(table)
     if not found.drifted and not found.unjudged:

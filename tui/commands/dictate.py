@@ -1,4 +1,4 @@
-"""`scribe-live dictate`."""
+"""The commands around the operator's screen: `dictate`, `demo`, `devices` and `toggle`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import typer
 
 from scribe_live import Row, ScribeError, load_domain
-from tui.options import evaluation as judge_options
-from tui.options import evaluation as own
-from tui.options import scoring as options
+from tui.options import evaluation as options
+from tui.options import scoring as scoring_options
+from tui.output.console import notice, print_json, stdout_console, track
 
 if TYPE_CHECKING:
     from scribe_live.report.build import Report
@@ -20,38 +20,38 @@ _REVIEWED_HERE, _REVIEWED_IN_FILES = 5, 200
 
 
 def evaluate(
-    source: own.Source,
-    language: options.Language = None,
-    domain: options.Domains = None,
-    mode: own.Mode = "transcribe",
-    paper: options.Paper = False,
-    typing_speed: options.TypingSpeed = None,
-    costs: options.Costs = None,
-    as_json: options.AsJson = False,
-    columns: own.Columns = None,
-    ratings: own.Ratings = None,
-    subset: own.Subset = None,
-    split: own.Split = None,
-    model: own.Model = None,
-    beam: own.Beam = 1,
-    style: own.Style = None,
-    vocabulary: own.Vocabulary = None,
-    afresh: own.Afresh = False,
-    keep: own.Keep = False,
-    meaning: own.Meaning = False,
-    judge_url: judge_options.Url = None,
-    judge_model: judge_options.JudgeModel = None,
-    judge_concurrency: judge_options.Concurrency = None,
-    judge_timeout: judge_options.Timeout = None,
-    comet: own.Comet = False,
-    comet_model: own.CometModel = None,
-    against: own.Against = None,
-    thresholds: own.Thresholds = None,
-    html: own.Html = None,
-    csv: own.Csv = None,
-    summary_csv: own.SummaryCsv = None,
-    no_text: own.NoText = False,
-    review: own.Review = None,
+    source: options.Source,
+    language: scoring_options.Language = None,
+    domain: scoring_options.Domains = None,
+    mode: options.Mode = "transcribe",
+    paper: scoring_options.Paper = False,
+    typing_speed: scoring_options.TypingSpeed = None,
+    costs: scoring_options.Costs = None,
+    as_json: scoring_options.AsJson = False,
+    columns: options.Columns = None,
+    ratings: options.Ratings = None,
+    subset: options.Subset = None,
+    split: options.Split = None,
+    model: options.Model = None,
+    beam: options.Beam = 1,
+    style: options.Style = None,
+    vocabulary: options.Vocabulary = None,
+    afresh: options.Afresh = False,
+    keep: options.Keep = False,
+    meaning: options.Meaning = False,
+    judge_url: options.JudgeUrl = None,
+    judge_model: options.JudgeModel = None,
+    judge_concurrency: options.JudgeConcurrency = None,
+    judge_timeout: options.JudgeTimeout = None,
+    comet: options.Comet = False,
+    comet_model: options.CometModel = None,
+    against: options.Against = None,
+    thresholds: options.Thresholds = None,
+    html: options.Html = None,
+    csv: options.Csv = None,
+    summary_csv: options.SummaryCsv = None,
+    no_text: options.NoText = False,
+    review: options.Review = None,
 ) -> None:
     """Score a set of transcripts or recordings, and report on it."""
     from dictation.evaluation.options import TranscribeOptions, transcript_cache
@@ -62,7 +62,6 @@ def evaluate(
     from scribe_live.modes import mode_named
     from scribe_live.report.build import Contents, build_report
     from scribe_live.report.thresholds import parse_threshold
-    from tui.output.console import notice, track
 
     vocabularies = load_domain(domain or "legal")
     llm = (judge_url, judge_model, judge_concurrency, judge_timeout)
@@ -70,14 +69,14 @@ def evaluate(
         language=language and language_code(language),
         vocabularies=vocabularies,
         paper=paper,
-        costs=options.cost_model(costs, typing_speed),
+        costs=scoring_options.cost_model(costs, typing_speed),
         mode=mode_named(mode),
-        judge=judge_options.make_judge(*llm, vocabularies) if meaning or any(llm) else None,
+        judge=options.make_judge(*llm, vocabularies) if meaning or any(llm) else None,
         comet=_comet_model(comet_model, mode_named(mode)) if comet or comet_model else None,
     )
     limits = [parse_threshold(typed, scoring.metrics) for typed in thresholds or ()]
-    found = open_set(source, own.layout(columns or [], ratings or [], subset, split))
-    own.check_outputs([html, csv, summary_csv], [found.name, against])
+    found = open_set(source, options.layout(columns or [], ratings or [], subset, split))
+    options.check_outputs([html, csv, summary_csv], [found.name, against])
     if scoring.comet and (bare := [at for at, row in enumerate(found.rows) if not row.original]):
         raise found.missing("original", bare[0])
     rated, unused = found.ratings()
@@ -93,7 +92,7 @@ def evaluate(
     )
     ours, theirs = candidates(found, against, scoring, transcribing)
 
-    entrant, rival = ours.measure(scoring, track), theirs.measure(scoring, track) if theirs else None
+    measured, compared = ours.measure(scoring, track), theirs.measure(scoring, track) if theirs else None
     contents = Contents(
         set_name=found.name,
         ratings=rated,
@@ -102,9 +101,9 @@ def evaluate(
         most_aligned=_REVIEWED_IN_FILES if review is None else review,
         text=not no_text,
     )
-    report, rows = build_report(entrant, rival, contents), entrant.measurement.rows
+    report, rows = build_report(measured, compared, contents), measured.measurement.rows
     try:
-        _write(report, (rows, rival.measurement.rows if rival else ()), html, csv, summary_csv)
+        _write(report, (rows, compared.measurement.rows if compared else ()), html, csv, summary_csv)
     finally:  # A full disk must not cost the result of a long run.
         _show(report, rows, as_json, _REVIEWED_HERE if review is None else review)
     if not keep:
@@ -132,30 +131,28 @@ def _write(
     csv: Path | None,
     summary_csv: Path | None,
 ) -> None:
-    from scribe_live.report import csv as spreadsheet
+    from scribe_live.report import csv as csv_report
 
     if html:
-        from scribe_live.report import html as page
+        from scribe_live.report import html as html_report
 
-        html.write_bytes(page.html(report))
+        html.write_bytes(html_report.html(report))
     if csv:
-        csv.write_bytes(spreadsheet.rows_csv(report, *rows))
+        csv.write_bytes(csv_report.rows_csv(report, *rows))
     if summary_csv:
-        summary_csv.write_bytes(spreadsheet.summary_csv(report))
+        summary_csv.write_bytes(csv_report.summary_csv(report))
 
 
 def _show(report: "Report", rows: Sequence[Row], as_json: bool, most_reviewed: int) -> None:
-    from tui.output.console import notice
-
     if as_json:
-        options.print_json(report)
+        print_json(report)
         for note in report.notes:
             notice(note)
     else:
-        from tui.output import evaluation as set_report
+        from tui.output.evaluation import report_parts
 
-        console = options.console()
-        for part in set_report.parts(report, rows, console.width, most_reviewed):
+        console = stdout_console()
+        for part in report_parts(report, rows, console.width, most_reviewed):
             console.print(part)
     for gate in report.gates:
         notice(f"{'Passed' if gate.passed else 'Failed'}. {gate.message}")

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from tui.options import dictation as options
+from tui.output.console import print_json
 
 
 def models(
@@ -14,8 +15,6 @@ def models(
     as_json: Annotated[bool, typer.Option("--json", help="List the prepared models as JSON.")] = False,
 ) -> None:
     """Prepare models for use with no network, and list them."""
-    import json
-
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -36,7 +35,7 @@ def models(
 
     prepared = {each.name: each for each in prepared_models()}
     if as_json:
-        print(json.dumps([{"name": each.name, "folder": str(each.folder)} for each in prepared.values()]))
+        print_json([{"name": each.name, "folder": str(each.folder)} for each in prepared.values()])
         return
     uses: dict[str, list[str]] = {name: [] for name in prepared}
     for facts in all_languages().values():

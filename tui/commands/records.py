@@ -1,4 +1,4 @@
-"""`scribe-live list`."""
+"""The commands for stored dictations: `list`, `export`, `history`, `rename` and `delete`."""
 
 import json
 import logging
@@ -8,8 +8,12 @@ from typing import Annotated
 
 import typer
 
+from scribe_live.errors import ScribeError
 from tui.options import dictation as options
-from tui.options.scoring import AsJson, print_json
+from tui.options.scoring import AsJson
+from tui.output.console import print_json
+
+log = logging.getLogger(__name__)
 
 
 def list_dictations(as_json: AsJson = False) -> None:
@@ -32,9 +36,6 @@ def list_dictations(as_json: AsJson = False) -> None:
             each.id, f"{each.created:%d.%m.%Y %H:%M}", each.language, length, audio, Text(each.name)
         )
     Console().print(table if summaries else "No dictations are stored yet.")
-
-
-log = logging.getLogger(__name__)
 
 
 def export(
@@ -67,11 +68,11 @@ def history(dictation: options.Stored, as_json: AsJson = False) -> None:
     from dictation.journal.history import history_of
     from dictation.journal.store import Store
 
-    happenings = history_of(Store().folder(dictation))
+    entries = history_of(Store().folder(dictation))
     if as_json:
-        print_json(list(happenings))
+        print_json(list(entries))
         return
-    for each in happenings:
+    for each in entries:
         was, text = (json.dumps(text.strip(" "), ensure_ascii=False) for text in (each.was, each.text))
         change = text if each.kind in ("heard", "reviewed") else f"{was} → {text}"
         typer.echo(f"{each.time:%d.%m.%Y %H:%M:%S}  {each.kind:8}  {change}".encode())
@@ -84,7 +85,6 @@ def rename(
 ) -> None:
     """Name a stored dictation, and set the case heading of its exports."""
     from dictation.journal.store import Store
-    from scribe_live.errors import ScribeError
 
     if len(name) > 200:
         raise ScribeError("A name may have 200 letters. Put the rest in --heading.")
@@ -98,7 +98,6 @@ def delete(
 ) -> None:
     """Delete a stored dictation, or its audio. It cannot be undone."""
     from dictation.journal.store import Store
-    from scribe_live.errors import ScribeError
 
     store = Store()
     folder = store.folder(dictation)

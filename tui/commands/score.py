@@ -8,6 +8,7 @@ import typer
 
 from scribe_live import advise, compare, read_script
 from tui.options import scoring as options
+from tui.output.console import print_json, stdout_console
 
 
 def score(
@@ -31,18 +32,18 @@ def score(
     )
     advice = advise([comparison])
     if as_json:
-        options.print_json(msgspec.structs.asdict(comparison.score) | {"advice": advice})
+        print_json(msgspec.structs.asdict(comparison.score) | {"advice": advice})
         return
 
     from scribe_live.report.aligned import columns
-    from tui.output import score as score_report
     from tui.output.alignment import aligned, key_to_marks
+    from tui.output.score import score_report
 
-    console = options.console()
+    console = stdout_console()
     text = comparison.reference.text
     critical = (("line " + str(text.count("\n", 0, error.start) + 1), error) for error in comparison.critical)
     for line in aligned(columns(comparison), console.width):
         console.print(line, soft_wrap=True)
     if comparison.edits:
         console.print(key_to_marks(), end="\n\n")
-    console.print(score_report.report(comparison.score, critical, advice))
+    console.print(score_report(comparison.score, critical, advice))

@@ -1,4 +1,4 @@
-"""`scribe-live serve`."""
+"""`scribe-live serve`, and `scribe-live token` for the tokens of its users."""
 
 import logging
 import signal

@@ -10,6 +10,7 @@ import typer
 
 from scribe_live.errors import ScribeError
 from tui.options import scoring as scoring_options
+from tui.output.console import print_json, stdout_console
 
 if TYPE_CHECKING:
     from models.store.cache import Prepared
@@ -91,7 +92,7 @@ def train(
     if as_json:
         import msgspec
 
-        scoring_options.print_json(msgspec.to_builtins(report) | {"made_default": made_default})
+        print_json(msgspec.to_builtins(report) | {"made_default": made_default})
     else:
         _show(report, made_default)
 
@@ -151,7 +152,7 @@ def _show(report: "Report", made_default: bool) -> None:
 
     from models.training.evaluate import table
 
-    console = scoring_options.console()
+    console = stdout_console()
     for trial in report.trials:
         (name, *roles), *rows = table(trial)
         columns = [Column(Text(name), overflow="fold"), *(Column(role, justify="right") for role in roles)]

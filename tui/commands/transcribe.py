@@ -36,7 +36,8 @@ def transcribe(
     """Turn a recording into text."""
     from dictation.audio.sources import Playback
     from scribe_live.errors import ScribeError
-    from tui.output.events import PlainPrinter, print_json, stream
+    from tui.output.console import print_json
+    from tui.output.events import PlainPrinter, stream
 
     if server and not realtime:
         raise ScribeError(

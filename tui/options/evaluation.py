@@ -1,4 +1,4 @@
-"""The options of `evaluate`, and the small values that they come to."""
+"""The options of `evaluate`, those that choose a judge of meaning, and the checks on both."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,6 +7,10 @@ import typer
 
 from scribe_live import Layout, ScribeError
 from scribe_live.files.columns import COLUMNS
+
+if TYPE_CHECKING:
+    from scribe_live.meaning import Judge
+    from scribe_live.tokenizer.domains import Domain
 
 _SET, _AUDIO, _MEANING, _REPORT = "The set", "Rows with audio", "Meaning", "The report"
 
@@ -73,6 +77,26 @@ Review = Annotated[
 ]
 
 
+JudgeUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--judge",
+        metavar="URL",
+        help="Judge with an LLM at this OpenAI-compatible endpoint, not with the built-in rules. "
+        "The text is sent there. A key is read from SCRIBE_LIVE_LLM_KEY.",
+    ),
+]
+JudgeModel = Annotated[
+    str | None, typer.Option("--judge-model", help="The LLM's name. Needed unless the server has just one.")
+]
+JudgeConcurrency = Annotated[
+    int | None, typer.Option("--judge-concurrency", min=1, max=256, help="Requests at once. By default 4.")
+]
+JudgeTimeout = Annotated[
+    float | None, typer.Option("--judge-timeout", help="Seconds to wait for one verdict. By default 120.")
+]
+
+
 def layout(columns: list[str], ratings: list[str], subset: str | None, split: str | None) -> Layout:
     named = {}
     for typed in columns:
@@ -98,30 +122,6 @@ def check_outputs(outputs: list[Path | None], inputs: list[str | None]) -> None:
         taken.append(path.resolve())
 
 
-if TYPE_CHECKING:
-    from scribe_live.meaning import Judge
-    from scribe_live.tokenizer.domains import Domain
-
-Url = Annotated[
-    str | None,
-    typer.Option(
-        "--judge",
-        metavar="URL",
-        help="Judge with an LLM at this OpenAI-compatible endpoint, not with the built-in rules. "
-        "The text is sent there. A key is read from SCRIBE_LIVE_LLM_KEY.",
-    ),
-]
-JudgeModel = Annotated[
-    str | None, typer.Option("--judge-model", help="The LLM's name. Needed unless the server has just one.")
-]
-Concurrency = Annotated[
-    int | None, typer.Option("--judge-concurrency", min=1, max=256, help="Requests at once. By default 4.")
-]
-Timeout = Annotated[
-    float | None, typer.Option("--judge-timeout", help="Seconds to wait for one verdict. By default 120.")
-]
-
-
 def make_judge(
     url: str | None = None,
     model: str | None = None,
@@ -135,7 +135,6 @@ def make_judge(
 
     `fresh` asks an LLM again where it has a cached reply.
     """
-    from scribe_live.errors import ScribeError
     from scribe_live.meaning import RuleJudge
 
     if url is None:

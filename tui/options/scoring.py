@@ -1,13 +1,10 @@
-"""The options that `score` and `evaluate` share."""
+"""The options of the commands that score text."""
 
-import io
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
-from rich.console import Console
 
 from scribe_live import CostModel
 
@@ -38,16 +35,3 @@ def cost_model(path: Path | None, typing_speed: float | None) -> CostModel:
         if typing_speed is None
         else CostModel(**msgspec.structs.asdict(costs) | {"typing_speed": typing_speed})
     )
-
-
-def print_json(value: object) -> None:
-    """As UTF-8, whatever the terminal's encoding."""
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
-    sys.stdout.buffer.flush()
-
-
-def console() -> Console:
-    """A terminal that cannot show a letter gets a question mark for it."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    return Console(highlight=False)

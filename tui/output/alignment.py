@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-import regex
 from rich.cells import cell_len
 from rich.text import Text
 
 from scribe_live import Category
 from scribe_live.report.aligned import Column
+from tui.output.console import printable
 
 COLOURS: dict[Category, str] = {
     "lexical": "red",
@@ -17,11 +17,6 @@ COLOURS: dict[Category, str] = {
 }
 _LABELS = ("said  ", "heard ", "      ")
 _STYLES = {"match": "", "forgiven": "green", "error": "bold", "critical": "bold reverse", "note": "dim"}
-
-
-def printable(text: str) -> str:
-    """Users' text must not drive the terminal."""
-    return regex.sub(r"[\p{Cc}\u202a-\u202e\u2066-\u2069]", " ", text)
 
 
 def _cells(column: Column) -> tuple[list[str], str]:

@@ -9,8 +9,9 @@ from rich.text import Text
 from scribe_live import Row
 from scribe_live.report import charts, tables
 from scribe_live.report.build import Report
-from tui.output import score as score_report
-from tui.output.alignment import COLOURS, aligned, key_to_marks, printable
+from tui.output.alignment import COLOURS, aligned, key_to_marks
+from tui.output.console import printable
+from tui.output.score import advice_lines, cost_lines, critical_lines, plain_table
 
 _MOST_CRITICAL = 10
 _OUTCOMES = {"better": "bold green", "worse": "bold red"}
@@ -38,7 +39,7 @@ def _heading(text: str) -> Iterator[Text]:
 def _sheet(sheet: tables.Sheet | None) -> Iterator[RenderableType]:
     if not sheet:
         return
-    table = score_report.plain_table()
+    table = plain_table()
     for at, heading in enumerate(sheet.headings):
         side: JustifyMethod = "left" if at < sheet.labels else "right"
         table.add_column(_text(_SHORT.get(heading, heading)), justify=side, overflow="fold")
@@ -101,7 +102,9 @@ def _facts(report: Report) -> Iterator[RenderableType]:
     yield table
 
 
-def parts(report: Report, rows: Sequence[Row], width: int, most_reviewed: int) -> Iterator[RenderableType]:
+def report_parts(
+    report: Report, rows: Sequence[Row], width: int, most_reviewed: int
+) -> Iterator[RenderableType]:
     summary = report.summary
     yield from _headlines(report)
     yield from _vector(report, width)
@@ -114,8 +117,8 @@ def parts(report: Report, rows: Sequence[Row], width: int, most_reviewed: int) -
             for row, score in zip(rows, report.rows, strict=True)
             for error in score.critical
         )
-        yield from score_report.critical_lines(len(summary.critical), critical, _MOST_CRITICAL)
+        yield from critical_lines(len(summary.critical), critical, _MOST_CRITICAL)
     yield from _review(report, width, most_reviewed)
-    yield from score_report.cost_lines(summary)
-    yield from score_report.advice_lines(summary.advice)
+    yield from cost_lines(summary)
+    yield from advice_lines(summary.advice)
     yield from _facts(report)

@@ -6,8 +6,6 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from typing import cast
 
-import msgspec
-
 from dictation.audio.sources import Source
 from dictation.protocol.events import Done, Event, Notice, Paused, Ready, Resumed, Scored, Status
 from models.recogniser import Audio
@@ -62,11 +60,6 @@ async def _send_until_paused(client: Client, source: Source, may_send: asyncio.E
             if not may_send.is_set():
                 return True
     return False
-
-
-def print_json(event: Event) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(event) + b"\n")
-    sys.stdout.buffer.flush()
 
 
 class PlainPrinter:

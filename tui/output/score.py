@@ -9,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from scribe_live import CATEGORIES, Advice, CriticalError, Score
-from tui.output.alignment import COLOURS, printable
+from tui.output.alignment import COLOURS
+from tui.output.console import printable
 
 _MOST_CRITICAL = 25
 
@@ -91,7 +92,9 @@ def advice_lines(advice: Advice) -> Iterator[RenderableType]:
     )
 
 
-def report(score: Score, critical: Iterable[tuple[str, CriticalError]], advice: Advice) -> RenderableType:
+def score_report(
+    score: Score, critical: Iterable[tuple[str, CriticalError]], advice: Advice
+) -> RenderableType:
     """`critical` pairs each critical error with the name of its place."""
     return Group(
         *_vector(score),

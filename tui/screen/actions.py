@@ -30,7 +30,7 @@ _FLAGS = {"doubtful": "A doubtful word", "number": "A number", "negation": "A ne
 
 class Actions:
     def __init__(self, app: "DictationApp") -> None:
-        self._app, self._page, self._keys = app, app.page, app.situation.keys
+        self._app, self._buffer, self._keys = app, app.buffer, app.status.keys
         self._playing: asyncio.Task[None] | None = None
 
     async def run(self, action: str) -> None:
@@ -55,21 +55,21 @@ class Actions:
                 await self._question(Question("Export", explanation, name, selected=True), self._export)
         self._app.transcript.show_cursor()
 
-    def _start(self, errand: Coroutine[None, None, object]) -> asyncio.Task[None]:
+    def _start(self, action: Coroutine[None, None, object]) -> asyncio.Task[None]:
         async def reporting() -> None:
             try:
-                await errand
+                await action
             except ScribeError as error:
-                self._app.tell(str(error), palette.WARNING)
+                self._app.show_notice(str(error), palette.WARNING)
             except OSError as error:
-                self._app.tell(explain(error), palette.WARNING)
+                self._app.show_notice(explain(error), palette.WARNING)
 
         task = asyncio.create_task(reporting())
         self._app.run_worker(_outcome(task))
         return task
 
     async def _ask(self, make: Callable[[str], Operation]) -> Event:
-        answer = await self._app.clerk.ask(make)
+        answer = await self._app.sync.ask(make)
         if isinstance(answer, Notice):
             raise ScribeError(answer.message)
         return answer
@@ -82,57 +82,65 @@ class Actions:
         await self._app.push_screen(question, answered)
 
     def _step(self, forwards: bool) -> None:
-        app, page = self._app, self._page
-        app.clerk.note_key(typed=False)
+        app, buffer = self._app, self._buffer
+        app.sync.note_key(typed=False)
         # From the end, where the cursor follows the dictation, checking starts at what is not yet checked.
-        offset = page.checked_before(page.cursor) if page.following and forwards else page.selection[forwards]
-        if flag := next_flag(page.text, page.doubts, app.language, offset, forwards):
-            page.move_to(flag.end, flag.start)
-            app.tell(f"{_FLAGS[flag.kind]}. Type to replace it; {self._keys['play']} plays its sentence.")
+        offset = (
+            buffer.checked_before(buffer.cursor)
+            if buffer.following and forwards
+            else buffer.selection[forwards]
+        )
+        if flag := next_flag(buffer.text, buffer.doubts, app.language, offset, forwards):
+            buffer.move_to(flag.end, flag.start)
+            app.show_notice(
+                f"{_FLAGS[flag.kind]}. Type to replace it; {self._keys['play']} plays its sentence."
+            )
         elif forwards:
-            page.move_to(len(page.text))
-            app.tell(f"Nothing more to check. {self._keys['reviewed']} marks the text as checked.")
+            buffer.move_to(len(buffer.text))
+            app.show_notice(f"Nothing more to check. {self._keys['reviewed']} marks the text as checked.")
         else:
-            app.tell("Nothing to check before this.")
+            app.show_notice("Nothing to check before this.")
 
     async def _play(self) -> None:
-        app, page = self._app, self._page
+        app, buffer = self._app, self._buffer
 
-        def order(ref: str) -> Play:
-            start, end = sentence_at(page.text, min(page.selection[0] + 1, page.selection[1]))
-            return Play(ref=ref, revision=page.replica.revision, start=start, end=max(end, page.selection[1]))
+        def operation(ref: str) -> Play:
+            start, end = sentence_at(buffer.text, min(buffer.selection[0] + 1, buffer.selection[1]))
+            return Play(
+                ref=ref, revision=buffer.replica.revision, start=start, end=max(end, buffer.selection[1])
+            )
 
-        clip = await self._ask(order)
+        clip = await self._ask(operation)
         assert isinstance(clip, Clip)
-        app.situation.playing = True
+        app.status.playing = True
         try:
             with app.feed.held():
-                app.tell("")
+                app.show_notice("")
                 await speaker.play(from_pcm(clip.pcm), clip.sample_rate)
         finally:
-            app.situation.playing = False
-            app.show_situation()
+            app.status.playing = False
+            app.show_status()
 
     def _review(self, ref: str) -> Review:
         """All up to the cursor, even with a word selected: that is where stepping leaves the operator."""
-        end = self._page.selection[1]
-        start = self._page.checked_before(end)
+        end = self._buffer.selection[1]
+        start = self._buffer.checked_before(end)
         if start >= end:
             raise ScribeError("There is nothing new to mark as checked before the cursor.")
-        return Review(ref=ref, revision=self._page.replica.revision, start=start, end=end)
+        return Review(ref=ref, revision=self._buffer.replica.revision, start=start, end=end)
 
     async def _ask_for_term(self) -> None:
-        offers = self._app.situation.suggestions
-        offered = offers.pop().written if offers else self._page.text[slice(*self._page.selection)][:200]
+        offers = self._app.status.suggestions
+        offered = offers.pop().written if offers else self._buffer.text[slice(*self._buffer.selection)][:200]
         explanation = "Write it as it should appear. If it sounds otherwise, add how: Sreelatha = shree lata"
         await self._question(Question("Add a name or term", explanation, offered), self._add_term)
-        self._app.show_situation()
+        self._app.show_status()
 
     async def _add_term(self, line: str) -> None:
         written, _, spoken = line.partition("=")
         (term,) = with_terms((), [Term(written, tuple(spoken.split(",")[:_MOST_SPOKEN]))])
         await self._ask(lambda ref: AddTerm(ref=ref, written=term.written, spoken=term.spoken))
-        self._app.tell(f"“{term.written}” is in this case's vocabulary.", palette.GOOD)
+        self._app.show_notice(f"“{term.written}” is in this case's vocabulary.", palette.GOOD)
 
     async def _export(self, name: str) -> None:
         path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's own raises on an unknown user.)
@@ -150,14 +158,14 @@ class Actions:
 
     async def _write(self, path: Path, overwrite: bool) -> None:
         app = self._app
-        if not app.situation.failure:
-            await app.clerk.save()
-        if self._page.replica.owed():
+        if not app.status.failure:
+            await app.sync.save()
+        if self._buffer.replica.pending():
             raise ScribeError(
                 "Nothing was exported, since your last typing is not saved. Quit to get a copy."
             )
-        await asyncio.to_thread(export_to, app.client.ready, self._page.text, path, overwrite)
-        app.tell(f"Exported to {path}", palette.GOOD)
+        await asyncio.to_thread(export_to, app.client.ready, self._buffer.text, path, overwrite)
+        app.show_notice(f"Exported to {path}", palette.GOOD)
 
 
 async def _outcome(task: asyncio.Task[None]) -> None:

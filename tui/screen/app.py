@@ -15,7 +15,7 @@ from dictation.audio.sources import Source
 from dictation.protocol import events as wire
 from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
-from server.client.audio_feed import Feed
+from server.client.audio_feed import AudioFeed
 from server.client.client import Client
 from server.protocol.messages import Stop
 from tui.screen import palette
@@ -63,16 +63,16 @@ class DictationApp(App[None]):
         self.theme = palette.THEME.name
         self.client, self._setup = client, setup
         self.language = written_language(client.ready.language, client.ready.mode)
-        self.page = Buffer()
-        self.clerk = EditSync(client, self.page)
-        self.feed = Feed(setup.source, client, self.show_situation, setup.paused)
-        self.situation = ScreenStatus(self.feed, setup.keys, setup.note)
-        self.transcript = Transcript(self.page, self.language)
+        self.buffer = Buffer()
+        self.sync = EditSync(client, self.buffer)
+        self.feed = AudioFeed(setup.source, client, self.show_status, setup.paused)
+        self.status = ScreenStatus(self.feed, setup.keys, setup.note)
+        self.transcript = Transcript(self.buffer, self.language)
         self.teleprompter = Teleprompter(setup.script) if setup.script else None
         self.scoreboard = Scoreboard(bool(setup.script), setup.keys["reviewed"])
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
-        self._editor = Editor(self.page, self.transcript)
-        self._errands = Actions(self)
+        self._editor = Editor(self.buffer, self.transcript)
+        self._actions = Actions(self)
         self._pedal = Pedal()
         self._disk = ExitStack()
         self._notice_timer: Timer | None = None
@@ -90,26 +90,26 @@ class DictationApp(App[None]):
         yield KeyBar(self._setup.keys)
 
     def on_mount(self) -> None:
-        self.show_situation()
+        self.show_status()
         self._feeding = self.run_worker(self.feed.run())
         self.run_worker(self._listen())
-        self.run_worker(self.clerk.run(self.show_situation))
+        self.run_worker(self.sync.run(self.show_status))
         if self._setup.remote:
             self.run_worker(self._serve_remote(self._setup.remote))
 
     async def _listen(self) -> None:
         try:
             async for event in self.client.events():
-                self.take(event)
+                self.handle(event)
         except ScribeError as error:
-            self.situation.failure, self.situation.notice = str(error), None
+            self.status.failure, self.status.notice = str(error), None
             self.feed.end()
-        if self.situation.finishing:
+        if self.status.finishing:
             self.exit()
 
-    def take(self, event: wire.Event) -> None:
-        self.clerk.take(event)
-        situation = self.situation
+    def handle(self, event: wire.Event) -> None:
+        self.sync.handle(event)
+        status = self.status
         match event:
             case wire.Partial() | wire.Final() | wire.Edit() | wire.Reviewed():
                 self.transcript.redraw()
@@ -120,42 +120,44 @@ class DictationApp(App[None]):
                 self.scoreboard.show(event, event.critical)
             case wire.Corrections():
                 rates = ", ".join(f"{category} {rate:.1%}" for category, rate in event.rates.items())
-                self.tell(f"{event.label}: {rates}.")
+                self.show_notice(f"{event.label}: {rates}.")
             case wire.Status():
-                situation.status = event
+                status.status = event
             case wire.Suggestion():
-                situation.suggestions.append(event)
+                status.suggestions.append(event)
             case wire.Notice(message, None):
-                self.tell(message, palette.WARNING)
+                self.show_notice(message, palette.WARNING)
             case wire.Paused(message):
-                situation.disk_full = message
+                status.disk_full = message
                 self._disk.enter_context(self.feed.held())
             case wire.Resumed():
-                situation.disk_full = ""
+                status.disk_full = ""
                 self._disk.close()
-                self.run_worker(self.clerk.save())
-        self.show_situation()
+                self.run_worker(self.sync.save())
+        self.show_status()
 
-    def show_situation(self) -> None:
-        situation = self.situation
-        situation.connected = self.client.connected
+    def show_status(self) -> None:
+        status = self.status
+        status.connected = self.client.connected
         if self._overruns != self.feed.overruns:
             self._overruns = self.feed.overruns
-            self.tell(_OVERRUN, palette.WARNING)
-        state = situation.state()
-        self._state_bar.show(Gauges(state, self.feed.level, situation.status))
-        self._message_bar.show(situation.message(self.clerk.refusal))
+            self.show_notice(_OVERRUN, palette.WARNING)
+        state = status.state()
+        self._state_bar.show(Gauges(state, self.feed.level, status.status))
+        self._message_bar.show(status.message(self.sync.refusal))
         alarmed, self._alarmed = self._alarmed, state[1] == palette.BAD
         if self._alarmed and not alarmed:
             self.bell()  # The operator may be looking at the witness, or at another window.
 
-    def tell(self, message: str, style: str = "") -> None:
+    def show_notice(self, message: str, style: str = "") -> None:
         """Show a message for a while. An empty one clears it."""
         if self._notice_timer:
             self._notice_timer.stop()
-        self.situation.notice = (message, style) if message else None
-        self._notice_timer = self.set_timer(_NOTICE_SECONDS, lambda: self.tell("")) if message else None
-        self.show_situation()
+        self.status.notice = (message, style) if message else None
+        self._notice_timer = (
+            self.set_timer(_NOTICE_SECONDS, lambda: self.show_notice("")) if message else None
+        )
+        self.show_status()
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are taken here, in order. Through bindings, an undo could overtake the typing before it."""
@@ -170,13 +172,13 @@ class DictationApp(App[None]):
         await super().on_event(event)
 
     def _edit(self, event: events.Key | events.Paste) -> None:
-        writable = not (self.situation.failure or self.situation.finishing)
+        writable = not (self.status.failure or self.status.finishing)
         moved = isinstance(event, events.Key) and self._editor.move(event.key)
-        self.clerk.note_key(typed=not moved and writable and self._editor.write(event))
+        self.sync.note_key(typed=not moved and writable and self._editor.write(event))
         self.transcript.show_cursor()
 
     async def _act(self, action: str, now: float) -> None:
-        if self.situation.failure and action not in _WITHOUT_SERVER:
+        if self.status.failure and action not in _WITHOUT_SERVER:
             return
         match action:
             case "pause":
@@ -184,33 +186,33 @@ class DictationApp(App[None]):
                     self.toggle()
             case "help":
                 await self.push_screen(Help(self._setup.keys))
-            case "quit" if self.situation.failure:
+            case "quit" if self.status.failure:
                 self.exit()
             case "quit":
                 self.run_worker(self._finish())
             case "interrupt":
                 self.feed.end()
-                if not self.situation.failure:
+                if not self.status.failure:
                     # Not cancelled at the limit, or the same typing would be sent a second time.
-                    await asyncio.wait([asyncio.create_task(self.clerk.save())], timeout=_LAST_SAVE_SECONDS)
+                    await asyncio.wait([asyncio.create_task(self.sync.save())], timeout=_LAST_SAVE_SECONDS)
                 self.interrupted = True
                 self.exit()
-            case _ if not self.situation.finishing:
-                await self._errands.run(action)
+            case _ if not self.status.finishing:
+                await self._actions.run(action)
 
     def toggle(self) -> None:
         self.feed.set_paused(not self.feed.paused)
-        self.tell("")
+        self.show_notice("")
 
     async def _finish(self) -> None:
-        if not self.situation.finishing:
-            self.situation.finishing = True
+        if not self.status.finishing:
+            self.status.finishing = True
             if not self.client.connected:
                 self.client.give_up()
             self.feed.end()
-            self.tell("")
+            self.show_notice("")
             await self._feeding.wait()
-            await self.clerk.save()
+            await self.sync.save()
             await self.client.send(Stop())
 
     async def _serve_remote(self, listener: socket.socket) -> None:
@@ -218,7 +220,7 @@ class DictationApp(App[None]):
             with closing(writer), suppress(ConnectionError):
                 if await reader.read(len(REQUEST)) == REQUEST:
                     self.toggle()
-                    writer.write(self.situation.state()[0][2:].capitalize().encode())
+                    writer.write(self.status.state()[0][2:].capitalize().encode())
 
         with closing(await asyncio.start_unix_server(answer, sock=listener)):
             await asyncio.Future()

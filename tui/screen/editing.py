@@ -25,25 +25,25 @@ _FARTHEST = 10_000
 
 
 class Editor:
-    def __init__(self, page: Buffer, view: Transcript) -> None:
-        self._page = page
+    def __init__(self, buffer: Buffer, view: Transcript) -> None:
+        self._buffer = buffer
         self._view = view
         self._column: tuple[int, int] | None = None
         """The column that Up and Down keep to, while the cursor stays where they left it."""
 
     def move(self, key: str) -> bool:
-        page, plain = self._page, key.replace("shift+", "")
+        buffer, plain = self._buffer, key.replace("shift+", "")
         target = self._target(plain)
         if target is None:
             return False
-        if key == plain and page.cursor != page.anchor and key in ("left", "right"):
-            target = page.selection[key == "right"]
-        page.move_to(target, None if key == plain else page.anchor)
+        if key == plain and buffer.cursor != buffer.anchor and key in ("left", "right"):
+            target = buffer.selection[key == "right"]
+        buffer.move_to(target, None if key == plain else buffer.anchor)
         return True
 
     def write(self, event: events.Key | events.Paste) -> bool:
         """Whether it was something that types or erases."""
-        start, end = self._page.selection
+        start, end = self._buffer.selection
         if isinstance(event, events.Paste):
             text = event.text
         elif event.key in _ERASING:
@@ -56,11 +56,11 @@ class Editor:
             text = event.character or ""
         else:
             return False
-        self._page.type(start, end, text, time.monotonic())
+        self._buffer.type(start, end, text, time.monotonic())
         return True
 
     def _target(self, key: str) -> int | None:
-        text, cursor, view = self._page.text, self._page.cursor, self._view
+        text, cursor, view = self._buffer.text, self._buffer.cursor, self._view
         leap = max(1, view.size.height - 1)
         match key:
             case "left":
@@ -82,7 +82,7 @@ class Editor:
         return None
 
     def _lines_away(self, count: int) -> int:
-        text, cursor = self._page.text, self._page.cursor
+        text, cursor = self._buffer.text, self._buffer.cursor
         if self._column and self._column[0] == cursor:
             column = self._column[1]
         else:

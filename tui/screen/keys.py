@@ -33,7 +33,7 @@ INTERRUPT = "ctrl+c"
 _SPELLING = regex.compile(r"(?:(ctrl|control|alt|shift)\s*[-+ ]\s*)*(.+)")
 _NAMES = {"esc": "escape", "return": "enter", "ins": "insert", "pgup": "pageup", "pgdn": "pagedown"}
 # Terminals send these as Backspace, Tab and Enter.
-_UNTELLABLE = {"ctrl+h", "ctrl+i", "ctrl+m"}
+_AMBIGUOUS = {"ctrl+h", "ctrl+i", "ctrl+m"}
 _REPEAT_SECONDS, _FIRST_REPEAT_SECONDS = 0.07, 1.0
 
 
@@ -42,12 +42,14 @@ class Keymap:
         self._keys = {name: action.key for name, action in ACTIONS.items()}
         for name, key in (changes or {}).items():
             if name.lower() not in ACTIONS:
-                raise _mistake(f"there is no action {name!r}. Use one of: {', '.join(ACTIONS)}")
+                raise _settings_error(f"there is no action {name!r}. Use one of: {', '.join(ACTIONS)}")
             self._keys[name.lower()] = _key_named(key)
         self.actions = {INTERRUPT: "interrupt"}
         for name, key in self._keys.items():
             if self.actions.setdefault(key, name) != name:
-                raise _mistake(f"{key} is both {self.actions[key]} and {name}. Give one of them another key")
+                raise _settings_error(
+                    f"{key} is both {self.actions[key]} and {name}. Give one of them another key"
+                )
 
     def __getitem__(self, action: str) -> str:
         """The key as it is shown: Ctrl+Q."""
@@ -63,12 +65,12 @@ def _key_named(spelling: str) -> str:
             name = next(iter(Binding.make_bindings([(name, "")]))).key if name != "," else "comma"
         name = _NAMES.get(name, name)
         key = "+".join([*modifiers, name])
-        if (name in list(Keys) or key_to_character(name)) and key not in _UNTELLABLE:
+        if (name in list(Keys) or key_to_character(name)) and key not in _AMBIGUOUS:
             return key
-    raise _mistake(f'{spelling!r} is no key that a terminal sends. Write it like "f9" or "ctrl+p"')
+    raise _settings_error(f'{spelling!r} is no key that a terminal sends. Write it like "f9" or "ctrl+p"')
 
 
-def _mistake(cause: str) -> ScribeError:
+def _settings_error(cause: str) -> ScribeError:
     return ScribeError(f"Under [keys] in settings.toml, {cause}.")
 
 

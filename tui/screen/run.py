@@ -15,11 +15,11 @@ from server.client.client import open_dictation
 from server.client.downloads import keep_text
 from server.protocol.messages import Start
 from tui.options.dictation import server_at
-from tui.output.alignment import printable
+from tui.output.console import printable
 from tui.output.events import PlainPrinter, stream, summary
 from tui.screen.app import DictationApp, Setup
 from tui.screen.keys import Keymap
-from tui.toggle import remote_socket
+from tui.toggle import toggle_socket
 
 _PATIENCE_SECONDS = 600
 
@@ -36,11 +36,11 @@ def run_dictation(start: Start, setup: Setup, server: str | None, model: str | N
             stream(url, start, setup.source, PlainPrinter())
         return
     keys = Keymap(load_settings().keys)
-    with remote_socket() as remote, server_at(server, start.language, model) as url:
+    with toggle_socket() as remote, server_at(server, start.language, model) as url:
         setup = replace(setup, script=start.script, keys=keys, remote=remote)
         app = asyncio.run(_on_screen(url, start, setup, server))
-        if app.situation.failure:
-            raise ScribeError(printable(app.situation.failure))
+        if app.status.failure:
+            raise ScribeError(printable(app.status.failure))
         if app.interrupted:
             raise KeyboardInterrupt
     if app.return_code:
@@ -51,17 +51,17 @@ async def _on_screen(url: str, start: Start, setup: Setup, server: str | None) -
     async with open_dictation(url, start, _PATIENCE_SECONDS) as client:
         app = DictationApp(client, setup)
         try:
-            with _terminal_to_ourselves():
+            with _stderr_deferred():
                 await app.run_async()
         finally:
             _report(app, server)
-    if client.rescued and not app.situation.failure:
+    if client.rescued and not app.status.failure:
         print(printable(client.rescued), flush=True)
     return app
 
 
 def _report(app: DictationApp, server: str | None) -> None:
-    ready, score, text = app.client.ready, app.scoreboard.score, app.page.text
+    ready, score, text = app.client.ready, app.scoreboard.score, app.buffer.text
     try:  # First, since the terminal may be gone.
         place = f"The text is in {keep_text(ready, text)}"
     except OSError as error:
@@ -73,7 +73,7 @@ def _report(app: DictationApp, server: str | None) -> None:
 
 
 @contextmanager
-def _terminal_to_ourselves() -> Iterator[None]:
+def _stderr_deferred() -> Iterator[None]:
     """ALSA writes its complaints to standard error, where Textual draws. So draw on standard output.
 
     Python's own messages are printed afterwards.

@@ -8,7 +8,7 @@ from typing import Any, Iterator
 
 from com.sun.star.uno import Exception as OfficeError
 
-from .composing import Composing
+from .ime import ImeWatcher
 from .pieces import Range, cursor_at, same_place
 
 # After the print preview Writer puts the cursor back where it was, which would be before any new text.
@@ -19,7 +19,7 @@ class Document:
     def __init__(self, model: Any) -> None:
         self.model = model
         self.title: str = model.getTitle()
-        self.composing = Composing(model)
+        self.ime = ImeWatcher(model)
         self._last_step = ""
         self._controller, self._ready_at = model.getCurrentController(), 0.0
 
@@ -79,7 +79,7 @@ class Document:
                 yield
         finally:
             undo.leaveUndoContext()
-            self.composing.look()
+            self.ime.check()
 
     @contextmanager
     def _selection_kept(self) -> Iterator[None]:

@@ -36,14 +36,14 @@ class Ledger:
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
         self.length = 0
-        self._aged = 0
+        self._merged = 0
 
     def splice(self, index: int, count: int, pieces: list[Piece]) -> None:
         self.length += _size(pieces) - _size(self.pieces[index : index + count])
         self.pieces[index : index + count] = pieces
 
     def forget_places(self) -> None:
-        self.pieces = [Piece(piece.said, lost=True) for piece in self.pieces]
+        self.pieces = [Piece(piece.source, lost=True) for piece in self.pieces]
 
     def before(self, index: int) -> Piece | None:
         """The last piece before this index that was written."""
@@ -61,20 +61,20 @@ class Ledger:
         self.pieces[first:stop] = [part for piece in self.pieces[first:stop] for part in piece.split()]
         first, stop, offset = self._around(start, end)
         old = self.pieces[first:stop]
-        said = "".join(piece.said for piece in old)
-        new = tokens(said[: start - offset] + text + said[end - offset :])
-        while old and new and old[0].said == new[0] and offset + len(new[0]) <= start:
+        source = "".join(piece.source for piece in old)
+        new = tokens(source[: start - offset] + text + source[end - offset :])
+        while old and new and old[0].source == new[0] and offset + len(new[0]) <= start:
             first, offset = first + 1, offset + len(new[0])
             del old[0], new[0]
         reach = offset + _size(old)
-        while old and new and old[-1].said == new[-1] and reach - len(new[-1]) >= end:
+        while old and new and old[-1].source == new[-1] and reach - len(new[-1]) >= end:
             reach -= len(new[-1])
             del old[-1], new[-1]
         cut = []
         for piece in old:
-            if offset < start or offset + len(piece.said) > end:
+            if offset < start or offset + len(piece.source) > end:
                 cut.append(piece)
-            offset += len(piece.said)
+            offset += len(piece.source)
         return Rewrite(first, old, new, cut)
 
     def _around(self, start: int, end: int) -> tuple[int, int, int]:
@@ -86,29 +86,35 @@ class Ledger:
             if offset > end and self._starts_word(first):
                 stop = first
             first -= 1
-            offset -= len(pieces[first].said)
+            offset -= len(pieces[first].source)
         return first, stop, offset
 
     def _starts_word(self, index: int) -> bool:
         pieces = self.pieces
-        return index == len(pieces) or pieces[index].said[0].isspace() or pieces[index - 1].said[-1].isspace()
+        return (
+            index == len(pieces)
+            or pieces[index].source[0].isspace()
+            or pieces[index - 1].source[-1].isspace()
+        )
 
-    def age(self) -> None:
+    def merge_old_pieces(self) -> None:
         """Join some of the older pieces, where they stand together and unchanged."""
-        if len(self.pieces) - self._aged < _RECENT + _RUN:
+        if len(self.pieces) - self._merged < _RECENT + _RUN:
             return
         run: list[Piece] = []
-        for piece in self.pieces[self._aged : self._aged + _RUN]:
-            is_plain = piece.said == piece.shown and "\n" not in piece.said and len(tokens(piece.said)) == 1
+        for piece in self.pieces[self._merged : self._merged + _RUN]:
+            is_plain = (
+                piece.source == piece.shown and "\n" not in piece.source and len(tokens(piece.source)) == 1
+            )
             if not (is_plain and piece.select() and (not run or run[-1].touches(piece))):
                 break
             run.append(piece)
         if len(run) > 1:
-            place, said = cursor_at(run[0].select()), "".join(piece.said for piece in run)
+            place, source = cursor_at(run[0].select()), "".join(piece.source for piece in run)
             place.gotoRange(run[-1].end(), True)
-            self.splice(self._aged, len(run), [Piece(said, said, place)])
-        self._aged += 1
+            self.splice(self._merged, len(run), [Piece(source, source, place)])
+        self._merged += 1
 
 
 def _size(pieces: list[Piece]) -> int:
-    return sum(len(piece.said) for piece in pieces)
+    return sum(len(piece.source) for piece in pieces)

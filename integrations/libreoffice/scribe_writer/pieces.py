@@ -20,7 +20,7 @@ MARKS = '.,;:?!।॥"”’)]/-'
 _MARK = f"[{re.escape(MARKS)}]"
 # It tells only spaces and marks from the rest, so `re` cannot part a letter from its vowel sign.
 _TOKEN = re.compile(rf"[^\S\n]*\n\s*|[^\S\n]*\S*[^\s{re.escape(MARKS)}]|[^\S\n]*{_MARK}|\s+")
-_GLANCE = 8
+_PEEK_LENGTH = 8
 
 
 def tokens(text: str) -> list[str]:
@@ -63,12 +63,12 @@ def text_after(place: Range) -> str:
     """The next few characters of the paragraph."""
     cursor = cursor_at(place)
     cursor.gotoEndOfParagraph(True)
-    return str(cursor.getString())[:_GLANCE]
+    return str(cursor.getString())[:_PEEK_LENGTH]
 
 
 @dataclass(eq=False)
 class Piece:
-    said: str
+    source: str
     """As the server has it."""
     shown: str = ""
     """As it was written, which differs in spaces and breaks. Empty if it was left out."""
@@ -101,13 +101,13 @@ class Piece:
 
     def split(self) -> list[Piece]:
         """A run of words, as single ones."""
-        parts = tokens(self.said)
+        parts = tokens(self.source)
         if len(parts) < 2:
             return [self]
         if not (whole := self.select()):
             return [Piece(part, lost=True) for part in parts]
         pieces, start = [], whole.getStart()
-        first = self.shown[: len(self.shown) - len(self.said) + len(parts[0])]
+        first = self.shown[: len(self.shown) - len(self.source) + len(parts[0])]
         for index, part in enumerate(parts):
             shown = part if index else first
             cursor = cursor_at(start)

@@ -10,7 +10,7 @@ import unohelper
 from com.sun.star.document import XDocumentEventListener
 
 from .document import Document
-from .lettering import Lettering
+from .languages import LanguageTagger
 from .shortcut import Shortcut
 from .typist import Typist
 from .windows import Bar, Windows
@@ -19,7 +19,7 @@ Message = Dict[str, Any]
 
 _TYPING_REST_SECONDS = 1
 _LONGEST_SAVE_SECONDS = 120
-_LONGEST_TURN_SECONDS = 0.2
+_LONGEST_CALLBACK_SECONDS = 0.2
 _SAVES = ("OnSave", "OnSaveAs", "OnCopyTo")
 
 
@@ -38,8 +38,8 @@ class _Saves(unohelper.Base, XDocumentEventListener):
 
 
 class Session:
-    def __init__(self, context: Any, begin: Message, tell: Callable[[str, str], None]) -> None:
-        self._tell = tell
+    def __init__(self, context: Any, begin: Message, reply: Callable[[str, str], None]) -> None:
+        self._reply = reply
         self._follows: bool = begin["follows"]
         self._shortcut = Shortcut(context, begin["key"], self._pressed)
         self._windows = Windows(context, self._shortcut)
@@ -52,17 +52,17 @@ class Session:
         self._saves = _Saves()
         self._events = context.getByName("/singletons/com.sun.star.frame.theGlobalEventBroadcaster")
         self._events.addDocumentEventListener(self._saves)
-        tell("begun", f"{self._shortcut.name} starts and pauses dictation into {self._latest.title}.")
+        reply("begun", f"{self._shortcut.name} starts and pauses dictation into {self._latest.title}.")
 
     @property
     def _latest(self) -> Document:
         return self._documents[max(self._documents)]
 
-    def take(self, message: Message) -> None:
+    def handle(self, message: Message) -> None:
         if message["type"] == "state":
             self._state = message
         elif message["type"] == "languages":
-            self._typist.lettering = Lettering(message)
+            self._typist.tagger = LanguageTagger(message)
         elif message["type"] == "end" and message["at_once"]:
             self._waiting = deque([message])
         else:
@@ -79,13 +79,13 @@ class Session:
             self._missed = self._latest
             if self._state["on"]:
                 self._state["on"] = False
-            self._tell("pause", f"The document was closed. Press {self._shortcut.name} in another to go on.")
+            self._reply("pause", f"The document was closed. Press {self._shortcut.name} in another to go on.")
         if self._windows.has(self._latest.model):
-            self._latest.composing.look()
+            self._latest.ime.check()
         obstacle = self._write()
         if self._waiting and self._waiting[0]["type"] == "end":
             self.close(self._waiting[0]["failure"])
-            self._tell("ended", "")
+            self._reply("ended", "")
             return False
         self._show(obstacle)
         return True
@@ -93,28 +93,25 @@ class Session:
     def close(self, failure: str = "") -> None:
         self._events.removeDocumentEventListener(self._saves)
         for document in self._documents.values():
-            document.composing.close()
+            document.ime.close()
         self._windows.release(self._latest.model, failure)
 
     def _write(self) -> str:
         """Returns why the text has to wait, if it has to."""
-        until = time.monotonic() + _LONGEST_TURN_SECONDS
+        until = time.monotonic() + _LONGEST_CALLBACK_SECONDS
         while self._waiting and self._waiting[0]["type"] != "end" and time.monotonic() < until:
             if self._waiting[0]["type"] == "echo":
-                self._tell(self._waiting.popleft()["type"], "")
+                self._reply(self._waiting.popleft()["type"], "")
                 continue
             document = self._document_for(self._waiting[0]["step"]["take"])
             if self._follows and not self._state["on"]:
                 return "Text is waiting."
-            if (
-                time.monotonic() - max(self._shortcut.typed_at, document.composing.seen_at)
-                < _TYPING_REST_SECONDS
-            ):
+            if time.monotonic() - max(self._shortcut.typed_at, document.ime.seen_at) < _TYPING_REST_SECONDS:
                 return "Dictated text waits until you finish typing."
             if obstacle := self._obstacle(document):
                 return f"Dictated text is waiting: {obstacle}."
-            if warning := self._typist.take(self._waiting.popleft(), document):
-                self._tell("notice", warning)
+            if warning := self._typist.handle(self._waiting.popleft(), document):
+                self._reply("notice", warning)
         return ""
 
     def _obstacle(self, document: Document) -> str:
@@ -129,11 +126,11 @@ class Session:
         was_on = self._state["on"]
         if not was_on and model != self._latest.model:
             if replaced := self._documents.get(self._state["take"]):
-                replaced.composing.close()
+                replaced.ime.close()
             self._documents[self._state["take"]] = Document(model)
         if was_on is not None:
             self._state["on"] = not was_on
-            self._tell("pause" if was_on else "go", "")
+            self._reply("pause" if was_on else "go", "")
 
     def _show(self, obstacle: str) -> None:
         state, key, target = self._state, self._shortcut.name, self._latest

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from .document import Document
+from .languages import LanguageTagger
 from .ledger import Ledger, Rewrite, in_runs
-from .lettering import Lettering
 from .pieces import MARKS, Piece, Range, cursor_at, insert, is_letter, text_after, text_before, tokens
 
 _OPENERS = "([“‘"
@@ -15,7 +15,7 @@ _QUOTED = 40
 
 
 class Typist:
-    lettering: Lettering
+    tagger: LanguageTagger
     _document: Document
 
     def __init__(self, follows: bool) -> None:
@@ -23,10 +23,10 @@ class Typist:
         self._ledger = Ledger()
         self._model: Any = None
         self._utterance: int | None = None
-        self._beyond = ""
+        self._text_after = ""
         """What came after the dictated text when it was last written."""
 
-    def take(self, message: dict[str, Any], document: Document) -> str:
+    def handle(self, message: dict[str, Any], document: Document) -> str:
         """Returns a warning for the user, if there is one."""
         if document.model != self._model:
             self._ledger.forget_places()
@@ -44,7 +44,7 @@ class Typist:
                 self._append(text, goes_on=True)
             else:
                 warning = self._edit(ledger.rewrite(message["start"], message["end"], text), message["cause"])
-        ledger.age()
+        ledger.merge_old_pieces()
         return warning
 
     def _append(self, text: str, goes_on: bool) -> None:
@@ -52,7 +52,7 @@ class Typist:
         ledger, parts = self._ledger, in_runs(tokens(text))
         index, last = len(ledger.pieces), ledger.before(len(ledger.pieces))
         is_there = bool(last and last.now)
-        is_free = bool(last and is_there and text_after(last.end()) in ("", self._beyond))
+        is_free = bool(last and is_there and text_after(last.end()) in ("", self._text_after))
         if not parts:
             return
         if last and is_free and (goes_on or self._follows or parts[0] in MARKS):
@@ -66,9 +66,9 @@ class Typist:
             place.gotoEndOfParagraph(False)
         else:
             place = self._document.cursor()
-        if last and is_there and self._is_mark_owed(last, place):
+        if last and is_there and self._is_mark_missing(last, place):
             index -= 1
-            parts.insert(0, ledger.pieces[index].said)
+            parts.insert(0, ledger.pieces[index].source)
         if is_letter(text_after(place)[:1]):
             space = place.getEnd()
             space.setString(" ")
@@ -76,10 +76,10 @@ class Typist:
         ledger.splice(index, 1, self._write(index, parts, place, place))
         self._note_end()
 
-    def _is_mark_owed(self, last: Piece, place: Range) -> bool:
+    def _is_mark_missing(self, last: Piece, place: Range) -> bool:
         """Whether the user has finished a dictated sentence by hand, but for the mark that was left out."""
         mark, before = self._ledger.pieces[-1], text_before(place)
-        if mark.shown or mark.lost or mark.said not in MARKS:
+        if mark.shown or mark.lost or mark.source not in MARKS:
             return False
         return is_letter(before[-1:]) and before.startswith(text_before(last.end()) or "\n")
 
@@ -144,9 +144,9 @@ class Typist:
         before, previous = text_before(start)[-1:], self._ledger.before(index)
         is_joined = bool(previous and previous.now and text_before(previous.end()) == text_before(start))
         pieces: list[Piece] = []
-        for said in parts:
-            shown = said.translate(_CONTROLS)
-            if "\n" in said:
+        for source in parts:
+            shown = source.translate(_CONTROLS)
+            if "\n" in source:
                 shown = "\n"
             elif before in ("", "\n"):
                 shown = shown.lstrip(" ")
@@ -156,16 +156,16 @@ class Typist:
                 elif is_letter(shown[0]):
                     shown = " " + shown
             if shown:
-                place = insert(place.getEnd(), "\r" if said.count("\n") > 1 else shown)
+                place = insert(place.getEnd(), "\r" if source.count("\n") > 1 else shown)
                 before = shown[-1]
-            pieces.append(Piece(said, shown, place if shown else None))
-        self.lettering.apply([piece for piece in pieces if piece.shown.strip()])
+            pieces.append(Piece(source, shown, place if shown else None))
+        self.tagger.apply([piece for piece in pieces if piece.shown.strip()])
         return pieces
 
     def _note_end(self) -> None:
         last = self._ledger.before(len(self._ledger.pieces))
         if last and last.now and self._ledger.pieces[-1].shown:
-            self._beyond = text_after(last.end())
+            self._text_after = text_after(last.end())
 
 
 def _is_untouched(before: Piece | None, piece: Piece | None, after: Piece | None) -> bool:

@@ -8,7 +8,7 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /** A screen reader would read out even a text that is set to what it was. */
-export function say(id, text) {
+export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 

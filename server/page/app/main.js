@@ -1,7 +1,7 @@
 // The first view: a new dictation, or one from the list.
 import { Dictation, Microphone, Server } from "../client/index.js";
-import { Desk } from "./view.js";
-import { byId, duration, element, labelOf, say } from "./dom.js";
+import { DictationView } from "./view.js";
+import { byId, duration, element, labelOf, setText } from "./dom.js";
 import { storedToken, storeToken, takeTokenFromAddress } from "./session.js";
 
 storeToken(takeTokenFromAddress() ?? storedToken());
@@ -13,23 +13,23 @@ async function attempt(job) {
   try {
     await job();
   } catch (error) {
-    say("lobby-alert", error.message);
+    setText("home-alert", error.message);
     scrollTo(0, 0);
   }
 }
 
-async function openDesk(start) {
+async function openDictation(start) {
   if (busy) return;
   busy = true;
-  say("lobby-alert", "");
-  say("opening", "Opening. A language's first dictation waits for its model.");
+  setText("home-alert", "");
+  setText("opening", "Opening. A language's first dictation waits for its model.");
   const script = (!start.follow && byId("script").value.toWellFormed().trim()) || null;
   const dictation = new Dictation(ownServer, { ...start, script, sample_rate: ownMicrophone.sampleRate });
   await attempt(async () => {
     await dictation.open();
-    new Desk({ server: ownServer, dictation, microphone: ownMicrophone, script });
+    new DictationView({ server: ownServer, dictation, microphone: ownMicrophone, script });
   });
-  say("opening", "");
+  setText("opening", "");
   busy = false;
 }
 
@@ -44,7 +44,7 @@ function storedItem({ id, name, created, language, seconds, live }) {
   const when = new Date(created).toLocaleString("en-IN", { dateStyle: "medium", timeStyle: "short" });
   const facts = [when, labelOf("language", language), live ? "live now" : duration(seconds)].join(" · ");
   const button = (label, start) =>
-    element("button", { ariaLabel: `${label} ${title}`, onclick: () => openDesk(start) }, label);
+    element("button", { ariaLabel: `${label} ${title}`, onclick: () => openDictation(start) }, label);
   return element(
     "li",
     {},
@@ -63,13 +63,13 @@ byId("new").addEventListener("submit", (event) => {
     .filter(Boolean);
   const fields = Object.fromEntries(["name", "heading", "language", "mode"].map((id) => [id, typed(id)]));
   history.replaceState(null, "", `?${new URLSearchParams({ language: fields.language, mode: fields.mode })}`);
-  openDesk({ ...fields, terms: names.map((written) => ({ written })) });
+  openDictation({ ...fields, terms: names.map((written) => ({ written })) });
 });
 
 byId("script-file").addEventListener("change", ({ target }) => {
   const [file] = target.files;
   if (!file) return;
-  say("lobby-alert", "");
+  setText("home-alert", "");
   byId("script").value = "";
   byId("start").disabled = true;
   attempt(async () => (byId("script").value = await ownServer.readScript(file))).then(() => {
@@ -89,6 +89,6 @@ for (const [id, value] of new URL(location).searchParams) {
   if (labelOf(id, value) === value && /^[a-z]{2,3}$/.test(value)) byId(id).add(new Option(value, value));
   byId(id).value = value;
 }
-say("lobby-alert", Microphone.barred);
+setText("home-alert", Microphone.unavailable);
 byId("name").focus();
 attempt(listStored);

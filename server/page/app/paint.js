@@ -21,10 +21,10 @@ export function paint(container, text, spans) {
       start: Math.max(0, span.start - start),
       end: span.end - start,
     }));
-    const recipe = line + JSON.stringify(own);
+    const signature = line + JSON.stringify(own);
     block ??= container.appendChild(element("div", { className: "line" }));
-    if (paintedAs.get(block) !== recipe) block.replaceChildren(piecesOf(line, own));
-    paintedAs.set(block, recipe);
+    if (paintedAs.get(block) !== signature) block.replaceChildren(piecesOf(line, own));
+    paintedAs.set(block, signature);
     block = block.nextSibling;
     start = end + 1;
   }

@@ -2,7 +2,7 @@ import { offsetsIn } from "../client/text.js";
 import { byId, eachFrame } from "./dom.js";
 import { paint } from "./paint.js";
 
-const ASIDES = { skipped: "» skipped", repeated: "« repeated", off_script: "~ off script" };
+const UNSCORED_LABELS = { skipped: "» skipped", repeated: "« repeated", off_script: "~ off script" };
 const LONGEST_NOTE = 80;
 
 /** The script, following the reader. After each error stand its category's letter and what was heard. */
@@ -33,7 +33,7 @@ export function showPrompter(dictation, script) {
 
 function spanOf({ start, end, category, kind, heard }, units) {
   const span = { start: units(start), end: units(end) };
-  if (!category) return { ...span, style: kind, note: { text: ASIDES[kind] ?? kind, style: "note aside" } };
+  if (!category) return { ...span, style: kind, note: { text: UNSCORED_LABELS[kind] ?? kind, style: "note aside" } };
   const instead = { deletion: "lost", insertion: `+${heard}` }[kind] ?? heard;
   const clipped = instead.length > LONGEST_NOTE ? `${instead.slice(0, LONGEST_NOTE)}…` : instead;
   const note = { text: `${category[0].toUpperCase()}\u00a0${clipped}`, style: `note ${category}` };

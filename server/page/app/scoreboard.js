@@ -1,4 +1,4 @@
-import { byId, duration, eachFrame, element, say } from "./dom.js";
+import { byId, duration, eachFrame, element, setText } from "./dom.js";
 
 const MOST_LISTED = 200;
 const NO_SCRIPT =
@@ -12,8 +12,8 @@ export function showScoreboard(dictation, scripted, language) {
   const draw = eachFrame(() => {
     const score = dictation.score ?? (scripted ? null : corrections);
     const against = scripted || dictation.score;
-    say("score-title", against ? "Against the script" : "From your corrections");
-    say("unscored", score?.tokens ? "" : against ? "The rates appear as you read." : NO_SCRIPT);
+    setText("score-title", against ? "Against the script" : "From your corrections");
+    setText("unscored", score?.tokens ? "" : against ? "The rates appear as you read." : NO_SCRIPT);
     byId("score").hidden = !score?.tokens;
     if (!score?.tokens) return;
     drawVector(score);
@@ -21,7 +21,7 @@ export function showScoreboard(dictation, scripted, language) {
     // The server tells of a critical error only once more words have borne it out.
     const settled = !against || dictation.state === "done";
     const scope = against ? (settled ? "" : " so far") : ", last check";
-    say("critical-title", `Critical errors${scope}: ${score.critical.length}`);
+    setText("critical-title", `Critical errors${scope}: ${score.critical.length}`);
     byId("critical-title").className = score.critical.length ? "bad" : settled ? "good" : "";
     drawCritical(score.critical, language);
   });
@@ -57,15 +57,15 @@ function drawVector(score) {
     "off script": score.off_script,
   });
   const apart = asides.filter(([, count]) => count).map(([name, count]) => `${count} ${name}`);
-  say("asides", [apart.length ? `Not counted: ${apart.join(", ")}.` : "", ...score.notes].join(" ").trim());
+  setText("asides", [apart.length ? `Not counted: ${apart.join(", ")}.` : "", ...score.notes].join(" ").trim());
 }
 
 function drawCost(score) {
   const [least, most] = score.minutes_saved_range;
   const range = score.correction_seconds ? ` (${score.correction_range.map(duration).join(" to ")})` : "";
-  say("verdict", score.verdict);
+  setText("verdict", score.verdict);
   byId("verdict").className = least > 0 ? "good" : most < 0 ? "bad" : "";
-  say(
+  setText(
     "cost",
     `To correct: ${duration(score.correction_seconds)}${range}. To type: ${duration(score.typing_seconds)}.`,
   );

@@ -1,7 +1,7 @@
 // The server's answer to a request with no token. It asks again with one, and turns into the page.
 import { storedToken, storeToken, takeTokenFromAddress } from "./session.js";
 
-const door = document.getElementById("door");
+const signInForm = document.getElementById("sign-in");
 const field = document.getElementById("token");
 
 async function enter(token) {
@@ -22,18 +22,18 @@ async function enter(token) {
 function ask(refusal) {
   const unanswered = refusal instanceof TypeError && "The server does not answer. Check that it runs.";
   document.getElementById("refusal").textContent = unanswered || refusal.message;
-  door.hidden = false;
+  signInForm.hidden = false;
   field.focus();
 }
 
-door.addEventListener("submit", (event) => {
+signInForm.addEventListener("submit", (event) => {
   event.preventDefault();
   enter(field.value.trim()).catch(ask);
 });
 
 const spent = new URL(location).searchParams.has("ticket");
 const inAddress = takeTokenFromAddress();
-const known = door.dataset.token || inAddress || storedToken();
+const known = signInForm.dataset.token || inAddress || storedToken();
 if (known) enter(known).catch(ask);
 else
   ask({

@@ -1,4 +1,4 @@
-import { byId, say } from "./dom.js";
+import { byId, setText } from "./dom.js";
 
 const [HOLD_KEY, LATCH_KEY] = ["F9", "F8"];
 const BUTTON_KEYS = [" ", "Enter"];
@@ -9,10 +9,10 @@ const NO_SOUND = "The microphone hears nothing. Check that it is not muted, and 
 const STALLED = "The browser gets no audio, so nothing is recorded. Check the system's sound settings.";
 
 /** The two ways to talk: holding a button or a key, and a latch. */
-export class Talk {
+export class PushToTalk {
   #microphone;
   #dictation;
-  /** Whatever keeps the microphone's gate open. */
+  /** Whatever keeps the microphone's preroll open. */
   #holders = new Set();
   #heardAt = 0;
 
@@ -30,9 +30,9 @@ export class Talk {
   }
 
   async open() {
-    say("microphone-alert", "");
+    setText("microphone-alert", "");
     await this.#microphone.open(this.#dictation).catch((error) => this.#fail(error.message));
-    setTimeout(() => this.#microphone.state === "opening" && say("microphone-alert", STALLED), SILENT_MS);
+    setTimeout(() => this.#microphone.state === "opening" && setText("microphone-alert", STALLED), SILENT_MS);
   }
 
   /** After the end of the last word. */
@@ -87,13 +87,13 @@ export class Talk {
 
   #fail(message) {
     this.#letGo();
-    say("microphone-alert", message);
+    setText("microphone-alert", message);
   }
 
   #meter(level) {
     if (this.#microphone.state === "closed") return;
     byId("level").value = Math.max(0, 1 + (20 * Math.log10(level)) / METER_DECIBELS);
     if (level > SILENT_LEVEL || this.#microphone.state !== "talking") this.#heardAt = performance.now();
-    say("microphone-alert", performance.now() - this.#heardAt > SILENT_MS ? NO_SOUND : "");
+    setText("microphone-alert", performance.now() - this.#heardAt > SILENT_MS ? NO_SOUND : "");
   }
 }

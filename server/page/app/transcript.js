@@ -1,5 +1,5 @@
 import { growthOf } from "../client/text.js";
-import { byId, eachFrame, say } from "./dom.js";
+import { byId, eachFrame, setText } from "./dom.js";
 import { paint } from "./paint.js";
 
 const DOUBTFUL = 0.5;
@@ -50,7 +50,7 @@ export function showTranscript(editor) {
     field.scrollTop = 0; // It scrolls by itself when it outgrows the copy, which sets its height.
     const corrects = editor.typing && field.selectionEnd < text.length;
     if (follows && !corrects) paper.scrollTop = paper.scrollHeight;
-    say("saving", unsaved.length ? (editor.refusal ? "Not saved" : "Saving…") : "");
+    setText("saving", unsaved.length ? (editor.refusal ? "Not saved" : "Saving…") : "");
   }
 }
 

@@ -1,8 +1,8 @@
 import { Editor, shortcutOf } from "../client/editor.js";
-import { byId, download, labelOf, say } from "./dom.js";
+import { byId, download, labelOf, setText } from "./dom.js";
 import { showPrompter } from "./prompter.js";
 import { showScoreboard } from "./scoreboard.js";
-import { Talk } from "./talk.js";
+import { PushToTalk } from "./talk.js";
 import { showTranscript } from "./transcript.js";
 
 const NOTICE_MS = 12_000;
@@ -14,7 +14,7 @@ const MICROPHONE_STATES = {
 };
 
 /** One open dictation. Leaving it loads the page afresh. */
-export class Desk {
+export class DictationView {
   #server;
   #dictation;
   #microphone;
@@ -29,21 +29,21 @@ export class Desk {
     this.#dictation = dictation;
     this.#microphone = microphone;
     this.#editor = new Editor(dictation, byId("text"));
-    this.#talk = new Talk(microphone, dictation);
+    this.#talk = new PushToTalk(microphone, dictation);
 
     const { name, id, language, mode, model } = dictation.ready;
     const written = { translate: "en", translit: `${language}-Latn` }[mode] ?? language;
     for (const each of ["sheet", "prompt"]) byId(each).lang = written;
-    say("title", name || `Dictation ${id}`);
-    say("facts", [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id].join(" · "));
+    setText("title", name || `Dictation ${id}`);
+    setText("facts", [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id].join(" · "));
     showTranscript(this.#editor);
     showScoreboard(dictation, Boolean(script), written);
     if (script) showPrompter(dictation, script);
     this.#listen();
     this.#bindControls();
 
-    byId("lobby").hidden = true;
-    byId("desk").hidden = false;
+    byId("home").hidden = true;
+    byId("dictation").hidden = false;
     this.#begin();
   }
 
@@ -66,9 +66,9 @@ export class Desk {
     dictation.on("resumed", draw);
     dictation.on("notice", ({ message, ref }) => ref || this.#notify(message));
     dictation.on("status", ({ lag, behind }) => {
-      say("lag", behind ? `${Math.round(lag)} s behind. No audio is skipped.` : "");
+      setText("lag", behind ? `${Math.round(lag)} s behind. No audio is skipped.` : "");
     });
-    dictation.on("done", () => say("lag", ""));
+    dictation.on("done", () => setText("lag", ""));
     this.#microphone.on("state", draw);
     this.#editor.on("update", draw);
     this.#editor.on("trouble", (message) => this.#notify(message));
@@ -152,9 +152,9 @@ export class Desk {
   }
 
   #notify(message) {
-    say("notice", message);
+    setText("notice", message);
     clearTimeout(this.#noticeTimer);
-    this.#noticeTimer = setTimeout(() => say("notice", ""), NOTICE_MS);
+    this.#noticeTimer = setTimeout(() => setText("notice", ""), NOTICE_MS);
   }
 
   #draw() {
@@ -175,8 +175,8 @@ export class Desk {
     for (const id of ["undo", "redo", "review"]) byId(id).disabled = !edits;
     byId("text").readOnly = !edits;
     byId("state").className = records ? "recording" : "";
-    say("state", this.#state());
-    say("trouble-text", trouble);
+    setText("state", this.#state());
+    setText("trouble-text", trouble);
     document.title = records ? "● Recording – scribe-live" : "scribe-live"; // History keeps titles, so no name.
   }
 

@@ -1,6 +1,6 @@
 import { Emitter } from "./emitter.js";
-import { Link } from "./socket.js";
-import { Outbox } from "./resend-buffer.js";
+import { DictationSocket } from "./socket.js";
+import { ResendBuffer } from "./resend-buffer.js";
 import { Unreachable } from "./server.js";
 import { applied, changeOf } from "./text.js";
 
@@ -29,10 +29,10 @@ export class Dictation extends Emitter {
 
   #server;
   #start;
-  #link = null;
-  #outbox = new Outbox();
+  #socket = null;
+  #resend = new ResendBuffer();
   #critical = new Map();
-  #orders = 0;
+  #operations = 0;
   #endings = 0;
   #stopping = false;
 
@@ -48,25 +48,25 @@ export class Dictation extends Emitter {
     return Boolean(this.#start.follow);
   }
 
-  /** Whether audio and orders are taken. */
+  /** Whether audio and operations are taken. */
   get live() {
     return (this.state === "open" || this.state === "lost") && !this.#stopping;
   }
 
   /** Whether there is audio that the server has not stored. */
   get holdsAudio() {
-    return this.#outbox.unstored > SLACK_SECONDS * this.#start.sample_rate;
+    return this.#resend.unstored > SLACK_SECONDS * this.#start.sample_rate;
   }
 
   heldAudio() {
-    return this.#outbox.wav(this.#start.sample_rate);
+    return this.#resend.wav(this.#start.sample_rate);
   }
 
   /** Connect. After "failed" or "done" it goes on from there, and with `dictate` a follower takes over. */
   async open({ dictate = false } = {}) {
-    if (this.#link) throw new Error("This dictation is open already.");
+    if (this.#socket) throw new Error("This dictation is open already.");
     if (dictate) delete this.#start.follow;
-    this.#become("opening");
+    this.#setState("opening");
     for (let tries = 1; this.state === "opening"; tries++) {
       try {
         await this.#connect({ afresh: !this.holdsAudio });
@@ -83,12 +83,12 @@ export class Dictation extends Emitter {
   /** An Int16Array of mono samples. Throws if they cannot be kept. */
   sendAudio(samples) {
     if (!this.live || this.following) throw new Error("This dictation takes no audio now.");
-    if (this.#outbox.unstored > MOST_HELD_SECONDS * this.#start.sample_rate) {
+    if (this.#resend.unstored > MOST_HELD_SECONDS * this.#start.sample_rate) {
       throw new Error(
         "15 minutes of speech are waiting for the server, so no more is recorded until it is back.",
       );
     }
-    this.#outbox.addAudio(samples);
+    this.#resend.addAudio(samples);
     this.#flush();
   }
 
@@ -97,17 +97,17 @@ export class Dictation extends Emitter {
     if (this.live && !this.following) this.#post({ type: "pause" });
   }
 
-  /** Send an order, and return the `ref` that its answer will carry. */
-  send(order) {
+  /** Send an operation, and return the `ref` that its answer will carry. */
+  send(operation) {
     if (!this.live) throw new Error(NOT_LIVE);
-    const ref = String(++this.#orders);
-    this.#post({ ...order, ref });
+    const ref = String(++this.#operations);
+    this.#post({ ...operation, ref });
     return ref;
   }
 
-  /** Send an order, and wait for its answer. A refusal is thrown. */
-  async ask(order) {
-    const ref = this.send(order);
+  /** Send an operation, and wait for its answer. A refusal is thrown. */
+  async ask(operation) {
+    const ref = this.send(operation);
     const answer = await this.#until("event", (event) => event.ref === ref);
     if (answer.type === "notice") throw new Error(answer.message);
     return answer;
@@ -133,25 +133,25 @@ export class Dictation extends Emitter {
     const start = { ...this.#start };
     if (this.ready)
       Object.assign(start, { since: this.revision }, !this.following && { resume: this.ready.id });
-    this.#link?.close();
-    const link = (this.#link = new Link(this.#server));
-    await link.start(start);
-    const ready = await link.read(OPENING_SECONDS);
+    this.#socket?.close();
+    const socket = (this.#socket = new DictationSocket(this.#server));
+    await socket.start(start);
+    const ready = await socket.read(OPENING_SECONDS);
     if (ready.type !== "ready") throw new Error("That is no scribe-live server. Check the address.");
     if (afresh) {
-      this.#outbox.restart(ready.position);
+      this.#resend.restart(ready.position);
       this.#stopping = false;
     } else if (
       !this.following &&
-      ready.position > this.#outbox.sentTo + SLACK_SECONDS * start.sample_rate
+      ready.position > this.#resend.sentTo + SLACK_SECONDS * start.sample_rate
     ) {
       throw new Error("While the connection was lost, someone else dictated into this dictation.");
     }
-    this.#outbox.rewind(ready.position);
+    this.#resend.rewind(ready.position);
     this.ready = ready;
     this.diskFull = false; // The server tells again whatever still holds.
-    this.#take({ type: "partial", text: "" });
-    this.#become("open");
+    this.#handle({ type: "partial", text: "" });
+    this.#setState("open");
     this.#flush();
   }
 
@@ -160,23 +160,23 @@ export class Dictation extends Emitter {
     for (let delay = 0; endings === this.#endings;) {
       try {
         if (this.state === "lost") await this.#connect();
-        this.#take(await this.#link.read(this.silence));
+        this.#handle(await this.#socket.read(this.silence));
         delay = 0;
       } catch (error) {
         if (endings !== this.#endings) return;
         if (!(error instanceof Unreachable)) return this.#end("failed", error.message);
-        this.#become("lost", error.message);
+        this.#setState("lost", error.message);
         await new Promise((resolve) => setTimeout(resolve, delay));
         delay = Math.min(2 * delay + 50, 2000);
       }
     }
   }
 
-  #take(event) {
+  #handle(event) {
     let change = null;
     switch (event.type) {
       case "ack":
-        this.#outbox.acknowledge(event.position);
+        this.#resend.acknowledge(event.position);
         break;
       case "partial":
         this.partial = event.text;
@@ -197,10 +197,10 @@ export class Dictation extends Emitter {
         this.#flush();
         break;
       case "done":
-        this.#outbox.restart(0);
+        this.#resend.restart(0);
         this.#end("done");
     }
-    if (event.ref) this.#outbox.answered(event.ref);
+    if (event.ref) this.#resend.answered(event.ref);
     if (change) this.emit("change", change);
     this.emit(event.type, event);
     this.emit("event", event);
@@ -218,28 +218,28 @@ export class Dictation extends Emitter {
   }
 
   #post(message) {
-    this.#outbox.add(message);
+    this.#resend.add(message);
     this.#flush();
   }
 
   #flush() {
     if (this.state !== "open" || this.diskFull) return;
-    for (const frame of this.#outbox.takeFrames()) this.#link.send(frame);
+    for (const frame of this.#resend.takeFrames()) this.#socket.send(frame);
   }
 
-  /** After a failure the outbox stays, for `open` to send. */
+  /** After a failure the resend stays, for `open` to send. */
   #end(state, trouble = "") {
-    this.#link?.close({ forGood: state === "done" });
-    this.#link = null;
+    this.#socket?.close({ forGood: state === "done" });
+    this.#socket = null;
     this.#endings++;
-    this.#take({ type: "partial", text: "" });
+    this.#handle({ type: "partial", text: "" });
     if (state === "done") {
-      for (const ref of this.#outbox.unanswered) this.#take({ type: "notice", message: NOT_LIVE, ref });
+      for (const ref of this.#resend.unanswered) this.#handle({ type: "notice", message: NOT_LIVE, ref });
     }
-    this.#become(state, trouble);
+    this.#setState(state, trouble);
   }
 
-  #become(state, trouble = "") {
+  #setState(state, trouble = "") {
     Object.assign(this, { state, trouble });
     this.emit("state", state);
   }
@@ -247,7 +247,7 @@ export class Dictation extends Emitter {
   #until(type, wanted) {
     const removers = [];
     return new Promise((resolve, reject) => {
-      removers.push(this.on(type, (news) => wanted(news) && resolve(news)));
+      removers.push(this.on(type, (detail) => wanted(detail) && resolve(detail)));
       removers.push(this.on("state", (state) => state === "failed" && reject(new Error(this.trouble))));
     }).finally(() => removers.forEach((remove) => remove()));
   }

@@ -1,4 +1,4 @@
-import { Clerk } from "./sync.js";
+import { EditSync } from "./sync.js";
 import { protectNextSyllable } from "./composition.js";
 import { Emitter } from "./emitter.js";
 import { Replica } from "./replica.js";
@@ -13,12 +13,12 @@ export class Editor extends Emitter {
   #field;
   #dictation;
   #replica;
-  #clerk;
+  #sync;
   #partial = "";
   /** Changing the field would break a composition or a drag, so events wait here during one. */
   #held = [];
   #gestures = new Set();
-  #whenCalm = [];
+  #whenIdle = [];
   /** Where new words left the caret behind, because of typing. It catches up if it is still there. */
   #leftAt = null;
 
@@ -27,16 +27,16 @@ export class Editor extends Emitter {
     this.#field = field;
     this.#dictation = dictation;
     this.#replica = new Replica(dictation.text);
-    this.#clerk = new Clerk(dictation, this.#replica, {
-      calm: () => this.#gestures.size && new Promise((resolve) => this.#whenCalm.push(resolve)),
+    this.#sync = new EditSync(dictation, this.#replica, {
+      idle: () => this.#gestures.size && new Promise((resolve) => this.#whenIdle.push(resolve)),
       tried: () => this.emit("update"),
     });
     field.value = displayed(dictation.text);
     field.spellcheck = false; // Some browsers check spelling on their maker's servers.
     protectNextSyllable(field);
     this.#listen();
-    dictation.on("event", (event) => (this.#gestures.size ? this.#hold(event) : this.#take(event)));
-    dictation.on("state", (state) => state === "open" && this.unsaved.length && this.#clerk.saveSoon());
+    dictation.on("event", (event) => (this.#gestures.size ? this.#hold(event) : this.#handle(event)));
+    dictation.on("state", (state) => state === "open" && this.unsaved.length && this.#sync.saveSoon());
   }
 
   get text() {
@@ -55,31 +55,31 @@ export class Editor extends Emitter {
   }
 
   get typing() {
-    return this.#clerk.idleSeconds < TYPING_SECONDS;
+    return this.#sync.idleSeconds < TYPING_SECONDS;
   }
 
   get refusal() {
-    return this.unsaved.length ? this.#clerk.refusal : "";
+    return this.unsaved.length ? this.#sync.refusal : "";
   }
 
   async save() {
-    await this.#clerk.ask();
+    await this.#sync.ask();
   }
 
   undo() {
-    return this.#clerk.ask(() => ({ type: "undo" }));
+    return this.#sync.ask(() => ({ type: "undo" }));
   }
 
   redo() {
-    return this.#clerk.ask(() => ({ type: "redo" }));
+    return this.#sync.ask(() => ({ type: "redo" }));
   }
 
   /** Mark the selection as checked, or else all before the caret. */
   review() {
-    return this.#clerk.ask(() => {
+    return this.#sync.ask(() => {
       const { points } = offsetsIn(this.text);
       const [start, end] = [this.#field.selectionStart, this.#field.selectionEnd].map(points);
-      return { type: "review", revision: this.#clerk.revision, start: start < end ? start : 0, end };
+      return { type: "review", revision: this.#sync.revision, start: start < end ? start : 0, end };
     });
   }
 
@@ -102,7 +102,7 @@ export class Editor extends Emitter {
       if (HISTORY_INPUTS[event.inputType]) instead(event, HISTORY_INPUTS[event.inputType]);
     });
     field.addEventListener("keydown", (event) => {
-      this.#clerk.noteKey();
+      this.#sync.noteKey();
       const letter = shortcutOf(event);
       if (letter === "z" || letter === "y")
         instead(event, letter === "z" && !event.shiftKey ? "undo" : "redo");
@@ -116,7 +116,7 @@ export class Editor extends Emitter {
     this.#replica.type(change);
     const typesOn = this.#leftAt !== null && change.start <= this.#leftAt && this.#leftAt <= change.end;
     this.#leftAt = typesOn ? this.#field.selectionEnd : null;
-    this.#clerk.noteTyping();
+    this.#sync.noteTyping();
     this.emit("change", change);
     this.emit("update");
   }
@@ -130,11 +130,11 @@ export class Editor extends Emitter {
     if (this.#gestures.size) return;
     this.#noteTyping();
     while (this.#held.length) this.#apply(this.#held.shift());
-    for (const resolve of this.#whenCalm.splice(0)) resolve();
+    for (const resolve of this.#whenIdle.splice(0)) resolve();
     this.#update();
   }
 
-  #take(event) {
+  #handle(event) {
     if (this.#held.length) this.#catchUp();
     if (this.#apply(event) || event.type === "partial") this.#update();
   }
@@ -146,16 +146,16 @@ export class Editor extends Emitter {
 
   /** Whether it changed anything. */
   #apply(event) {
-    const order = this.#clerk.take(event);
+    const operation = this.#sync.handle(event);
     if (event.type === "reviewed") {
       const [start, end] = [event.start, event.end].map(this.#placer());
       this.emit("reviewed", { start, end });
     }
     if (event.type !== "final" && event.type !== "edit") return event.type === "reviewed";
     const change = changeOf(event, this.#replica.confirmed);
-    if (order?.type === "edit") this.#replica.confirm(change);
-    else this.#show(this.#replica.receive(change), Boolean(order));
-    if (this.refusal) this.#clerk.saveSoon();
+    if (operation?.type === "edit") this.#replica.confirm(change);
+    else this.#show(this.#replica.receive(change), Boolean(operation));
+    if (this.refusal) this.#sync.saveSoon();
     const place = this.#placer();
     const words = event.words.map(({ text, offset, probability }) => {
       const start = place(offset);

@@ -1,5 +1,5 @@
 import { Emitter } from "./emitter.js";
-import { Gate } from "./preroll.js";
+import { Preroll } from "./preroll.js";
 
 const LONGEST_TAIL_SECONDS = 3; // A microphone that has stalled never sends its tail.
 // Filters that suit a call take the edges off words.
@@ -35,11 +35,11 @@ export class Microphone extends Emitter {
   #stream = null;
   #source = null;
   #opening = null;
-  #gate = null;
+  #preroll = null;
   #flowing = false;
 
   /** Why this page can have no microphone, or else "". */
-  static get barred() {
+  static get unavailable() {
     return isSecureContext
       ? ""
       : "A browser gives the microphone only to a page on https:// or on its own machine. " +
@@ -52,23 +52,23 @@ export class Microphone extends Emitter {
   }
 
   async open(dictation) {
-    if (Microphone.barred) throw new Error(Microphone.barred);
+    if (Microphone.unavailable) throw new Error(Microphone.unavailable);
     if (this.state === "closed") {
-      this.#gate = new Gate(this.sampleRate, dictation);
-      this.#opening = this.#capture(this.#gate);
-      this.#tell();
+      this.#preroll = new Preroll(this.sampleRate, dictation);
+      this.#opening = this.#capture(this.#preroll);
+      this.#updateState();
     }
     await this.#opening;
   }
 
   hold() {
-    this.#guarded(() => this.#gate?.press());
+    this.#guarded(() => this.#preroll?.press());
   }
 
   /** Resolves once the end of the last word has been sent. */
   async release() {
-    this.#gate?.release();
-    if (!this.#flowing) this.#gate?.shut();
+    this.#preroll?.release();
+    if (!this.#flowing) this.#preroll?.shut();
     if (this.state !== "talking") return;
     let remove, timer;
     await new Promise((resolve) => {
@@ -80,19 +80,19 @@ export class Microphone extends Emitter {
   }
 
   close() {
-    this.#gate?.shut();
+    this.#preroll?.shut();
     this.#source?.disconnect();
     this.#stream?.getTracks().forEach((track) => track.stop());
-    this.#gate = this.#source = this.#stream = null;
+    this.#preroll = this.#source = this.#stream = null;
     this.#flowing = false;
-    this.#tell();
+    this.#updateState();
   }
 
-  async #capture(gate) {
+  async #capture(preroll) {
     try {
       const node = await (this.#worklet ??= this.#loadWorklet());
       const stream = await navigator.mediaDevices.getUserMedia({ audio: UNFILTERED });
-      if (gate !== this.#gate) return stream.getTracks().forEach((track) => track.stop());
+      if (preroll !== this.#preroll) return stream.getTracks().forEach((track) => track.stop());
       this.#stream = stream;
       stream.getTracks()[0].onended = () =>
         this.#fail("The microphone was unplugged or taken away. Check it.");
@@ -111,20 +111,20 @@ export class Microphone extends Emitter {
     );
     const mono = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
     const node = new AudioWorkletNode(this.#context, "blocks", mono);
-    node.port.onmessage = ({ data }) => this.#source && this.#hear(data);
+    node.port.onmessage = ({ data }) => this.#source && this.#handleBlock(data);
     return node;
   }
 
-  #hear(block) {
+  #handleBlock(block) {
     this.#flowing = true;
-    this.#guarded(() => this.#gate.push(block));
+    this.#guarded(() => this.#preroll.push(block));
     this.emit("level", block.reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 0) / 32768);
   }
 
   #guarded(sending) {
     try {
       sending();
-      this.#tell();
+      this.#updateState();
     } catch (error) {
       this.#fail(error.message);
     }
@@ -135,9 +135,9 @@ export class Microphone extends Emitter {
     this.emit("trouble", message);
   }
 
-  #tell() {
-    const open = this.#gate?.passing ? "talking" : "ready";
-    const state = this.#gate ? (this.#flowing ? open : "opening") : "closed";
+  #updateState() {
+    const open = this.#preroll?.passing ? "talking" : "ready";
+    const state = this.#preroll ? (this.#flowing ? open : "opening") : "closed";
     if (state !== this.state) this.emit("state", (this.state = state));
   }
 }

@@ -3,7 +3,7 @@ const LEAD_SECONDS = 0.5;
 const TAIL_SECONDS = 0.5;
 
 /** Which of the microphone's samples go to the dictation. It has no clock: time is samples. */
-export class Gate {
+export class Preroll {
   #rate;
   #sink;
   #lead = [];

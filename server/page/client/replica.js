@@ -27,7 +27,7 @@ export class Replica {
   }
 
   /** The next change that the server needs, in its own text. */
-  get owed() {
+  get pending() {
     const [gap] = this.#gaps;
     return gap && { ...gap[CONFIRMED], text: this.#slice(gap, SHOWN) };
   }
@@ -36,7 +36,7 @@ export class Replica {
     this.#changeOne(SHOWN, change);
   }
 
-  /** The server's answer to a change that was owed. */
+  /** The server's answer to a change that was pending. */
   confirm(change) {
     this.#changeOne(CONFIRMED, change);
   }

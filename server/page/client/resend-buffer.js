@@ -2,7 +2,7 @@ const NUMBER_BYTES = 8;
 const MOST_SAMPLES = 2 ** 16;
 
 /** What has been said that the server may lack. Each item is audio or a message, at its place in the audio. */
-export class Outbox {
+export class ResendBuffer {
   position = 0;
   sentTo = 0;
   #stored = 0;
@@ -54,7 +54,7 @@ export class Outbox {
     this.#dropPausesBefore(Math.min(position, this.position));
   }
 
-  /** Number the audio afresh. Only orders are kept. */
+  /** Number the audio afresh. Only operations are kept. */
   restart(position) {
     this.#keep((item) => item.message?.ref);
     for (const item of this.#items) item.end = position;

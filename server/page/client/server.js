@@ -1,4 +1,4 @@
-const PASSING_STATUSES = [429, 502, 503, 504];
+const RETRYABLE_STATUSES = [429, 502, 503, 504];
 const FITS_A_SUBPROTOCOL = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** Another try may succeed. */
@@ -39,7 +39,7 @@ export class Server {
     });
     if (response.ok) return response;
     if (response.status === 401) throw new Error("The token is wrong, or has been revoked. Sign in again.");
-    throw new (PASSING_STATUSES.includes(response.status) ? Unreachable : Error)(await response.text());
+    throw new (RETRYABLE_STATUSES.includes(response.status) ? Unreachable : Error)(await response.text());
   }
 
   socket() {

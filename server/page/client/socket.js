@@ -2,10 +2,10 @@ import { Unreachable } from "./server.js";
 
 const CUT_CODE = 4000; // Closing with 1000 would end the dictation.
 const TOO_BIG_CODE = 1009;
-const DIAL_SECONDS = 10;
+const CONNECT_SECONDS = 10;
 
 /** One connection, from `start` to its end. */
-export class Link {
+export class DictationSocket {
   #server;
   #socket;
   #inbox = [];
@@ -16,17 +16,17 @@ export class Link {
     this.#server = server;
     this.#socket = server.socket();
     for (const type of ["open", "message", "close"]) {
-      this.#socket.addEventListener(type, (happening) => {
-        this.#inbox.push(happening);
+      this.#socket.addEventListener(type, (socketEvent) => {
+        this.#inbox.push(socketEvent);
         this.#wake();
       });
     }
   }
 
   async start(message) {
-    if ((await this.#next(DIAL_SECONDS))?.type !== "open") {
+    if ((await this.#next(CONNECT_SECONDS))?.type !== "open") {
       // A browser hides why a WebSocket was refused, but not why a request was.
-      await this.#server.request("v1/schema", { signal: AbortSignal.timeout(1000 * DIAL_SECONDS) });
+      await this.#server.request("v1/schema", { signal: AbortSignal.timeout(1000 * CONNECT_SECONDS) });
       throw new Unreachable("The server answers, but its WebSocket does not. Check any proxy before it.");
     }
     this.send(JSON.stringify(message));
@@ -38,10 +38,10 @@ export class Link {
 
   /** The next event. The server's `error` is thrown. */
   async read(seconds) {
-    const happening = await this.#next(seconds);
-    if (happening?.code === TOO_BIG_CODE) throw new Error("A message was over 8 MiB. Use a shorter script.");
-    if (happening?.type !== "message") throw new Unreachable("The connection to the server was lost.");
-    const event = JSON.parse(happening.data);
+    const socketEvent = await this.#next(seconds);
+    if (socketEvent?.code === TOO_BIG_CODE) throw new Error("A message was over 8 MiB. Use a shorter script.");
+    if (socketEvent?.type !== "message") throw new Unreachable("The connection to the server was lost.");
+    const event = JSON.parse(socketEvent.data);
     if (event.type === "error") throw new (event.retry ? Unreachable : Error)(event.message);
     return event;
   }

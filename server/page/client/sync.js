@@ -6,8 +6,8 @@ const LONGEST_BURST_MS = 4000;
 const AWAY_MS = 10_000;
 const MOST_POINTS = 100_000;
 
-/** Carries the typing and the orders to the server, one at a time. */
-export class Clerk {
+/** Carries the typing and the operations to the server, one at a time. */
+export class EditSync {
   revision;
   /** Why the typing is not saved. It stays in the replica, and goes again later. */
   refusal = "";
@@ -15,7 +15,7 @@ export class Clerk {
   #dictation;
   #replica;
   #hooks;
-  #turn = Promise.resolve();
+  #queue = Promise.resolve();
   #waiting = null;
   #timer = null;
   #burstBegan = null;
@@ -23,7 +23,7 @@ export class Clerk {
   #lastKey = -Infinity;
   #lastTyped = -Infinity;
 
-  /** `hooks.calm()` resolves once the replica is up to date, and `hooks.tried()` follows each try to save. */
+  /** `hooks.idle()` resolves once the replica is up to date, and `hooks.tried()` follows each try to save. */
   constructor(dictation, replica, hooks) {
     this.#dictation = dictation;
     this.#replica = replica;
@@ -54,15 +54,15 @@ export class Clerk {
     this.#timer = setTimeout(
       () => {
         this.#burstBegan = null;
-        this.#inTurn(() => this.#save(() => this.#burstBegan !== null));
+        this.#enqueue(() => this.#save(() => this.#burstBegan !== null));
       },
       Math.min(BURST_GAP_MS, left),
     );
   }
 
-  /** Save all the typing, and then send the order that `make` gives, if any. A refusal is thrown. */
+  /** Save all the typing, and then send the operation that `make` gives, if any. A refusal is thrown. */
   ask(make) {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       await this.#save(() => false);
       if (this.refusal) throw new Error(`Your typing is not saved. ${this.refusal}`);
       const answer = make && (await this.#exchange(make()));
@@ -71,27 +71,27 @@ export class Clerk {
     });
   }
 
-  /** The order of ours that this event answers, if any. */
-  take(event) {
+  /** The operation of ours that this event answers, if any. */
+  handle(event) {
     if (event.type === "final" || event.type === "edit") this.revision = event.revision;
     if (!this.#waiting || event.ref !== this.#waiting.ref) return null;
-    const { order, resolve } = this.#waiting;
+    const { operation, resolve } = this.#waiting;
     this.#waiting = null;
     resolve(event);
-    return order;
+    return operation;
   }
 
   async #save(typesOn) {
     this.refusal = "";
     for (
-      await this.#hooks.calm();
-      this.#replica.owed && !this.refusal && !typesOn();
-      await this.#hooks.calm()
+      await this.#hooks.idle();
+      this.#replica.pending && !this.refusal && !typesOn();
+      await this.#hooks.idle()
     ) {
-      const order = this.#correction(this.#replica.owed);
-      const answer = await this.#exchange(order);
+      const operation = this.#correction(this.#replica.pending);
+      const answer = await this.#exchange(operation);
       // If the text has moved on, a rewrite crossed the edit, which now goes over the new text.
-      if (answer.type === "notice" && this.revision === order.revision) this.refusal = answer.message;
+      if (answer.type === "notice" && this.revision === operation.revision) this.refusal = answer.message;
     }
     this.#hooks.tried();
   }
@@ -110,15 +110,15 @@ export class Clerk {
     };
   }
 
-  #exchange(order) {
+  #exchange(operation) {
     return new Promise((resolve) => {
-      this.#waiting = { ref: this.#dictation.send(order), order, resolve };
+      this.#waiting = { ref: this.#dictation.send(operation), operation, resolve };
     }).catch((error) => ({ type: "notice", message: error.message }));
   }
 
-  #inTurn(job) {
-    const result = this.#turn.then(job);
-    this.#turn = result.catch(() => {});
+  #enqueue(job) {
+    const result = this.#queue.then(job);
+    this.#queue = result.catch(() => {});
     return result;
   }
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from scribe_live.errors import ScribeError
-from server.libreoffice.launch import environment, joined_office, programs
+from server.libreoffice.launch import connect_to_office, environment, programs
 from tests.integrations.libreoffice.driving import Dictation, User
 
 
@@ -18,11 +18,11 @@ def quit_in_mid_dictation(user):
     """It must not crash the office. This can be tried only once, and last."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UserInstallation", user.profile)
-        with joined_office() as link:
-            link.settimeout(60)
-            Dictation(link).say("Goodbye")
+        with connect_to_office() as connection:
+            connection.settimeout(60)
+            Dictation(connection).say("Goodbye")
             user.leave()
-            while link.recv(4096):
+            while connection.recv(4096):
                 pass
 
 
@@ -32,14 +32,18 @@ def office(tmp_path_factory):
         program, python = programs()
     except ScribeError as error:
         pytest.skip(str(error))
-    pipe, hands = secrets.token_hex(8), Path(__file__).with_name("hands.py")
+    pipe, user_actions = secrets.token_hex(8), Path(__file__).with_name("user_actions.py")
     profile = tmp_path_factory.mktemp("profile").as_uri()
     settings = environment() | {"UserInstallation": profile}
     command = [program, "--headless", "--nodefault", f"--accept=pipe,name={pipe};urp;"]
     with (
         subprocess.Popen(command, env=settings, start_new_session=True) as running,
         subprocess.Popen(
-            [python, hands, pipe], env=settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [python, user_actions, pipe],
+            env=settings,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
         ) as helper,
     ):
         try:

@@ -12,8 +12,8 @@ from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Word, to_samples
 from server.libreoffice.fonts import languages_for
 from server.libreoffice.messages import Begin, Echo, End, Reply, State, line
-from server.libreoffice.undo_steps import Steps
-from tui.commands.writer import begin
+from server.libreoffice.undo_steps import UndoSteps
+from tui.libreoffice import begin
 
 
 def until(condition, seconds=90):
@@ -25,7 +25,7 @@ def until(condition, seconds=90):
 
 
 class User:
-    """Its methods are the functions of hands.py."""
+    """Its methods are the functions of user_actions.py."""
 
     def __init__(self, helper, profile):
         self._helper, self.profile = helper, profile
@@ -48,11 +48,11 @@ class User:
 class Dictation:
     """Words go through the real formatter, so the edits are those that a server would send."""
 
-    def __init__(self, link, language="en", mode="transcribe", **options):
-        self._link, self._replies = link, link.makefile("rb", buffering=0)
-        self._steps, self._clock = Steps(), 0.0
-        self._writer = Formatter(conventions_for(language, "", mode))
-        self.greeting, self.notices = begin(link, Begin(**options)), []
+    def __init__(self, connection, language="en", mode="transcribe", **options):
+        self._connection, self._replies = connection, connection.makefile("rb", buffering=0)
+        self._steps, self._clock = UndoSteps(), 0.0
+        self._formatter = Formatter(conventions_for(language, "", mode))
+        self.greeting, self.notices = begin(connection, Begin(**options)), []
         self.send(languages_for(language, mode))
         self.show(on=True)
 
@@ -61,7 +61,7 @@ class Dictation:
         return self._steps.text
 
     def send(self, message):
-        self._link.sendall(line(message))
+        self._connection.sendall(line(message))
 
     def show(self, on):
         self.send(State("Dictating", "a draft", "success", on, self._steps.take))
@@ -70,7 +70,7 @@ class Dictation:
         self._steps.pause(self._clock)
         self.show(on=False)
 
-    def tell(self, event, wait=True):
+    def deliver(self, event, wait=True):
         for message in self._steps.of(event):
             self.send(message)
         if wait:
@@ -79,12 +79,12 @@ class Dictation:
     def say(self, text, after=1.0, wait=True):
         """Each word is a `final` of its own."""
         self._clock += after
-        for said in regex.findall(r" ?\S+", text):
-            start, self._clock = self._clock, self._clock + 0.3 * said[-1].isalnum()
-            offset = len(self.text) + len(said) - len(said.lstrip())
-            self.tell(Final(said, (TimedWord(said.strip(), start, self._clock, 1, offset),)), wait=False)
-            for change in self._writer.add([Word(said, to_samples(start), to_samples(self._clock))]):
-                self.tell(Edit(change.start, change.end, change.text, change.cause), wait=False)
+        for word in regex.findall(r" ?\S+", text):
+            start, self._clock = self._clock, self._clock + 0.3 * word[-1].isalnum()
+            offset = len(self.text) + len(word) - len(word.lstrip())
+            self.deliver(Final(word, (TimedWord(word.strip(), start, self._clock, 1, offset),)), wait=False)
+            for change in self._formatter.add([Word(word, to_samples(start), to_samples(self._clock))]):
+                self.deliver(Edit(change.start, change.end, change.text, change.cause), wait=False)
         if wait:
             self.settle()
 
@@ -93,7 +93,7 @@ class Dictation:
 
     def correct(self, old, new):
         start = self.text.index(old)
-        self.tell(Edit(start, start + len(old), new, "operator"))
+        self.deliver(Edit(start, start + len(old), new, "operator"))
 
     def reply(self):
         return msgspec.json.decode(self._replies.readline(), type=Reply)

@@ -12,11 +12,12 @@ from typer.testing import CliRunner
 
 from benchmarks.conditions import saved
 from dictation.protocol.events import Edit, Final, TimedWord
+from dictation.protocol.operations import Correct
 from scribe_live.errors import ScribeError
 from server.app import create_app
 from server.client.client import open_dictation
-from server.libreoffice.undo_steps import Steps
-from server.protocol.messages import Correct, Pause, Start, Stop
+from server.libreoffice.undo_steps import UndoSteps
+from server.protocol.messages import Pause, Start, Stop
 from server.runner import in_background
 from tests.dictation.speaking import between, demo_audio
 from tests.integrations.libreoffice.driving import until
@@ -97,7 +98,7 @@ def test_bad_options_are_refused(arguments, cause):
 
 
 def test_one_final_may_hold_the_end_of_an_utterance_and_the_start_of_another():
-    steps = Steps()
+    steps = UndoSteps()
     (first,) = steps.of(Final("😀 He", (TimedWord("He", 0, 1, 1, 2),)))[-1:]
     words = (TimedWord("left", 1.2, 2, 1, 5), TimedWord(".", 9, 9, 1, 9), TimedWord("She", 9, 10, 1, 11))
     rest, second = steps.of(Final(" left. She", words))

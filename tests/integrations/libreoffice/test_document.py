@@ -6,27 +6,27 @@ import zipfile
 import pytest
 
 from dictation.protocol.events import Edit, Final
-from server.libreoffice.launch import joined_office
+from server.libreoffice.launch import connect_to_office
 from tests.integrations.libreoffice.driving import Dictation, until
 
 
 @pytest.fixture(scope="module")
-def link(office):
+def connection(office):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UserInstallation", office.profile)
-        with joined_office() as joined:
+        with connect_to_office() as joined:
             joined.settimeout(60)
             yield joined
 
 
 @pytest.fixture
-def begin(link, user):
+def begin(connection, user):
     begun = []
 
     def start(*arguments, **options):
         while begun:
             begun.pop().end()
-        begun.append(Dictation(link, *arguments, **options))
+        begun.append(Dictation(connection, *arguments, **options))
         return begun[0]
 
     yield start
@@ -153,12 +153,12 @@ def test_an_utterance_ends_where_it_began_and_the_next_goes_to_the_cursor(voice,
         (" Sreelatha", " Full stop.", "I saw Sreelatha."),
     ],
 )
-def test_a_late_mark_does_not_cut_into_typing(voice, user, typed, said, result):
+def test_a_late_mark_does_not_cut_into_typing(voice, user, typed, received, result):
     voice.say("I saw")
     user.write(typed)
     voice.say(".")
     assert user.text() == "I saw" + typed
-    voice.say(said)
+    voice.say(received)
     assert user.text() == result
 
 
@@ -233,7 +233,7 @@ def test_language_and_font(begin, user, language, mode, word, look):
     user.set_property("CharFontNameComplex", "DejaVu Sans")
     user.command("GoToEndOfDoc")
     mine = user.look("mine")
-    begin(language, mode).tell(Final(word))
+    begin(language, mode).deliver(Final(word))
     assert look.items() <= user.look(word).items()
     assert user.look(word)["font"] != "DejaVu Sans" or word.isascii()
     assert user.look("mine") == mine
@@ -320,7 +320,7 @@ def test_the_users_own_shortcut_is_left_to_them(begin, user):
 
 def test_a_resumed_text_is_written_only_into_an_empty_document(begin, user):
     for _ in range(2):
-        begin().tell(Final("Stored text.", restored=True))
+        begin().deliver(Final("Stored text.", restored=True))
         assert user.text() == "Stored text."
 
 
@@ -344,12 +344,12 @@ def test_any_edits_to_a_long_text_are_mirrored(begin, user):
         return "".join(f" {word}" for word in chance.choices(words, k=count))
 
     voice = begin(follows=True)
-    voice.tell(Final("Start" + phrase(230), restored=True))
+    voice.deliver(Final("Start" + phrase(230), restored=True))
     for _ in range(30):
         start = chance.randrange(1, len(voice.text) - 20)
         text = chance.choice(["", "x", "😀", phrase(2)])
-        voice.tell(Edit(start, start + chance.randrange(12), text, "operator"), wait=False)
-        voice.tell(Final(phrase(1)), wait=False)
+        voice.deliver(Edit(start, start + chance.randrange(12), text, "operator"), wait=False)
+        voice.deliver(Final(phrase(1)), wait=False)
     voice.settle()
     assert not voice.notices
     assert user.text().split() == voice.text.split()

@@ -55,7 +55,7 @@ def sdk(url, kind=DeepgramClient):
     return kind(api_key=TOKEN, environment=place).listen.v1
 
 
-def dial(url, **query):
+def open_socket(url, **query):
     """As a browser does."""
     return connect(f"{url}/v1/listen?{urlencode(query, True)}", subprotocols=["token", TOKEN], proxy=None)
 
@@ -69,7 +69,7 @@ def read(socket, until=lambda _: False):
 
 
 def exchange(url, *sent, **query):
-    with dial(url, **query) as socket:
+    with open_socket(url, **query) as socket:
         with suppress(ConnectionClosed):
             for message in sent:
                 socket.send(message)
@@ -166,7 +166,7 @@ def test_raw_encodings_in_messages_that_split_samples(url, engines, encoding, fo
 )
 def test_a_container_is_heard_as_it_arrives(url, format, codec, query):
     data = encoded(opening(), format, codec, 48000)
-    with dial(url, vad_events="true", **query) as socket:
+    with open_socket(url, vad_events="true", **query) as socket:
         for message in cut(data, len(data) // 20):
             socket.send(message)
         assert json.loads(socket.recv(60))["type"] == "SpeechStarted"
@@ -221,7 +221,7 @@ def test_formatting_options(url, engines, query, expected):
     ids=str,
 )
 def test_an_option_that_would_change_the_result_is_refused(url, query):
-    with pytest.raises(InvalidStatus) as refused, dial(url, **PCM | query):
+    with pytest.raises(InvalidStatus) as refused, open_socket(url, **PCM | query):
         pass
     response = refused.value.response
     body = json.loads(response.body)
@@ -254,7 +254,7 @@ def test_odd_text_messages_do_not_end_the_stream(url, engines):
 def test_a_muted_client_gets_its_held_number_and_only_a_silent_one_is_closed(url, engines, monkeypatch):
     monkeypatch.setattr(stream, "REST_SECONDS", 0.04)
     script = engines.recogniser = Scripted("Under section three hundred")
-    with dial(url, **PCM) as socket:
+    with open_socket(url, **PCM) as socket:
         socket.send(to_pcm(script.audio(pause=0.6)))
         assert finals(read(socket, lambda each: each["speech_final"])) == "Under Section 300"
         socket.send(KEEP_ALIVE)
@@ -264,9 +264,9 @@ def test_a_muted_client_gets_its_held_number_and_only_a_silent_one_is_closed(url
 
 
 def test_pings_are_answered_while_a_finalize_waits_for_the_recogniser(url, engines):
-    hear, go_on = engines.recogniser.transcribe, threading.Event()
-    engines.recogniser.transcribe = lambda request: go_on.wait(60) and hear(request)
-    with dial(url, **PCM) as socket:
+    transcribe, go_on = engines.recogniser.transcribe, threading.Event()
+    engines.recogniser.transcribe = lambda request: go_on.wait(60) and transcribe(request)
+    with open_socket(url, **PCM) as socket:
         for message in (to_pcm(opening()), FINALIZE, *[KEEP_ALIVE] * 3):
             socket.send(message)
             assert socket.ping().wait(60)
@@ -277,14 +277,14 @@ def test_pings_are_answered_while_a_finalize_waits_for_the_recogniser(url, engin
 def test_a_full_server_a_client_that_leaves_and_a_server_that_stops(engines):
     app = create_app(engines, TOKEN, limits=Limits(streams=1))
     with in_background(app) as url:
-        with dial(url) as socket:
+        with open_socket(url) as socket:
             socket.send(encoded(opening())[:30000])
-            with pytest.raises(InvalidStatus) as refused, dial(url, **PCM):
+            with pytest.raises(InvalidStatus) as refused, open_socket(url, **PCM):
                 pass
             assert refused.value.response.status_code == 503
         while app.state.services.metrics.registry.get_sample_value("scribe_live_streams"):
             time.sleep(0.005)
-        socket = (outliving := ExitStack()).enter_context(dial(url, **PCM))
+        socket = (outliving := ExitStack()).enter_context(open_socket(url, **PCM))
         socket.send(to_pcm(opening()))
         socket.send("?")
         messages = read(socket, lambda each: each["type"] == "Error")

@@ -68,7 +68,7 @@ async def test_the_example_in_the_docs_dictates(page, url, tool):
 
 async def test_cuts_lose_and_double_nothing_for_a_writer_and_a_follower(js, url):
     async with proxied(url, cuts=14, seed=3, most_bytes=(60_000, 3_000)) as proxy:
-        texts, changes, orders, dictation = await js(
+        texts, changes, operations, dictation = await js(
             """
             const opened = async (dictation) => {
               while (!(await dictation.open().catch(() => null)));
@@ -76,21 +76,21 @@ async def test_cuts_lose_and_double_nothing_for_a_writer_and_a_follower(js, url)
             };
             const writer = await opened(begin(url, {}));
             const follower = await opened(begin(url, { follow: writer.ready.id }));
-            let copy = "", orders = 0;
+            let copy = "", operations = 0;
             writer.on("change", (it) => (copy = copy.slice(0, it.start) + it.text + copy.slice(it.end)));
             for (const [from, to, sender] of [[0, 5.2, writer], [5.2, 8.8, follower]]) {
               speak(writer, from, to);
               writer.pause();
               const mark = { type: "edit", revision: sender.revision, start: 0, end: 0, text: "𑀅" };
-              orders += (await sender.ask(mark)).type === "edit";
+              operations += (await sender.ask(mark)).type === "edit";
             }
             await writer.stop();
             await until(() => follower.state === "done");
-            return [[writer.text, follower.text], copy, orders, writer.ready.id];""",
+            return [[writer.text, follower.text], copy, operations, writer.ready.id];""",
             url=proxy.url,
         )
         assert proxy.cuts_left <= 7
-    assert texts == [changes, changes] and orders == 2
+    assert texts == [changes, changes] and operations == 2
     assert changes.replace(" ", "") == "𑀅𑀅" + text_until(SECONDS).replace(" ", "")
     assert Store().folder(dictation).audio_length() == to_samples(SECONDS)
 
@@ -147,17 +147,17 @@ async def test_audio_waits_while_the_disk_is_full_and_a_critical_error_counts_on
 
     connected = asyncio.get_running_loop().create_future()
     async with serve(full, "127.0.0.1", 0, subprotocols=["token"]) as server:
-        told = await js(
-            """const told = [];
-            (window.it = begin(url, {})).on("score", (score) => told.push(score.critical.length));
+        received = await js(
+            """const received = [];
+            (window.it = begin(url, {})).on("score", (score) => received.push(score.critical.length));
             await it.open();
             await until(() => it.diskFull);
             speak(it, 0, 0.1);
-            return [...told, it.score.critical.length];""",
+            return [...received, it.score.critical.length];""",
             url=f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}",
         )
         await (await (socket := await connected).ping())
-        assert told == [1, 0, 1] and not heard
+        assert received == [1, 0, 1] and not heard
         await socket.send('{"type": "resumed"}')
         await eventually(lambda: heard)
         await js("it.close()")
@@ -188,14 +188,15 @@ async def test_a_server_that_does_not_name_the_origin_is_explained(js):
         assert "--allow-origin" in await js("return begin(url, {}).open().catch(String)", url=closed)
 
 
-async def test_the_gate_adds_half_a_second_on_each_side_and_nothing_twice(js):
+async def test_the_preroll_adds_half_a_second_on_each_side_and_nothing_twice(js):
     sent = await js(
-        """const { Gate } = await import("/client/preroll.js"), sent = [];
-        const gate = new Gate(10, { sendAudio: ([at]) => sent.push(at), pause: () => sent.push("pause") });
+        """const { Preroll } = await import("/client/preroll.js"), sent = [];
+        const sink = { sendAudio: ([at]) => sent.push(at), pause: () => sent.push("pause") };
+        const preroll = new Preroll(10, sink);
         const keys = { 20: "press", 22: "release", 24: "press", 25: "release", 32: "press", 33: "release" };
         for (let at = 0; at < 60; at++) {
-          if (keys[at]) gate[keys[at]]();
-          gate.push([at]);
+          if (keys[at]) preroll[keys[at]]();
+          preroll.push([at]);
         }
         return sent;"""
     )
@@ -230,7 +231,7 @@ async def test_typing_and_rewrites_in_any_order_end_in_one_text(js):
             return changeOf({ type: "edit", start, end, text }, replica.confirmed);
           };
           const save = () => {
-            const { start, end, text } = replica.owed, { points } = offsetsIn(replica.confirmed);
+            const { start, end, text } = replica.pending, { points } = offsetsIn(replica.confirmed);
             const shown = replica.text;
             replica.confirm(edit(points(start), points(end), text));
             if (!text.isWellFormed() || replica.text !== shown) faults.push(round);
@@ -239,14 +240,14 @@ async def test_typing_and_rewrites_in_any_order_end_in_one_text(js):
             const kind = below(4), shown = [...replica.text], [start, end] = span(shown.length);
             if (kind === 0) replica.receive(edit(server.length, server.length, words()));
             else if (kind === 1) replica.receive(edit(...span(server.length), words()));
-            else if (kind === 2 && replica.owed) save();
+            else if (kind === 2 && replica.pending) save();
             else {
               const head = shown.slice(0, start).join("") + words(), now = head + shown.slice(end).join("");
               replica.type(difference(replica.text, now, head.length));
               if (replica.text !== now) faults.push(round);
             }
           }
-          while (replica.owed) save();
+          while (replica.pending) save();
           if (replica.text !== server.join("")) faults.push(round);
         }
         return faults;"""

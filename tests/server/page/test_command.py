@@ -18,8 +18,8 @@ from tests.support import COMMAND, TOKEN
 @asynccontextmanager
 async def _command(folder, *arguments, **settings):
     """The command, and the address that it gives the user's browser."""
-    (told := folder / "told").touch()
-    (launcher := folder / "launcher").write_text(f'#!/bin/sh\necho "$@" >> "{told}"\n')
+    (opened := folder / "opened").touch()
+    (launcher := folder / "launcher").write_text(f'#!/bin/sh\necho "$@" >> "{opened}"\n')
     launcher.chmod(0o700)
     caches = {"XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")}
     environment = os.environ | caches | {"HOME": str(folder), "BROWSER": str(launcher)} | settings
@@ -27,9 +27,9 @@ async def _command(folder, *arguments, **settings):
         COMMAND, "browser", *arguments, env=environment, stdin=-1, stderr=-1
     )
     try:
-        await eventually(lambda: told.read_text() or process.returncode is not None)
+        await eventually(lambda: opened.read_text() or process.returncode is not None)
         assert process.returncode is None, await process.stderr.read()
-        yield process, told
+        yield process, opened
     finally:
         with suppress(ProcessLookupError):
             process.kill()
@@ -38,8 +38,8 @@ async def _command(folder, *arguments, **settings):
 
 @in_browser
 async def test_it_signs_in_to_a_named_server_and_shows_no_secret(page, url, tmp_path):
-    async with _command(tmp_path, "--server", url, "--language", "Malayalam") as (process, told):
-        address = told.read_text().strip()
+    async with _command(tmp_path, "--server", url, "--language", "Malayalam") as (process, opened):
+        address = opened.read_text().strip()
         file = Path(unquote(urlsplit(address).path))
         assert file.parent == tmp_path and not file.name.startswith(".")
         assert stat.S_IMODE(file.stat().st_mode) == 0o600
@@ -56,11 +56,11 @@ async def test_it_signs_in_to_a_named_server_and_shows_no_secret(page, url, tmp_
 
 @in_browser
 async def test_it_runs_a_server_of_its_own_until_interrupted(page, tmp_path):
-    async with _command(tmp_path, "--model", "tiny", SCRIBE_LIVE_TOKEN="") as (process, told):
-        await page.goto(told.read_text().strip())
+    async with _command(tmp_path, "--model", "tiny", SCRIBE_LIVE_TOKEN="") as (process, opened):
+        await page.goto(opened.read_text().strip())
         await expect(page.get_by_text("None yet.")).to_be_visible()
         process.stdin.write(b"\n")
-        await eventually(lambda: len(told.read_text().split()) == 2)
+        await eventually(lambda: len(opened.read_text().split()) == 2)
         process.send_signal(signal.SIGINT)
         assert await process.wait() == 0
     assert not list(tmp_path.glob("*.html"))

@@ -10,8 +10,9 @@ from playwright.async_api import expect
 
 from dictation.journal.store import Store
 from dictation.protocol import events
+from dictation.protocol.operations import Correct
 from server.client.client import open_dictation
-from server.protocol.messages import Correct, Pause, Start, Stop
+from server.protocol.messages import Pause, Start, Stop
 from tests.server.page.driving import (
     ELSEWHERE,
     downloaded,
@@ -271,7 +272,7 @@ async def test_signing_in_and_out(page, url):
 
 async def test_off_loopback_it_asks_for_tls(page, url):
     await sign_in(page, url.replace("127.0.0.1", ELSEWHERE))
-    await expect(page.locator("#lobby-alert")).to_contain_text("--tls-cert")
+    await expect(page.locator("#home-alert")).to_contain_text("--tls-cert")
     await press(page, "Start")
     await expect(page.locator("#microphone-alert")).to_contain_text("https://")
     await press(page, "Finish")

@@ -38,7 +38,7 @@ class Operator:
 
     async def has(self, text):
         """The server has stored exactly this."""
-        await self.until(lambda: self.app.page.text == self.app.page.replica.confirmed == text, 30)
+        await self.until(lambda: self.app.buffer.text == self.app.buffer.replica.confirmed == text, 30)
 
     async def quit(self):
         self.press("ctrl+q")

@@ -7,7 +7,7 @@ import regex
 from rich import cells
 
 from scribe_live.language.normalise import normalise
-from tui.output.alignment import printable
+from tui.output.console import printable
 
 _GRAPHEME = regex.compile(r"\X")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Zl}\p{Zp}\p{Cs}]")
@@ -15,7 +15,7 @@ _JOINED = regex.compile(r"\p{L}\p{M}\u200d")
 _WORD_BEFORE = regex.compile(r"(?r)\S*\s*")
 _WORD_AFTER = regex.compile(r"\s*\S*")
 # No grapheme or word of real text is longer, and it bounds what a key can cost.
-_REACH = 200
+_SEARCH_LIMIT = 200
 
 
 def count_vowel_signs() -> None:
@@ -70,12 +70,12 @@ def clipped(text: str, width: int) -> str:
 
 
 def grapheme_before(text: str, offset: int) -> int:
-    earlier = graphemes(text[max(0, offset - _REACH) : offset])
+    earlier = graphemes(text[max(0, offset - _SEARCH_LIMIT) : offset])
     return offset - len(earlier[-1]) if earlier else 0
 
 
 def grapheme_after(text: str, offset: int) -> int:
-    found = _GRAPHEME.match(text[offset : offset + _REACH])
+    found = _GRAPHEME.match(text[offset : offset + _SEARCH_LIMIT])
     return offset + len(found[0]) if found else offset
 
 
@@ -87,10 +87,10 @@ def whole_graphemes(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def word_before(text: str, offset: int) -> int:
-    found = _WORD_BEFORE.match(text, max(0, offset - _REACH), offset)
+    found = _WORD_BEFORE.match(text, max(0, offset - _SEARCH_LIMIT), offset)
     return found.start() if found else offset
 
 
 def word_after(text: str, offset: int) -> int:
-    found = _WORD_AFTER.match(text, offset, offset + _REACH)
+    found = _WORD_AFTER.match(text, offset, offset + _SEARCH_LIMIT)
     return found.end() if found else offset

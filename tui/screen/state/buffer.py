@@ -52,15 +52,15 @@ class Buffer:
         length = len(self.replica.confirmed)
         self.partial = ""
         self._receive(Change(length, length, final.text), now)
-        self._note(final)
+        self._mark_doubts(final)
 
     def rewrite(self, edit: Edit, now: float) -> None:
         self._receive(Change(edit.start, edit.end, edit.text), now)
-        self._note(edit)
+        self._mark_doubts(edit)
 
     def confirm(self, edit: Edit) -> None:
         self.replica.confirm(Change(edit.start, edit.end, edit.text))
-        self._note(edit)
+        self._mark_doubts(edit)
 
     def mark_reviewed(self, start: int, end: int) -> None:
         start, end = self.replica.shown_at(start), self.replica.shown_at(end)
@@ -85,7 +85,7 @@ class Buffer:
         self.reviewed.move(change)
         self.top = change.start if change.start < self.top < change.end else change.moved(self.top)
 
-    def _note(self, event: Final | Edit) -> None:
+    def _mark_doubts(self, event: Final | Edit) -> None:
         self.replica.revision = event.revision
         if event.words:
             self.doubts.remove(self._span(event.words[0])[0], self._span(event.words[-1])[1])

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from dictation.protocol.events import Status, Suggestion
-from server.client.audio_feed import Feed
+from server.client.audio_feed import AudioFeed
 from tui.screen import palette
 from tui.screen.keys import Keymap
-from tui.screen.widgets.pane import Piece
+from tui.screen.widgets.pane import Fragment
 
 _LEVEL_FAULTS = {
     "dead": "The microphone gives no sound. Check that it is plugged in, chosen and not muted.",
@@ -17,20 +17,20 @@ ALARM = f"bold {palette.BAD}"
 
 @dataclass
 class ScreenStatus:
-    feed: Feed
+    feed: AudioFeed
     keys: Keymap
-    standing_note: str = ""
+    idle_note: str = ""
     status: Status = field(default_factory=lambda: Status(0, 0, False))
     failure: str = ""
     """Why the dictation is over, if not by the operator's wish."""
     connected: bool = True
     disk_full: str = ""
-    notice: Piece | None = None
+    notice: Fragment | None = None
     suggestions: list[Suggestion] = field(default_factory=list)
     playing: bool = False
     finishing: bool = False
 
-    def state(self) -> Piece:
+    def state(self) -> Fragment:
         feed = self.feed
         states = (
             (self.failure, "■ STOPPED", palette.BAD),
@@ -46,7 +46,7 @@ class ScreenStatus:
             ((name, colour) for holds, name, colour in states if holds), ("● RECORDING", palette.GOOD)
         )
 
-    def message(self, refusal: str) -> Piece:
+    def message(self, refusal: str) -> Fragment:
         feed, keys = self.feed, self.keys
         if self.failure and not self.notice:
             return f"{self.failure} {keys['quit']} quits, and shows where the text is.", ALARM
@@ -74,4 +74,4 @@ class ScreenStatus:
             return f"The recording has ended. {steps}", palette.QUIET
         if feed.paused:
             return f"Off the record: no audio is sent or kept. {keys['pause']} goes on.", palette.WARNING
-        return self.standing_note, palette.QUIET
+        return self.idle_note, palette.QUIET

@@ -17,37 +17,37 @@ _MOST_CHARACTERS = 100_000
 
 
 class EditSync:
-    def __init__(self, client: Client, page: Buffer) -> None:
+    def __init__(self, client: Client, buffer: Buffer) -> None:
         self._client = client
-        self._page = page
+        self._buffer = buffer
         self._refs = map(str, itertools.count(1))
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._waiting: tuple[Operation, asyncio.Future[Event]] | None = None
         self._typed = asyncio.Event()
         self._began = self._last_key = self._last_typed = 0.0
         self.refusal = ""
         """Why the typing is not saved. It stays on the page, and is sent again later."""
 
-    def take(self, event: Event) -> None:
-        page, order = self._page, None
+    def handle(self, event: Event) -> None:
+        buffer, operation = self._buffer, None
         if self._waiting and getattr(event, "ref", None) == self._waiting[0].ref:
-            order, answer = self._waiting
+            operation, answer = self._waiting
             self._waiting = None
             if not answer.done():
                 answer.set_result(event)
         match event:
             case Partial(text):
-                page.partial = text
+                buffer.partial = text
             case Final():
-                page.add_final(event, time.monotonic())
-            case Edit() if isinstance(order, Correct):
-                page.confirm(event)
+                buffer.add_final(event, time.monotonic())
+            case Edit() if isinstance(operation, Correct):
+                buffer.confirm(event)
             case Edit():
-                page.rewrite(event, time.monotonic())
-                if order:  # An undo or a redo shows its place.
-                    page.move_to(page.replica.shown_at(event.start + len(event.text)))
+                buffer.rewrite(event, time.monotonic())
+                if operation:  # An undo or a redo shows its place.
+                    buffer.move_to(buffer.replica.shown_at(event.start + len(event.text)))
             case Reviewed(start, end):
-                page.mark_reviewed(start, end)
+                buffer.mark_reviewed(start, end)
 
     def note_key(self, typed: bool) -> None:
         """A correction's time runs from the first key that goes towards it to the last that types."""
@@ -65,33 +65,33 @@ class EditSync:
             while (wait := min(latest, self._last_typed + _BURST_GAP_SECONDS) - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
             self._typed.clear()
-            async with self._turn:
+            async with self._lock:
                 await self._save(until=self._typed.is_set)
             changed()
 
     async def save(self) -> None:
-        async with self._turn:
+        async with self._lock:
             await self._save()
 
     async def ask(self, make: Callable[[str], Operation]) -> Event:
         """`make` gets the ref, once the server has all the typing and so the same offsets as the page."""
-        async with self._turn:
+        async with self._lock:
             await self._save()
             return Notice(self.refusal) if self.refusal else await self._exchange(make(next(self._refs)))
 
     async def _save(self, until: Callable[[], bool] = lambda: False) -> None:
-        replica = self._page.replica
+        replica = self._buffer.replica
         self.refusal = ""
-        while not (self.refusal or until()) and (owed := replica.owed()):
+        while not (self.refusal or until()) and (pending := replica.pending()):
             revision, seconds = replica.revision, self._last_typed - self._began
             timed, self._began = self._began and seconds > 0, 0
             answer = await self._exchange(
                 Correct(
                     ref=next(self._refs),
                     revision=revision,
-                    start=owed.start,
-                    end=owed.end,
-                    text=owed.text[:_MOST_CHARACTERS],
+                    start=pending.start,
+                    end=pending.end,
+                    text=pending.text[:_MOST_CHARACTERS],
                     seconds=seconds if timed else None,
                 )
             )
@@ -99,9 +99,9 @@ class EditSync:
             if isinstance(answer, Notice) and replica.revision == revision:
                 self.refusal = answer.message
 
-    async def _exchange(self, order: Operation) -> Event:
+    async def _exchange(self, operation: Operation) -> Event:
         answer = asyncio.get_running_loop().create_future()
-        self._waiting = order, answer
-        await self._client.send(order)
+        self._waiting = operation, answer
+        await self._client.send(operation)
         event: Event = await answer
         return event

@@ -7,16 +7,16 @@ from dictation.protocol.events import Ready, Status
 from tui.screen import palette
 from tui.screen.keys import ACTIONS, Keymap
 from tui.screen.layout.cells import clipped
-from tui.screen.widgets.pane import Piece, Row, Rows, prose, row_width, spread
+from tui.screen.widgets.pane import Fragment, Pane, Row, prose, row_width, spread
 
 
 class Gauges(NamedTuple):
-    state: Piece = ("", "")
+    state: Fragment = ("", "")
     level: Level = Level()
     status: Status = Status(0, 0, False)
 
 
-class StateBar(Rows):
+class StateBar(Pane):
     def __init__(self, ready: Ready, source: str) -> None:
         super().__init__()
         names = [name.rstrip("/").rpartition("/")[2] for name in (ready.model, ready.draft_model) if name]
@@ -45,12 +45,12 @@ class StateBar(Rows):
         return [spread(left, [(clipped(details, room) + " ", palette.QUIET)], width)]
 
 
-class MessageBar(Rows):
+class MessageBar(Pane):
     def __init__(self) -> None:
         super().__init__()
-        self.message: Piece = ("", "")
+        self.message: Fragment = ("", "")
 
-    def show(self, message: Piece) -> None:
+    def show(self, message: Fragment) -> None:
         if message != self.message:
             self.message = message
             self.redraw()
@@ -62,7 +62,7 @@ class MessageBar(Rows):
         return rows
 
 
-class KeyBar(Rows):
+class KeyBar(Pane):
     def __init__(self, keys: Keymap) -> None:
         super().__init__()
         self._keys = keys

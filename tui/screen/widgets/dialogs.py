@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from scribe_live import CATEGORIES
-from tui.output.alignment import printable
+from tui.output.console import printable
 from tui.screen import palette
 from tui.screen.keys import ACTIONS, Keymap
 from tui.screen.layout.cells import shown

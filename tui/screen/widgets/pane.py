@@ -12,13 +12,13 @@ from textual.widget import Widget
 from tui.screen.layout.cells import shown, whole_graphemes, width_of
 from tui.screen.layout.wrapping import wrapped
 
-Piece = tuple[str, str]
+Fragment = tuple[str, str]
 """Text and its style. The text is never read as markup."""
-Row = list[Piece]
+Row = list[Fragment]
 Span = tuple[int, int, str]
 
 
-class Rows(Widget):
+class Pane(Widget):
     ALLOW_SELECT = False
 
     def __init__(self, title: str = "") -> None:

@@ -8,7 +8,7 @@ from scribe_live import CATEGORIES, Category, CriticalError, Score
 from tui.output.score import duration
 from tui.screen import palette
 from tui.screen.layout.cells import clipped
-from tui.screen.widgets.pane import Row, Rows, prose, spread
+from tui.screen.widgets.pane import Pane, Row, prose, spread
 
 _BARS = "▁▂▃▄▅▆▇█"
 _STEP_TOKENS = 6
@@ -39,7 +39,7 @@ class Trend:
         return [max(0, now[1][category] - was[1][category]) / (now[0] - was[0]) for was, now in pairs]
 
 
-class Scoreboard(Rows):
+class Scoreboard(Pane):
     def __init__(self, scripted: bool, review_key: str) -> None:
         super().__init__("Against the script" if scripted else "From your corrections")
         self._scope = "Critical errors" if scripted else "Critical, last check"

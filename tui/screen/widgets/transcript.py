@@ -11,7 +11,7 @@ from tui.screen.layout.cells import fitting, grapheme_before, width_of, word_aft
 from tui.screen.layout.wrapping import Line, line_above, lines_from
 from tui.screen.state.buffer import Buffer
 from tui.screen.state.flags import Kind, flags_in
-from tui.screen.widgets.pane import Row, Rows, Span, styled
+from tui.screen.widgets.pane import Pane, Row, Span, styled
 
 FLAG_STYLES: dict[Kind, str] = {
     "doubtful": f"underline {palette.DOUBTFUL}",
@@ -28,10 +28,10 @@ def _styled(text: str, spans: tuple[Span, ...]) -> Row:
     return styled(text, spans)
 
 
-class Transcript(Rows):
-    def __init__(self, page: Buffer, language: str) -> None:
+class Transcript(Pane):
+    def __init__(self, buffer: Buffer, language: str) -> None:
         super().__init__("Transcript")
-        self._page = page
+        self._buffer = buffer
         self._language = language
         self._lines: list[Line] = []
         self._browsing = False
@@ -46,11 +46,11 @@ class Transcript(Rows):
         self.redraw()
 
     def on_resize(self) -> None:
-        page = self._page
-        page.top = line_above(page.text, page.cursor, self._width, max(0, self.size.height - 2))
+        buffer = self._buffer
+        buffer.top = line_above(buffer.text, buffer.cursor, self._width, max(0, self.size.height - 2))
 
     def lay_out(self, width: int, height: int) -> list[Row]:
-        text = self._page.text + self._page.partial
+        text = self._buffer.text + self._buffer.partial
         self._lines = self._in_view(text, max(1, height))
         below = "" if self._lines[-1].last else "↓ more below: Esc goes to the end"
         if below != (self.border_subtitle or ""):
@@ -59,60 +59,62 @@ class Transcript(Rows):
 
     def _in_view(self, text: str, height: int) -> list[Line]:
         """The cursor is in view, and so is the end while there is room for both."""
-        page, width = self._page, self._width
-        if page.top and text[page.top - 1 : page.top] not in (" ", "\n"):
-            page.top = line_above(text, min(page.top, len(text)), width, 0)
-        lines = list(islice(lines_from(text, page.top, width), 2 * height))
+        buffer, width = self._buffer, self._width
+        if buffer.top and text[buffer.top - 1 : buffer.top] not in (" ", "\n"):
+            buffer.top = line_above(text, min(buffer.top, len(text)), width, 0)
+        lines = list(islice(lines_from(text, buffer.top, width), 2 * height))
         if not self._browsing:
-            at = next((y for y, line in enumerate(lines) if line.holds(page.cursor)), None)
+            at = next((y for y, line in enumerate(lines) if line.holds(buffer.cursor)), None)
             if at is None:
-                page.top = line_above(text, page.cursor, width, 0 if page.cursor < page.top else height // 2)
-                lines = list(islice(lines_from(text, page.top, width), 2 * height))
-                at = next((y for y, line in enumerate(lines) if line.holds(page.cursor)), 0)
-            wanted = len(lines) if page.following else at + 1
+                buffer.top = line_above(
+                    text, buffer.cursor, width, 0 if buffer.cursor < buffer.top else height // 2
+                )
+                lines = list(islice(lines_from(text, buffer.top, width), 2 * height))
+                at = next((y for y, line in enumerate(lines) if line.holds(buffer.cursor)), 0)
+            wanted = len(lines) if buffer.following else at + 1
             # A third of a page at a time, since scrolling redraws every line.
             lines = lines[min(at, wanted - height + height // 3) if wanted > height else 0 :]
-        page.top = lines[0].start
+        buffer.top = lines[0].start
         return lines[:height]
 
     def _row(self, text: str, line: Line, y: int) -> Row:
-        page, (start, end, _) = self._page, line
-        final = text[start : min(end, len(page.text))]
-        spans = [(left, right, FLAG_STYLES["doubtful"]) for left, right in page.doubts.within(start, end)]
+        buffer, (start, end, _) = self._buffer, line
+        final = text[start : min(end, len(buffer.text))]
+        spans = [(left, right, FLAG_STYLES["doubtful"]) for left, right in buffer.doubts.within(start, end)]
         flags = flags_in(final, self._language)
         spans += [(start + left, start + right, FLAG_STYLES[kind]) for left, right, kind in flags]
-        spans += [(left, right, palette.UNSAVED) for left, right in page.replica.unconfirmed]
-        spans += [(len(page.text), len(text), palette.PROVISIONAL), (*page.selection, palette.SELECTED)]
-        if line.holds(page.cursor):
-            if page.cursor == page.anchor:
-                spans.append((page.cursor, page.cursor + 1, palette.CURSOR))
+        spans += [(left, right, palette.UNSAVED) for left, right in buffer.replica.unconfirmed]
+        spans += [(len(buffer.text), len(text), palette.PROVISIONAL), (*buffer.selection, palette.SELECTED)]
+        if line.holds(buffer.cursor):
+            if buffer.cursor == buffer.anchor:
+                spans.append((buffer.cursor, buffer.cursor + 1, palette.CURSOR))
             # An input method opens its window at the terminal's own cursor.
-            column = _GUTTER + width_of(text[start : page.cursor])
+            column = _GUTTER + width_of(text[start : buffer.cursor])
             self.app.cursor_position = self.content_region.offset + Offset(column, y)
         own = tuple(
             (max(left, start) - start, min(right, end + 1) - start, style)
             for left, right, style in spans
             if left < end + line.last and right > start
         )
-        checked = page.reviewed.within(start, end)
+        checked = buffer.reviewed.within(start, end)
         return [CHECKED if checked else ("  ", ""), *_styled(text[start:end] + " " * line.last, own)]
 
     def line_at(self, offset: int) -> Line:
-        text = self._page.text + self._page.partial
+        text = self._buffer.text + self._buffer.partial
         seen = next((line for line in self._lines if line.holds(offset)), None)
         return seen or next(lines_from(text, line_above(text, offset, self._width, 0), self._width))
 
     def lines_away(self, count: int, column: int) -> int:
         """The offset at that column, `count` lines below the cursor."""
-        text = self._page.text + self._page.partial
-        start = self.line_at(self._page.cursor).start
+        text = self._buffer.text + self._buffer.partial
+        start = self.line_at(self._buffer.cursor).start
         if count < 0 and start:
             start = line_above(text, start - 1, self._width, -count - 1)
         *_, line = islice(lines_from(text, start, self._width), max(0, count) + 1)
         return self.offset_at(line, column)
 
     def offset_at(self, line: Line, column: int) -> int:
-        text = (self._page.text + self._page.partial)[line.start : line.end]
+        text = (self._buffer.text + self._buffer.partial)[line.start : line.end]
         last = len(text) if line.last else grapheme_before(text, len(text))
         return line.start + min(last, fitting(text, max(0, column)))
 
@@ -121,28 +123,28 @@ class Transcript(Rows):
         return self.offset_at(self._lines[max(0, min(y, len(self._lines) - 1))], x - _GUTTER)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        self._page.move_to(self._under(event), self._page.anchor if event.shift else None)
+        self._buffer.move_to(self._under(event), self._buffer.anchor if event.shift else None)
         self.show_cursor()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if event.button == 1:
-            self._page.move_to(self._under(event), self._page.anchor)
+            self._buffer.move_to(self._under(event), self._buffer.anchor)
             self.show_cursor()
 
     def on_click(self, event: events.Click) -> None:
         if event.chain == 2:
-            end = word_after(self._page.text, self._page.cursor)
-            self._page.move_to(end, word_before(self._page.text, end))
+            end = word_after(self._buffer.text, self._buffer.cursor)
+            self._buffer.move_to(end, word_before(self._buffer.text, end))
             self.show_cursor()
 
     def on_mouse_scroll_up(self) -> None:
-        page = self._page
-        page.top = line_above(page.text + page.partial, page.top, self._width, _WHEEL_LINES)
+        buffer = self._buffer
+        buffer.top = line_above(buffer.text + buffer.partial, buffer.top, self._width, _WHEEL_LINES)
         self._browsing = True
         self.redraw()
 
     def on_mouse_scroll_down(self) -> None:
-        self._browsing = not self._lines[-1].last or not self._page.following
+        self._browsing = not self._lines[-1].last or not self._buffer.following
         if not self._lines[-1].last:
-            self._page.top = self._lines[min(_WHEEL_LINES, len(self._lines) - 1)].start
+            self._buffer.top = self._lines[min(_WHEEL_LINES, len(self._lines) - 1)].start
         self.redraw()

@@ -14,6 +14,7 @@ import regex
 from websockets.asyncio.client import connect
 
 from dictation.protocol import events
+from dictation.protocol.operations import Correct
 from dictation.session.live import LiveDictation
 from models.audio import to_pcm
 from models.recogniser import to_samples
@@ -21,7 +22,7 @@ from scribe_live import ScribeError
 from server.client.client import open_dictation
 from server.dictate import room
 from server.dictate.subscriber import Subscriber
-from server.protocol.messages import PATH, Correct, Start, Stop
+from server.protocol.messages import PATH, Start, Stop
 from tests.server.proxy import proxied
 from tests.stand_in import Copy, recording, speak, text_until
 from tests.support import TOKEN
@@ -34,10 +35,12 @@ AUTHORISED = {"Authorization": f"Bearer {TOKEN}"}
 @pytest.fixture
 def hearing(engines, monkeypatch):
     """The recogniser waits until this is set."""
-    gate, hear = threading.Event(), engines.recogniser.transcribe
-    monkeypatch.setattr(engines.recogniser, "transcribe", lambda request: gate.wait(60) and hear(request))
-    yield gate
-    gate.set()
+    release, transcribe = threading.Event(), engines.recogniser.transcribe
+    monkeypatch.setattr(
+        engines.recogniser, "transcribe", lambda request: release.wait(60) and transcribe(request)
+    )
+    yield release
+    release.set()
 
 
 @asynccontextmanager
@@ -98,13 +101,13 @@ async def test_an_order_after_stop_is_answered(url, hearing):
 
 async def test_a_followers_edit_waits_while_the_dictation_is_opened_again(url, monkeypatch):
     monkeypatch.setattr(room, "LINGER_SECONDS", 0.3)
-    opening, gate, real = threading.Event(), threading.Event(), room.Room._open
+    opening, release, real = threading.Event(), threading.Event(), room.Room._open
     async with proxied(url) as proxy, open_dictation(proxy.url, Start()) as speaker:
         await speak(speaker, 0, FIRST)
         async with _started(url, follow=speaker.ready.id) as editor:
             await _next(editor, "final")
             monkeypatch.setattr(
-                room.Room, "_open", lambda self: (opening.set(), gate.wait(60), real(self))[2]
+                room.Room, "_open", lambda self: (opening.set(), release.wait(60), real(self))[2]
             )
             proxy.target = NOWHERE
             proxy.cut_all()
@@ -115,7 +118,7 @@ async def test_a_followers_edit_waits_while_the_dictation_is_opened_again(url, m
             await editor.send(
                 '{"type": "edit", "revision": 0, "start": 0, "end": 0, "text": "A", "ref": "e"}'
             )
-            asyncio.get_running_loop().call_later(0.1, gate.set)
+            asyncio.get_running_loop().call_later(0.1, release.set)
             assert (await _next(editor, "edit"))["ref"] == "e"
 
 
@@ -165,7 +168,7 @@ async def test_a_client_whose_own_disk_fails_still_says_what_happened(
     url, monkeypatch, tmp_path, has_spare_disk
 ):
     monkeypatch.setattr("server.client.resend_buffer.home_folder", lambda: Path(tmp_path, "unwritable"))
-    async with proxied(url) as proxy, open_dictation(proxy.url, Start(), patience=0) as client:
+    async with proxied(url) as proxy, open_dictation(proxy.url, Start(), retry_seconds=0) as client:
         monkeypatch.setattr(
             tempfile, "gettempdir", lambda: tmp_path / ("" if has_spare_disk else "unwritable")
         )
@@ -180,8 +183,8 @@ async def test_our_client_ignores_an_event_from_a_later_release(url, monkeypatch
     class Novelty(events._Event, frozen=True):
         pass
 
-    tell = Subscriber.tell
-    monkeypatch.setattr(Subscriber, "tell", lambda self, *news: tell(self, Novelty(), *news))
+    send = Subscriber.send
+    monkeypatch.setattr(Subscriber, "send", lambda self, *events: send(self, Novelty(), *events))
     async with open_dictation(url, Start()) as client:
         await client.send(Stop())
         assert (await Copy().until(client, events.Done)).text == ""

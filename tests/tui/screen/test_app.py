@@ -16,7 +16,7 @@ from tests.support import run
 from tests.tui.screen.driving import operating
 from tui.screen import palette
 from tui.screen.keys import Keymap
-from tui.toggle import remote_socket
+from tui.toggle import toggle_socket
 
 SCRIPT = (
     "The witness did not pay Rs. 500 to PW1 that day. She went home by the river road and stayed there "
@@ -31,15 +31,15 @@ def scored(scorer, heard):
 
 async def test_a_deposition_is_dictated_corrected_scored_exported_and_resumed(server_url, sentence, tmp_path):
     async with operating(server_url, Playback(sentence), size=(80, 24)) as operator:
-        app, page = operator.app, operator.app.page
+        app, buffer = operator.app, operator.app.buffer
         await operator.sees("● RECORDING")
         operator.press(*"Note: ")
         await operator.sees("ENDED")
-        await operator.until(lambda: "school" in page.text.lower() and not app.situation.status.lag)
-        assert page.text.startswith("Note: ") and "%" not in operator.screen
+        await operator.until(lambda: "school" in buffer.text.lower() and not app.status.status.lag)
+        assert buffer.text.startswith("Note: ") and "%" not in operator.screen
 
-        heard = page.text
-        page.move_to(heard.index("teacher") + 7, heard.index("teacher"))
+        heard = buffer.text
+        buffer.move_to(heard.index("teacher") + 7, heard.index("teacher"))
         app.post_message(events.Paste("clerk"))
         corrected = heard.replace("teacher", "clerk")
         await operator.has(corrected)
@@ -104,7 +104,7 @@ async def test_stepping_selects_numbers_and_negations_for_typing_over(server_url
 
 async def test_lines_are_walked_and_clicked_in_a_long_text(server_url):
     async with operating(server_url, size=(80, 24)) as operator:
-        page = operator.app.page
+        buffer = operator.app.buffer
         operator.app.post_message(events.Paste("".join(f"line {number}\n" for number in range(300))))
         await operator.sees("line 299")
         operator.press("ctrl+home", "pagedown", "down", "end", "up", "x")
@@ -112,7 +112,7 @@ async def test_lines_are_walked_and_clicked_in_a_long_text(server_url):
         assert "more below" in operator.screen
         x, y = operator.app.transcript.content_region.offset
         operator.app.post_message(events.MouseDown(None, x + 4, y + 1, 0, 0, 1, False, False, False))
-        await operator.until(lambda: page.cursor == page.text.index("\n", page.top) + 3, 10)
+        await operator.until(lambda: buffer.cursor == buffer.text.index("\n", buffer.top) + 3, 10)
         operator.press("escape")
         await operator.sees("line 299")
 
@@ -134,8 +134,8 @@ async def test_terms_are_added_and_an_offered_one_accepted(server_url):
     async with operating(server_url) as operator:
         operator.press("f2", *"Sreelatha = shree lata", "enter")
         await operator.sees("“Sreelatha” is in")
-        operator.app.tell("")
-        operator.app.take(Suggestion("Kuriakose", ("curia cause",)))
+        operator.app.show_notice("")
+        operator.app.handle(Suggestion("Kuriakose", ("curia cause",)))
         await operator.sees("You corrected “Kuriakose” twice")
         operator.press("f2", "enter")
         await operator.sees("“Kuriakose” is in")
@@ -147,7 +147,7 @@ async def test_terms_are_added_and_an_offered_one_accepted(server_url):
 async def test_the_script_shows_errors_by_letter_and_skips_apart(server_url, size):
     async with operating(server_url, size=size, script=SCRIPT) as operator:
         scorer = LiveScorer(SCRIPT, "en")
-        operator.app.take(scored(scorer, "The witness did pay Rs. 900 to PW1 that day. She went home by"))
+        operator.app.handle(scored(scorer, "The witness did pay Rs. 900 to PW1 that day. She went home by"))
         await operator.sees("Critical errors: 2")
         for expected in (
             "L lost",
@@ -160,7 +160,7 @@ async def test_the_script_shows_errors_by_letter_and_skips_apart(server_url, siz
             "F1 Help",
         ):
             assert expected in operator.screen
-        operator.app.take(scored(scorer, "Then the police came to the house."))
+        operator.app.handle(scored(scorer, "Then the police came to the house."))
         await operator.sees("» skipped")
         assert "Not counted" in operator.screen
 
@@ -168,24 +168,24 @@ async def test_the_script_shows_errors_by_letter_and_skips_apart(server_url, siz
 async def test_a_critical_error_that_the_next_words_mend_is_taken_back(server_url):
     async with operating(server_url, script=SCRIPT) as operator:
         scorer = LiveScorer(SCRIPT, "en")
-        operator.app.take(scored(scorer, "The witness did not pay Rs. 5 to PW1 that day"))
+        operator.app.handle(scored(scorer, "The witness did not pay Rs. 5 to PW1 that day"))
         await operator.sees("Critical errors: 1")
         scorer.retract(len(" 5 to PW1 that day"))
-        operator.app.take(scored(scorer, " 500 to PW1 that day"))
+        operator.app.handle(scored(scorer, " 500 to PW1 that day"))
         await operator.sees("Critical errors: 0")
 
 
 async def test_drafts_are_dimmed_and_only_changed_rows_are_drawn_again(server_url):
     async with operating(server_url) as operator:
         app = operator.app
-        app.take(Final("First line.\nThe witness"))
+        app.handle(Final("First line.\nThe witness"))
         await operator.sees("The witness")
         regions, refresh = [], app.transcript.refresh
         app.transcript.refresh = lambda *changed: regions.extend(changed) or refresh(*changed)
-        app.take(Partial(" said so"))
+        app.handle(Partial(" said so"))
         assert [region.y for region in regions] == [1]
         assert ("said so", palette.PROVISIONAL) in app.transcript.rows[1]
-        app.take(Status(20, 9.5, True))
+        app.handle(Status(20, 9.5, True))
         await operator.sees("drafts are skipped")
         assert "lag 9.5 s" in operator.screen
 
@@ -193,16 +193,16 @@ async def test_drafts_are_dimmed_and_only_changed_rows_are_drawn_again(server_ur
 async def test_text_is_never_markup_and_never_drives_the_terminal(server_url):
     odd = "[bold]a[/] [/x] \x1b[2J \x1b]0;t\x07 \x9b1m"
     async with operating(server_url, script=f"Say {odd}", start={"name": odd}) as operator:
-        operator.app.take(Final(odd))
-        operator.app.take(Partial(odd))
-        operator.app.tell(odd)
+        operator.app.handle(Final(odd))
+        operator.app.handle(Partial(odd))
+        operator.app.show_notice(odd)
         await operator.until(lambda: operator.screen.count("[bold]a[/] [/x]") == 5, 10)
         assert not set(operator.screen) & set("\x1b\x07\x9b")
 
 
 async def test_a_remapped_pedal_and_toggle_pause_and_no_audio_is_then_kept(server_url, tmp_path, monkeypatch):
     monkeypatch.setenv("SCRIBE_LIVE_HOME", str(tmp_path / ("long" * 50)))
-    with remote_socket() as remote:
+    with toggle_socket() as remote:
         async with operating(server_url, keys=Keymap({"pause": "b"}), remote=remote) as operator:
             await operator.sees("B goes on")
             assert stat.S_IMODE(next(tmp_path.rglob("*.sock")).stat().st_mode) == 0o600
@@ -222,8 +222,8 @@ async def test_a_remapped_pedal_and_toggle_pause_and_no_audio_is_then_kept(serve
 async def test_a_full_disk_stops_the_audio_until_there_is_room(server_url, sentence):
     async with operating(server_url, Playback(sentence)) as operator:
         await operator.until(lambda: operator.app.feed.level.steps)
-        operator.app.take(Paused("The disk is full."))
+        operator.app.handle(Paused("The disk is full."))
         await operator.sees("DISK FULL")
         assert not operator.app.feed.level.steps
-        operator.app.take(Resumed())
+        operator.app.handle(Resumed())
         await operator.until(lambda: operator.app.feed.level.steps)

@@ -198,18 +198,20 @@ async def test_sigterm_sends_the_last_words_and_exits_cleanly():
                     '{"type": "undo"}',
                 ):
                     await client.send(message)
-                told = []
+                received = []
                 with pytest.raises(ConnectionClosed, match="1012"):
                     while True:
-                        told.append(json.loads(await client.recv()))
-                        if told[-1]["type"] == "notice":  # So the audio has arrived.
+                        received.append(json.loads(await client.recv()))
+                        if received[-1]["type"] == "notice":  # So the audio has arrived.
                             server.send_signal(signal.SIGTERM)
             assert server.wait(60) == 0
             log = server.stderr.read()
         finally:
             server.kill()
-    assert "village school" in "".join(event["text"] for event in told if event["type"] == "final").lower()
-    assert "stopping" in told[-1]["message"] and told[-1]["retry"]
+    assert (
+        "village school" in "".join(event["text"] for event in received if event["type"] == "final").lower()
+    )
+    assert "stopping" in received[-1]["message"] and received[-1]["retry"]
     assert Store().summaries()[0].untranscribed_seconds == 0
     assert "village" not in log and TOKEN not in log and "Traceback" not in log
 
@@ -246,13 +248,13 @@ def test_any_text_is_a_message_or_a_clear_error(kind, fields, damage):
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 12)), max_size=12), st.binary(max_size=12))
 def test_numbered_audio_comes_out_once_and_in_order(pieces, junk):
-    whole, intake, taken = to_pcm(recording()[20_000:20_050]), AudioInput(16_000, True, 0), b""
+    whole, audio_input, taken = to_pcm(recording()[20_000:20_050]), AudioInput(16_000, True, 0), b""
     for first, count in pieces:
         try:
-            taken += to_pcm(intake.take(first.to_bytes(8, "little") + whole[2 * first :][: 2 * count]))
+            taken += to_pcm(audio_input.take(first.to_bytes(8, "little") + whole[2 * first :][: 2 * count]))
         except ScribeError:
             assert first > len(taken) // 2
-    assert taken == whole[: 2 * intake.position]
+    assert taken == whole[: 2 * audio_input.position]
     if len(junk) % 2 or len(junk) < 8:
         with pytest.raises(ScribeError, match="within a sample"):
-            intake.take(junk)
+            audio_input.take(junk)

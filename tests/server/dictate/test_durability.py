@@ -13,22 +13,23 @@ import regex
 from dictation.document.revisions import Revisions
 from dictation.journal.store import Store
 from dictation.protocol import events
+from dictation.protocol.operations import Correct
 from models.recogniser import SAMPLE_RATE
 from scribe_live import ScribeError
 from server.client.client import open_dictation
-from server.protocol.messages import Correct, Start, Stop
+from server.protocol.messages import Start, Stop
 from tests.stand_in import Copy, recording, speak, text_until
 from tests.support import COMMAND, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals and Linux's limits")
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 KILLS = 50
 
 
 async def _work(url, dictation, copy, chance):
     """Go on from where the stored audio ends, with corrections, until the server dies."""
-    async with open_dictation(url, Start(resume=dictation), patience=0) as client:
+    async with open_dictation(url, Start(resume=dictation), retry_seconds=0) as client:
         start = Store().folder(dictation).audio_length() / SAMPLE_RATE
         speaking = asyncio.create_task(speak(client, start, 99, pace=chance.choice((4, 12))))
         try:
@@ -54,11 +55,11 @@ def _text_at(revision, folder):
     return revisions.document.text
 
 
-async def test_fifty_kills_lose_and_double_nothing(victim):
+async def test_fifty_kills_lose_and_double_nothing(killable_server):
     chance, dictations, edits, untranscribed = random.Random(5), [], 0, 0
     for _ in range(KILLS):
         copy = Copy()
-        with victim() as (url, _):
+        with killable_server() as (url, _):
             if not dictations or Store().folder(dictations[-1]).audio_length() > 0.9 * len(recording()):
                 dictations.append((await _finish(url, None, until=0))[0])
             working = asyncio.create_task(_work(url, dictations[-1], copy, chance))
@@ -74,15 +75,15 @@ async def test_fifty_kills_lose_and_double_nothing(victim):
         assert _text_at(copy.revision, folder) == copy.text
         edits += len(copy.of(events.Edit))
         untranscribed += folder.audio_length() > folder.heard_to()
-    with victim() as (url, _):
+    with killable_server() as (url, _):
         for dictation in dictations:
             assert regex.sub(r"\[\d+\] ", "", (await _finish(url, dictation))[1]) == text_until(99)
     assert edits > KILLS / 2
     assert untranscribed > KILLS / 2
 
 
-async def test_audio_is_on_disk_within_a_second_with_no_word_to_prompt_it(victim):
-    with victim() as (url, _):
+async def test_audio_is_on_disk_within_a_second_with_no_word_to_prompt_it(killable_server):
+    with killable_server() as (url, _):
         async with open_dictation(url, Start()) as client:
             await client.send_audio(recording()[:SAMPLE_RATE] * 0)
             await asyncio.sleep(0.9)
@@ -98,7 +99,7 @@ async def test_after_a_kill_export_has_the_real_model_transcribe_the_rest(tmp_pa
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(line.split()[-1] for line in server.stderr if "Listening" in line)
-            async with open_dictation(url, Start(), patience=0) as client:
+            async with open_dictation(url, Start(), retry_seconds=0) as client:
                 folder = Store().folder(client.ready.id)
                 await client.send_audio(recording()[: int(8.8 * SAMPLE_RATE)])
                 while folder.audio_length() < 8.7 * SAMPLE_RATE:

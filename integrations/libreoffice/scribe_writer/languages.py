@@ -29,7 +29,7 @@ def _mark(place: Range, name: str, tag: str) -> None:
         place.setPropertyValue(name, wanted)
 
 
-class Lettering:
+class LanguageTagger:
     def __init__(self, languages: dict[str, Any]) -> None:
         self._latin: str = languages["latin"]
         self._own: str | None = languages["own"]

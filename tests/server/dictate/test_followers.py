@@ -9,10 +9,11 @@ import pytest
 from websockets.asyncio.client import connect
 
 from dictation.protocol import events
+from dictation.protocol.operations import AddTerm, Correct, Play, Review, Undo
 from scribe_live import ScribeError
 from server.client.client import open_dictation
 from server.dictate import subscriber
-from server.protocol.messages import PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
+from server.protocol.messages import PATH, Pause, Start, Stop
 from server.protocol.schema import schema
 from tests.stand_in import Copy, speak, text_until
 from tests.support import TOKEN
@@ -61,7 +62,7 @@ async def test_a_late_joiner_sees_the_same_text_edits_and_score(url):
         1,
         0,
     ]
-    published = json.loads((Path(__file__).parents[2] / "docs" / "protocol.schema.json").read_text())
+    published = json.loads((Path(__file__).parents[3] / "docs" / "protocol.schema.json").read_text())
     assert published == json.loads(json.dumps(schema())), (
         "run: python -m server.schema > docs/protocol.schema.json"
     )

@@ -18,12 +18,13 @@ from dictation.formatting import Term
 from dictation.journal.journal import BusyError
 from dictation.journal.store import Store
 from dictation.protocol import events
+from dictation.protocol.operations import AddTerm, Correct, Play, Review, Undo
 from models.audio import from_pcm, to_pcm
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live import ScribeError
 from server.client.client import open_dictation
 from server.core.limits import MOST_MESSAGE_BYTES
-from server.protocol.messages import PATH, AddTerm, Correct, Pause, Play, Review, Start, Stop, Undo
+from server.protocol.messages import PATH, Pause, Start, Stop
 from server.runner import bind
 from tests.stand_in import Copy, recording, speak, text_until
 from tests.support import TOKEN, failure, run
@@ -230,7 +231,7 @@ async def test_a_span_plays_its_own_audio_until_that_is_dropped(url):
 
 
 def test_the_client_in_the_docs_works_with_the_real_model(server_url, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "protocol.md").read_text("utf-8")
     (client := tmp_path / "client.py").write_text(regex.search(r"(?s)```python\n(.*?)```", manual)[1])
     with wave.open(str(speech := tmp_path / "speech.wav"), "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))

@@ -76,9 +76,9 @@ def test_after_ctrl_c_the_text_is_on_disk():
     # A test run in the background hands down an ignored Ctrl-C.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, stdout=-1, stderr=-1, text=True, preexec_fn=heed) as process:
-        news = map(json.loads, process.stdout)
-        ready = next(news)
-        next(event for event in news if event["type"] == "final" and "teacher" in event["text"])
+        received = map(json.loads, process.stdout)
+        ready = next(received)
+        next(event for event in received if event["type"] == "final" and "teacher" in event["text"])
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130

@@ -24,7 +24,7 @@ def _is_same(settled: str, text: str) -> bool:
     return 0 <= extra <= at and settled == text[:at] + text[at - extra : at] + text[at:]
 
 
-class Composing(unohelper.Base, XModifyListener):
+class ImeWatcher(unohelper.Base, XModifyListener):
     def __init__(self, model: Any) -> None:
         self._model = model
         self._undo = model.getUndoManager()
@@ -34,7 +34,7 @@ class Composing(unohelper.Base, XModifyListener):
         self.seen_at = -float("inf")
         model.addModifyListener(self)
 
-    def look(self) -> None:
+    def check(self) -> None:
         with suppress(OfficeError, AttributeError):  # The cursor is not in text.
             cursor = cursor_at(self._model.getCurrentController().getViewCursor().getStart())
             paragraph = cursor.getPropertyValue("TextParagraph")

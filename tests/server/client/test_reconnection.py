@@ -13,11 +13,12 @@ import soxr
 from dictation.export import Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
+from dictation.protocol.operations import Correct
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live import ScribeError
 from server.client.client import open_dictation
 from server.dictate import room
-from server.protocol.messages import Correct, Start, Stop
+from server.protocol.messages import Start, Stop
 from tests.server.proxy import proxied
 from tests.stand_in import Copy, recording, speak, text_until
 
@@ -83,11 +84,11 @@ async def test_a_cut_before_ready_makes_one_dictation(url):
 
 @forking
 @pytest.mark.parametrize(("rate", "ending"), [(16_000, signal.SIGKILL), (44_100, signal.SIGTERM)])
-async def test_a_restarted_server_goes_on_within_a_word(victim, rate, ending):
+async def test_a_restarted_server_goes_on_within_a_word(killable_server, rate, ending):
     audio, chance = soxr.resample(recording(), SAMPLE_RATE, rate), random.Random(rate)
     ends = [*sorted(chance.randrange(len(audio)) for _ in range(4)), len(audio)]
     async with proxied("") as proxy:
-        with victim() as (proxy.target, pid):
+        with killable_server() as (proxy.target, pid):
             opening = open_dictation(proxy.url, Start(sample_rate=rate))
             client = await opening.__aenter__()
             following = asyncio.create_task(_follow(proxy.url, client.ready.id))
@@ -95,7 +96,7 @@ async def test_a_restarted_server_goes_on_within_a_word(victim, rate, ending):
             await client.send_audio(audio[: ends[0]])
             await asyncio.sleep(0.3)
         for start, end in pairwise(ends):
-            with victim() as (proxy.target, pid):
+            with killable_server() as (proxy.target, pid):
                 for at in range(start, end, rate // 10):
                     await client.send_audio(audio[at : min(at + rate // 10, end)])
                     await asyncio.sleep(0.01)
@@ -128,7 +129,7 @@ async def test_a_long_outage_splits_no_word(url, monkeypatch):
 
 
 async def test_a_client_that_gives_up_keeps_the_audio_that_was_not_stored(url, home):
-    async with proxied(url) as proxy, open_dictation(proxy.url, Start(), patience=0) as client:
+    async with proxied(url) as proxy, open_dictation(proxy.url, Start(), retry_seconds=0) as client:
         proxy.target = "ws://127.0.0.1:0"
         await client.send_audio(recording()[: to_samples(2)])
         proxy.cut_all()

@@ -22,7 +22,7 @@ from .session import Message, Session
 _TICK_SECONDS = 0.2
 
 
-class Link(unohelper.Base, XCallback, XTerminateListener):
+class Connection(unohelper.Base, XCallback, XTerminateListener):
     def __init__(self, context: Any, address: str) -> None:
         self._context = context
         self._main_thread = context.ServiceManager.createInstance("com.sun.star.awt.AsyncCallback")
@@ -31,14 +31,14 @@ class Link(unohelper.Base, XCallback, XTerminateListener):
         self._socket.connect(address)
         self._inbox: deque[Message | None] = deque()
         self._session: Session | None = None
-        self._turn = threading.Lock()
-        self._over = False
+        self._callback_pending = threading.Lock()
+        self._closed = False
         self._desktop.addTerminateListener(self)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
         rest, is_open = b"", True
-        while not self._over:
+        while not self._closed:
             if select.select([self._socket] * is_open, [], [], _TICK_SECONDS)[0]:
                 received = b""
                 with suppress(ConnectionError):
@@ -46,15 +46,15 @@ class Link(unohelper.Base, XCallback, XTerminateListener):
                 *lines, rest = (rest + received).split(b"\n")
                 self._inbox.extend(map(json.loads, lines) if received else [None])
                 is_open = bool(received)
-            self._ask_for_turn()
+            self._schedule_callback()
         self._socket.close()
 
-    def _ask_for_turn(self) -> None:
+    def _schedule_callback(self) -> None:
         """One at a time, since the office also runs callbacks from within a dialog that a turn opened."""
-        if not self._over and self._turn.acquire(blocking=False):
+        if not self._closed and self._callback_pending.acquire(blocking=False):
             self._main_thread.addCallback(self, None)
 
-    def _tell(self, kind: str, message: str = "") -> None:
+    def _reply(self, kind: str, message: str = "") -> None:
         with suppress(OSError):
             self._socket.sendall(json.dumps({"type": kind, "message": message}).encode() + b"\n")
 
@@ -62,30 +62,30 @@ class Link(unohelper.Base, XCallback, XTerminateListener):
         try:
             self._work()
         except Exception as error:  # The office would swallow it, and dictation would go nowhere.
-            self._tell("failed", f"Writer could not take the dictation ({type(error).__name__}: {error}).")
-            self._hang_up()
+            self._reply("failed", f"Writer could not take the dictation ({type(error).__name__}: {error}).")
+            self._disconnect()
         finally:
-            self._turn.release()
+            self._callback_pending.release()
         if self._inbox:
-            self._ask_for_turn()
+            self._schedule_callback()
 
     def _work(self) -> None:
-        is_cut = False
-        while self._inbox and not self._over:
+        is_disconnected = False
+        while self._inbox and not self._closed:
             message = self._inbox.popleft()
             if message is None:
-                is_cut = True
+                is_disconnected = True
             elif message["type"] == "begin":
-                self._session = Session(self._context, message, self._tell)
+                self._session = Session(self._context, message, self._reply)
             elif self._session:
-                self._session.take(message)
-        if self._session and not self._over and not self._session.tick():
+                self._session.handle(message)
+        if self._session and not self._closed and not self._session.tick():
             self._session = None
-        if is_cut:
-            self._hang_up()
+        if is_disconnected:
+            self._disconnect()
 
-    def _hang_up(self) -> None:
-        self._over = True
+    def _disconnect(self) -> None:
+        self._closed = True
         self._desktop.removeTerminateListener(self)
         if self._session:
             self._session.close("Dictation has stopped. The terminal says why, and where its text is kept.")
@@ -94,9 +94,9 @@ class Link(unohelper.Base, XCallback, XTerminateListener):
         pass
 
     def notifyTermination(self, _: Any) -> None:
-        self._over = True
+        self._closed = True
         if self._session:
             self._session.close()
 
     def disposing(self, _: Any) -> None:
-        self._over = True
+        self._closed = True

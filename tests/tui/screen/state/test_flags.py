@@ -1,0 +1,41 @@
+import pytest
+
+from tui.screen.state.buffer import Spans
+from tui.screen.state.flags import flags_in, next_flag, sentence_at
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "marked"),
+    [
+        (
+            "en",
+            "He didn't pay Rs. 5,000/- to PW1 for twenty five days.",
+            "didn't|Rs. 5,000/-|PW1|twenty five",
+        ),
+        ("hi", "उसने पचास रुपये नहीं दिए", "पचास|नहीं"),
+        ("ml", "അവൻ രണ്ട് ദിവസം വന്നില്ല", "രണ്ട്|വന്നില്ല"),
+    ],
+)
+def test_numbers_and_negations_are_flagged(language, text, marked):
+    assert "|".join(text[flag.start : flag.end] for flag in flags_in(text, language)) == marked
+
+
+def test_stepping_finds_every_flag_once_in_each_direction():
+    text = "".join(f"{'and so on ' * (step * 7)}not the Rs. {step},000/- sum. " for step in range(1, 15))
+    doubts = Spans()
+    doubts.add([(4, 6)])
+    expected = [(4, 6), *(flag[:2] for flag in flags_in(text, "en"))]
+    for forwards in (True, False):
+        found, offset = [], 0 if forwards else len(text)
+        while flag := next_flag(text, doubts, "en", offset, forwards):
+            found.append(flag[:2])
+            offset = flag[forwards]
+        assert found == (expected if forwards else expected[::-1])
+
+
+@pytest.mark.parametrize(("near", "sentence"), [("000", 1), ("He", 0), ("ran", 2)])
+def test_the_sentence_at_a_place(near, sentence):
+    sentences = ["He came.", "He took Rs. 5,000/- on 19.02.2010 from her.", "Then he ran."]
+    text = " ".join(sentences)
+    assert text[slice(*sentence_at(text, text.index(near)))].strip() == sentences[sentence]
+    assert text[slice(*sentence_at(text + "\n\n", len(text) + 2))].strip() == sentences[-1]
