@@ -1,5 +1,6 @@
-"""The facts in languages.toml."""
+"""How each language is recognised: languages.toml, with names and scripts from the language table."""
 
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 
@@ -7,6 +8,7 @@ import msgspec
 from faster_whisper.tokenizer import _LANGUAGE_CODES as LANGUAGE_CODES
 
 from scribe_live.errors import ScribeError
+from scribe_live.language.registry import known_languages, language_code, load_language
 
 
 class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -14,15 +16,24 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     model: str
     fallback: str | None = None
     drafts: tuple[str, ...] = ()
-    script: str | None = None
+    script: str = ""
     primer: str = ""
+    number_in_words: str = ""
     token_rate: int
     others: tuple[str, ...] = ()
 
 
 @cache
 def all_languages() -> dict[str, Language]:
-    return msgspec.toml.decode((files("models") / "languages.toml").read_bytes(), type=dict[str, Language])
+    listed = msgspec.toml.decode((files("models") / "languages.toml").read_bytes(), type=dict[str, Language])
+    return {
+        code: msgspec.structs.replace(
+            listed.get(code, listed["default"]),
+            name=load_language(code).name,
+            script=load_language(code).script,
+        )
+        for code in (*listed, *known_languages())
+    }
 
 
 def language_of(code: str) -> Language:
@@ -31,11 +42,9 @@ def language_of(code: str) -> Language:
 
 def code_of(typed: str) -> str:
     """The code for a language as users write it: "hi", "HI", "hi-IN" or "Hindi"."""
-    wanted = typed.strip().lower()
-    named = {facts.name.lower(): code for code, facts in all_languages().items() if facts.name}
-    code = named.get(wanted) or wanted.replace("_", "-").partition("-")[0]
-    if code not in LANGUAGE_CODES:
-        raise ScribeError(
-            f"Whisper has no language {typed!r}. Use a code such as {', '.join(named.values())}."
-        )
-    return code
+    with suppress(ScribeError):
+        if (code := language_code(typed)) in LANGUAGE_CODES:
+            return code
+    raise ScribeError(
+        f"Whisper has no language {typed!r}. Use a code such as {', '.join(known_languages())}."
+    )

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 
 import msgspec
 import regex
@@ -11,6 +10,7 @@ from dictation.document.entries import Details
 from dictation.document.revisions import Revisions
 from dictation.document.runs import Run
 from dictation.journal.journal import Folder
+from scribe_live.language.registry import known_languages, load_language
 from scribe_live.modes import written_language
 
 LATIN_FONT = "Times New Roman"
@@ -30,12 +30,12 @@ class Locale(msgspec.Struct, frozen=True):
         return "-".join(filter(None, (self.language, "Latn" * self.romanised, self.country)))
 
 
-_LOCALES = {
-    code: msgspec.structs.replace(locale, language=code)
-    for code, locale in msgspec.toml.decode(
-        (files("dictation.export") / "languages.toml").read_bytes(), type=dict[str, Locale]
-    ).items()
-}
+def locale_of(code: str) -> Locale:
+    """`script` is set only where the language has a font of its own: office programs call these complex."""
+    language = load_language(code)
+    return Locale(
+        code, language.country, language.script if language.font else "", language.font or LATIN_FONT
+    )
 
 
 @dataclass(frozen=True)
@@ -80,21 +80,23 @@ class Transcript:
         own = self._own_locale
         if own.script and self.details.mode == "translit":
             return Locale(own.language, own.country, romanised=True)
-        return _LOCALES["en"] if own.script else own
+        return locale_of("en") if own.script else own
 
     @property
     def complex_locale(self) -> Locale:
         """The language of the complex script: the dictation's own, or that of the names in it."""
         text = self.details.heading + self.details.name + self.text
         used = (
-            each for each in _LOCALES.values() if each.script and regex.search(rf"\p{{{each.script}}}", text)
+            each
+            for each in map(locale_of, known_languages())
+            if each.script and regex.search(rf"\p{{{each.script}}}", text)
         )
         return self._own_locale if self._own_locale.script else next(used, self._own_locale)
 
     @property
     def _own_locale(self) -> Locale:
         language = written_language(self.details.language, self.details.mode)
-        return _LOCALES.get(language) or Locale(language)
+        return locale_of(language)
 
     def words(self) -> list[Run]:
         """The runs, joined wherever no space parts them."""

@@ -14,6 +14,7 @@ from dictation.formatting.modes import commands_in
 from dictation.formatting.style import Style
 from scribe_live.errors import ScribeError
 from scribe_live.files.text import read_text
+from scribe_live.language.registry import load_language
 from scribe_live.modes import Mode, keeps_number_words, written_language
 from scribe_live.scripts import BUNDLED, Loanwords, romanised_languages
 
@@ -52,7 +53,9 @@ def load_conventions(
     folder = _LANGUAGES.get(language)
     bundled = [folder / "commands.toml"] if folder else []
     own = home / "commands" / f"{language}.toml"
-    file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled)
+    known = load_language(language)
+    dotted = {"titles": known.titles, "abbreviations": known.abbreviations}
+    file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled, dotted)
     loanwords = Loanwords(style.loanwords) if style.loanwords else BUNDLED
     file = commands_in(mode, file, loanwords)
     lexicon = None
@@ -64,9 +67,9 @@ def load_conventions(
     return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords)
 
 
-def _overlaid(kind: type[T], files: Sequence[Path | str]) -> T:
+def _overlaid(kind: type[T], files: Sequence[Path | str], base: dict[str, Any] | None = None) -> T:
     """Each file is checked as it is laid on, so that a message names the one at fault."""
-    table: dict[str, Any] = {}
+    table = base or {}
     for file in files:
         name, text = (file, read_text(file)) if isinstance(file, Path) else ("The style", file)
         try:

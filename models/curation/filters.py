@@ -8,14 +8,13 @@ import regex
 
 from models.audio import stream_audio
 from models.curation.manifest import Clip, Rejection
-from models.languages import language_of
 from models.recogniser import SAMPLE_RATE
 from models.store.cache import SIZES, find
 from models.store.hub import fetch_file
 from models.whisper.tokens import Tokens
 from scribe_live.errors import ScribeError
 from scribe_live.files.legacy_fonts import refuse_legacy_text
-from scribe_live.language.registry import script_tables
+from scribe_live.language.registry import load_language
 
 WINDOW_SECONDS = 30
 MOST_TOKENS = 448 - 5
@@ -45,8 +44,7 @@ def measure_audio(path: Path) -> float | Rejection:
 
 @cache
 def _script_patterns(language: str) -> tuple[str, regex.Pattern[str], regex.Pattern[str]] | None:
-    by_language = {code: script for script, code in script_tables().language.items()}
-    if not (script := language_of(language).script or by_language.get(language)):
+    if not (script := load_language(language).script):
         return None
     foreign = rf"[\p{{L}}--[\p{{{script}}}\p{{Latin}}\p{{Common}}]]+|\ufffd"
     return script, regex.compile(rf"\p{{{script}}}"), regex.compile(foreign, regex.V1)

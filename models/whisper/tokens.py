@@ -15,8 +15,6 @@ from scribe_live.errors import ScribeError
 # Marks that only subtitles use. Whisper's own list also bans ( ) / : ; and ", which legal text needs.
 _SUBTITLE_MARKS = regex.compile(r"[#*<>=\[\]\\^_`{|}~♩-♯]|--|\(\(|\)\)|\.\.|…|^ \($")
 _FIGURES = regex.compile(r"[\p{N}\p{Sc}%°]|^ ?[IVX]{2,}$")
-# Ends the primer where digits are barred. With no example to copy, Whisper skips a number or stops at it.
-_NUMBER_IN_WORDS = {"en": " at page one hundred and six", "hi": " पन्ना एक सौ छह से"}
 _CONTEXT_TOKENS = 14
 _TERM_TOKENS = 96
 _ENGLISH_ONLY_END = 50256
@@ -97,7 +95,7 @@ class Tokens:
 
 def _primer(request: Request) -> str:
     primer = language_of(request.written_language).primer
-    example = "" if request.digits else _NUMBER_IN_WORDS.get(request.written_language, "")
+    example = "" if request.digits else language_of(request.written_language).number_in_words
     return primer[:-1] + example + primer[-1:]
 
 

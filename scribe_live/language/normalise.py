@@ -1,19 +1,24 @@
-"""One spelling for text that is encoded in several ways."""
+"""Unicode normalisation: one string for letters that can be encoded in several ways."""
 
 import unicodedata
 from functools import cache
 
 import regex
 
-from scribe_live.language.registry import script_tables
+from scribe_live.language.registry import read_data
 
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 _FOREIGN_DIGIT = regex.compile(r"[^\D0-9]")
 
 
 @cache
+def _same_letters() -> dict[str, str]:
+    return read_data(dict[str, str], "same_letters.toml")
+
+
+@cache
 def _variants() -> regex.Pattern[str]:
-    longest_first = sorted(script_tables().same_letters, key=len, reverse=True)
+    longest_first = sorted(_same_letters(), key=len, reverse=True)
     return regex.compile("|".join(map(regex.escape, longest_first)))
 
 
@@ -25,7 +30,7 @@ def normalise(text: str) -> str:
     """The same letters always give the same string. Letter case is kept."""
     if text.isascii() and (text.isalnum() or not _variants().search(text)):
         return text
-    same = script_tables().same_letters
+    same = _same_letters()
     # Twice, because a joiner can be part of a variant, and can also stand in the middle of one.
     for _ in range(2):
         text = _variants().sub(lambda found: same[found[0]], unicodedata.normalize("NFC", text))

@@ -1,4 +1,4 @@
-"""What differs by language, read from `data/<code>/language.toml`."""
+"""The one table of what differs by language, read from `data/<code>/language.toml`."""
 
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -33,7 +33,7 @@ class Forms(msgspec.Struct, frozen=True):
 
 
 class Negation(msgspec.Struct, frozen=True):
-    """`romanised` has the same kinds in Latin letters."""
+    """`kinds` has a pattern for each kind of negation, and `romanised` has them in Latin letters."""
 
     kinds: dict[str, str] = {}
     romanised: dict[str, str] = {}
@@ -44,6 +44,8 @@ class Negation(msgspec.Struct, frozen=True):
 
 
 class Joins(msgspec.Struct, frozen=True):
+    """The sandhi rules, by which two words may be written as one."""
+
     rules: list[tuple[str, str]]
     compounds: list[str] = []
     never: str = ""
@@ -53,26 +55,24 @@ class Joins(msgspec.Struct, frozen=True):
     signs: str = ""
 
 
-class Language(msgspec.Struct, frozen=True):
+class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`data/en/language.toml` explains the fields. A language that is not listed has these defaults."""
+
+    name: str = ""
+    aliases: str = ""
+    script: str = ""
+    country: str = ""
+    font: str = ""
+    titles: tuple[str, ...] = ()
+    abbreviations: tuple[str, ...] = ()
     typing_words_per_minute: float = 27
     forms: Forms = Forms()
     negation: Negation = Negation()
     joins: Joins | None = None
 
 
-class ScriptTables(msgspec.Struct, frozen=True):
-    language: dict[str, str]
-    names: dict[str, str]
-    same_letters: dict[str, str]
-
-
 def read_data(shape: type[T], *path: str) -> T:
     return msgspec.toml.decode(DATA.joinpath(*path).read_bytes(), type=shape)
-
-
-@cache
-def script_tables() -> ScriptTables:
-    return read_data(ScriptTables, "scripts.toml")
 
 
 @cache
@@ -82,16 +82,33 @@ def known_languages() -> tuple[str, ...]:
 
 
 @cache
+def languages() -> dict[str, Language]:
+    """Every language that is listed, by its code. Those that have rules come first."""
+    with_rules = {code: read_data(Language, code, "language.toml") for code in known_languages()}
+    others = read_data(dict[str, Language], "other_languages.toml")
+    return with_rules | {code: each for code, each in others.items() if code not in with_rules}
+
+
 def load_language(code: str) -> Language:
-    return read_data(Language, code, "language.toml") if code in known_languages() else Language()
+    return languages().get(code) or Language()
+
+
+@cache
+def language_by_script() -> dict[str, str]:
+    """The language that is assumed for text in each script other than Latin: the first one that uses it."""
+    codes: dict[str, str] = {}
+    for code, each in languages().items():
+        if each.script not in ("", "Latin"):
+            codes.setdefault(each.script, code)
+    return codes
 
 
 @lru_cache(maxsize=256)
 def language_code(name: str) -> str:
     """The code for "hi", "hi-IN", "hi_in" or "Hindi"."""
     first = name.strip().lower().replace("_", "-").partition("-")[0]
-    for code, names in script_tables().names.items():
-        if first == code or first in names.split():
+    for code, each in languages().items():
+        if first in (code, each.name.lower(), *each.aliases.split()):
             return code
     if first.isascii() and first.isalpha() and len(first) in (2, 3):
         return first
@@ -100,7 +117,7 @@ def language_code(name: str) -> str:
 
 @cache
 def _script_runs() -> regex.Pattern[str]:
-    scripts = script_tables().language.items()
+    scripts = language_by_script().items()
     return regex.compile("|".join(rf"(?P<{code}>\p{{{script}}}+)" for script, code in scripts))
 
 

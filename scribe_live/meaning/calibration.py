@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
 
@@ -10,12 +11,11 @@ import msgspec
 from scribe_live.errors import ScribeError
 from scribe_live.files.cache import digest
 from scribe_live.files.text import read_text
-from scribe_live.meaning.rules.word_lists import DATA
 from scribe_live.meaning.verdict import METRICS, JudgeInfo, Pair, Verdict
 
 VERSION = 1
 MOST_DRIFT = 1.0
-_SET = DATA / "calibration"
+_SET = files("scribe_live.meaning") / "data" / "calibration"
 
 
 class Labelled(msgspec.Struct, frozen=True):

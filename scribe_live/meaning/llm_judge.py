@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.resources import files
 from itertools import tee
 from typing import Any, Literal
 
@@ -14,7 +15,6 @@ from scribe_live.meaning.rules.judge import RuleJudge
 from scribe_live.meaning.rules.judged_rates import rate_reasons, recount
 from scribe_live.meaning.rules.lattice import Alignment, Stretch, align_pair
 from scribe_live.meaning.rules.spelling_variants import SAME
-from scribe_live.meaning.rules.word_lists import DATA
 from scribe_live.meaning.verdict import Difference, Entity, JudgeInfo, Pair, Verdict, needs_review, unjudged
 from scribe_live.tokenizer.domains import Domain
 
@@ -96,7 +96,8 @@ def _narrow(question: Question, schema: Any) -> None:
 
 @cache
 def _prompt() -> _Prompt:
-    return msgspec.toml.decode((DATA / "prompts" / "judge.toml").read_bytes(), type=_Prompt)
+    path = files("scribe_live.meaning") / "data" / "prompts" / "judge.toml"
+    return msgspec.toml.decode(path.read_bytes(), type=_Prompt)
 
 
 @cache

@@ -82,7 +82,7 @@ def language_notes(language: str) -> list[str]:
         return []
     return [
         f"There are no rules for the language {language!r}: no sandhi (joined or split word) is forgiven, "
-        "and its own negations and number words are not recognised."
+        "and its own negations and number words may be missed."
     ]
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import msgspec
 import regex
 
-from scribe_live.language.registry import DATA, known_languages, read_data, script_tables
+from scribe_live.language.registry import DATA, known_languages, language_by_script, read_data
 
 Rules = list[tuple[str, str]]
 
@@ -46,7 +46,7 @@ def word_pattern() -> regex.Pattern[str]:
     """Matches a word of one script. The name of the group that matched is its language."""
     letters = {
         code: rf"[\p{{{script}}}&&[\p{{L}}\p{{M}}]]"
-        for script, code in script_tables().language.items()
+        for script, code in language_by_script().items()
         if code in romanised_languages()
     }
     words = (rf"(?P<{code}>{letter}[{letter}\u200c\u200d]*)" for code, letter in letters.items())

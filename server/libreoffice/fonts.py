@@ -3,23 +3,16 @@
 import shutil
 import subprocess
 from functools import cache
-from importlib.resources import files
-
-import msgspec
 
 from dictation.export.transcript import Locale
-from scribe_live.language.registry import script_tables
+from scribe_live.language.registry import language_by_script, load_language
 from scribe_live.modes import Mode, written_language
 from server.libreoffice.messages import Languages, Script
-
-_LOCALES = msgspec.toml.decode(
-    (files("dictation.export") / "languages.toml").read_bytes(), type=dict[str, Locale]
-)
 
 
 def languages_for(spoken: str, mode: Mode) -> Languages:
     language = written_language(spoken, mode)
-    codes = dict(script_tables().language)
+    codes = dict(language_by_script())
     own = next((script for script, code in codes.items() if code == language), None) or _shared(language)
     if own:
         codes[own] = language
@@ -41,18 +34,17 @@ def missing_font(languages: Languages) -> str:
 def _shared(language: str) -> str | None:
     """The script of a language that borrows another's, as Marathi does: their fonts are the same."""
     fonts = set(_made_for(language))
-    scripts = script_tables().language.items()
+    scripts = language_by_script().items()
     return next((script for script, code in scripts if fonts and fonts <= set(_made_for(code))), None)
 
 
 def _tag(language: str, country: str = "") -> str:
-    known = _LOCALES.get(language)
-    return Locale(language, known.country if known else country).tag
+    return Locale(language, load_language(language).country or country).tag
 
 
 def _fonts(language: str) -> list[str]:
-    script = next((name for name, code in script_tables().language.items() if code == language), "")
-    usual = _LOCALES[language].font if language in _LOCALES else f"Noto Serif {script}"
+    known = load_language(language)
+    usual = known.font or f"Noto Serif {known.script}"
     return sorted(_made_for(language), key=lambda font: (font != usual, font)) or [usual]
 
 

@@ -46,7 +46,7 @@ def _opens_sentence(side: Side, at: int) -> bool:
     if at == 0:
         return True
     before = side.words[at - 1]
-    if before.key in listed("titles") or (_is_initial(before) and not before.figure):
+    if before.key in listed("honorifics") or (_is_initial(before) and not before.figure):
         return False
     return "\n" in side.text.text[before.end : side.words[at].start] or bool(
         _OPENS_SENTENCE.search(before.after)
@@ -55,7 +55,7 @@ def _opens_sentence(side: Side, at: int) -> bool:
 
 def _is_name(side: Side, at: int, in_lower_case: set[str]) -> bool:
     word = side.words[at]
-    if not word.text[0].isupper() or word.key in listed("not_names") or word.key in listed("titles"):
+    if not word.text[0].isupper() or word.key in listed("not_names") or word.key in listed("honorifics"):
         return False
     if not _opens_sentence(side, at):
         return True
@@ -177,11 +177,11 @@ class _Follower:
         before = self.stretch_at.get(mention.start - 1) or self._inserted_at.get(mention.start)
         edges = self._heard_in(before)[-1:] if before else []
         if before and before.start < before.end:
-            edges = [word for word in edges if word.key in listed("titles")]
+            edges = [word for word in edges if word.key in listed("honorifics")]
         if after := self._inserted_at.get(mention.end):
             edges += self._heard_in(after)[:1]
         return mention.kind == "name" and any(
-            word.key in listed("titles") or (word.text[0].isupper() and word.start and word.key != "i")
+            word.key in listed("honorifics") or (word.text[0].isupper() and word.start and word.key != "i")
             for word in edges
         )
 

@@ -35,7 +35,7 @@ def _key(word: Word) -> str:
 
 def _marks(word: Word) -> str:
     """The dot of "Mr." or of an initial ends no sentence."""
-    is_short = word.key in listed("titles") or (len(word.key) == 1 and word.text.isupper())
+    is_short = word.key in listed("honorifics") or (len(word.key) == 1 and word.text.isupper())
     return word.after.removeprefix(".") if is_short else word.after
 
 

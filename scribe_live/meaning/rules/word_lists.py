@@ -1,20 +1,18 @@
-"""The rule judge's word lists and patterns, from `data/<code>.toml`."""
+"""The rule judge's word lists and patterns, from `data/<code>/meaning.toml`."""
 
 from functools import cache, lru_cache
-from importlib.resources import files
 
 import msgspec
 import regex
 
 from scribe_live.language.normalise import word_key
-from scribe_live.language.registry import detect_language, script_tables
+from scribe_live.language.registry import DATA, detect_language, language_by_script, read_data
 
-DATA = files("scribe_live.meaning") / "data"
 Rule = tuple[str, str]
 
 
 class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A string lists words with spaces between, unless it is a pattern. `data/en.toml` explains the keys."""
+    """Each string is a pattern, or words with spaces between. `data/en/meaning.toml` explains them."""
 
     spelling_rules: list[Rule] = []
     spellings: list[str] = []
@@ -26,7 +24,6 @@ class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     letter_names: dict[str, str] = {}
     looks_english: str = ""
     sounds: list[Rule] = []
-    negations: str = ""
     leading_negations: str = ""
     after_an_answer: str = ""
     romanised_signs: str = ""
@@ -47,7 +44,7 @@ class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     measures: str = ""
     weekdays: str = ""
     relative_days: str = ""
-    titles: str = ""
+    honorifics: str = ""
     not_names: str = ""
     after_a_verb: str = ""
     common: str = ""
@@ -56,8 +53,10 @@ class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def every_list() -> dict[str, Lists]:
-    paths = sorted((path for path in DATA.iterdir() if path.name.endswith(".toml")), key=str)
-    return {path.name[:-5]: msgspec.toml.decode(path.read_bytes(), type=Lists) for path in paths}
+    """By language code. The lists under "all" hold in every language."""
+    codes = sorted(entry.name for entry in DATA.iterdir() if (entry / "meaning.toml").is_file())
+    own = {code: read_data(Lists, code, "meaning.toml") for code in codes}
+    return {"all": read_data(Lists, "meaning.toml"), **own}
 
 
 def lists(language: str) -> Lists:
@@ -88,7 +87,7 @@ def compiled_rules(name: str, language: str) -> list[tuple[regex.Pattern[str], s
 def language_of(key: str, language: str) -> str:
     """A word's script decides, unless the row's language is one that shares a script, as Marathi does."""
     by_script = detect_language(key)
-    has_own_script = language == "en" or language in script_tables().language.values()
+    has_own_script = language == "en" or language in language_by_script().values()
     return by_script if has_own_script or by_script == "en" else language
 
 

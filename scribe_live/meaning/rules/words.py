@@ -7,7 +7,7 @@ import regex
 
 from scribe_live.language.negation import is_negation
 from scribe_live.language.normalise import word_key
-from scribe_live.meaning.rules.word_lists import every_list, is_common, language_of, listed, pattern
+from scribe_live.meaning.rules.word_lists import every_list, is_common, language_of, listed
 from scribe_live.tokenizer.domains import Vocabulary
 from scribe_live.tokenizer.tokenizer import tokenizer_for
 from scribe_live.tokenizer.tokens import Token
@@ -54,9 +54,8 @@ class Text(msgspec.Struct, frozen=True):
         return " ".join(self.text[self.words[start].start : self.words[end - 1].end].split())
 
     def negates(self, word: Word) -> bool:
-        more = pattern("negations", word.language, self.language)
         language = self.language if word.key.isascii() else word.language
-        return not word.figure and bool(is_negation(word.key, language) or more.fullmatch(word.key))
+        return not word.figure and is_negation(word.key, language)
 
 
 def tokens_of(text: str) -> list[Token]:
