@@ -1,4 +1,4 @@
-"""The five ways to write the same speech. docs/modes.md describes them."""
+"""The five ways to write the same speech. docs/guides/modes.md describes them."""
 
 from typing import Literal, get_args
 

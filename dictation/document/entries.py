@@ -1,4 +1,4 @@
-"""What the journal stores. Changing these changes the stored format: see docs/records.md."""
+"""What the journal stores. Changing these changes the stored format: see docs/reference/files.md."""
 
 import msgspec
 

@@ -77,7 +77,7 @@ def _overlaid(kind: type[T], files: Sequence[Path | str], base: dict[str, Any] |
             msgspec.convert(table, kind)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
             raise ScribeError(
-                f"{name} has a mistake: {error}. Correct it; docs/writing.md lists the settings."
+                f"{name} has a mistake: {error}. Correct it; docs/guides/writing.md lists the settings."
             ) from None
     return msgspec.convert(table, kind)
 

@@ -1,1 +1,1 @@
-"""Stored dictations as training pairs: clips, each with a text that is true to it. See docs/curation.md."""
+"""Stored dictations as training pairs of a clip and its true text. See docs/reference/training-data.md."""

@@ -1,1 +1,1 @@
-"""From a manifest of recordings to training and test sets. docs/curation.md gives the rules."""
+"""From a manifest of recordings to training and test sets. See docs/reference/training-data.md."""

@@ -17,7 +17,7 @@ _TEXT = COLUMNS["reference"]
 
 
 class Rejection(msgspec.Struct, frozen=True, gc=False):
-    """docs/curation.md lists the causes."""
+    """docs/reference/training-data.md lists the causes."""
 
     cause: str
     detail: str

@@ -50,7 +50,7 @@ class Against(msgspec.Struct, frozen=True):
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):
-    """docs/evaluation.md describes each field."""
+    """docs/reference/reports.md describes each field."""
 
     format: int = FORMAT
     summary: Summary

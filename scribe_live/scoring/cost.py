@@ -22,7 +22,7 @@ _MOST_CHANGES = 1000
 
 
 class CostModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Speeds in words a minute, and the rest in seconds. docs/scoring.md gives the reason for each."""
+    """Speeds in words a minute, and the rest in seconds. docs/reference/scoring.md explains each."""
 
     typing_speed: float | None = None  # None: the usual speed for the language
     speaking_speed: float = 90

@@ -20,7 +20,7 @@ class CriticalError(msgspec.Struct, frozen=True, gc=False):
 
 
 class Score(msgspec.Struct, frozen=True, kw_only=True, gc=False):
-    """docs/scoring.md describes each field."""
+    """docs/reference/scoring.md describes each field."""
 
     tokens: int
     errors: dict[Category, int]

@@ -1,4 +1,4 @@
-"""What one server takes on. docs/server.md states these."""
+"""What one server takes on. docs/guides/server.md states these."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""Deepgram's live protocol. docs/clients.md describes it."""
+"""Deepgram's live protocol. docs/reference/compatible-apis.md describes it."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""OpenAI's transcription API, and jobs for long recordings. docs/clients.md describes them."""
+"""OpenAI's transcription API, and jobs for long recordings. See docs/reference/compatible-apis.md."""
 
 import asyncio
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The protocol as a JSON Schema. `python -m server.schema > docs/protocol.schema.json` publishes it."""
+"""The protocol's JSON Schema. `python -m server.protocol.schema > docs/protocol.schema.json` publishes it."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-// The scribe-live client. docs/browser.md describes it.
+// The scribe-live client. docs/reference/javascript.md describes it.
 export { Dictation } from "./dictation.js";
 export { Editor } from "./editor.js";
 export { Microphone } from "./microphone.js";

@@ -64,7 +64,7 @@ async def test_a_late_joiner_sees_the_same_text_edits_and_score(url):
     ]
     published = json.loads((Path(__file__).parents[3] / "docs" / "protocol.schema.json").read_text())
     assert published == json.loads(json.dumps(schema())), (
-        "run: python -m server.schema > docs/protocol.schema.json"
+        "run: python -m server.protocol.schema > docs/protocol.schema.json"
     )
     validator = jsonschema.Draft202012Validator(published)
     for event in {type(event): event for event in [editor.ready, *spoken.events, *seen.events]}.values():

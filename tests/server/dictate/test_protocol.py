@@ -231,7 +231,7 @@ async def test_a_span_plays_its_own_audio_until_that_is_dropped(url):
 
 
 def test_the_client_in_the_docs_works_with_the_real_model(server_url, tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "protocol.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/protocol.md").read_text("utf-8")
     (client := tmp_path / "client.py").write_text(regex.search(r"(?s)```python\n(.*?)```", manual)[1])
     with wave.open(str(speech := tmp_path / "speech.wav"), "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))

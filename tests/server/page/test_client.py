@@ -57,7 +57,9 @@ async def js(page, tool):
 
 
 async def test_the_example_in_the_docs_dictates(page, url, tool):
-    example = re.search(r"```html\n(.*?)```", (ROOT / "docs/browser.md").read_text("utf-8"), re.DOTALL)[1]
+    example = re.search(
+        r"```html\n(.*?)```", (ROOT / "docs/reference/javascript.md").read_text("utf-8"), re.DOTALL
+    )[1]
     (tool[1] / "example.html").write_text(example.replace("http://127.0.0.1:8765", web(url)))
     page.on("dialog", lambda dialog: dialog.accept(TOKEN))
     await page.goto(tool[0] + "/example.html")
