@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 
 from dictation.formatting import Term
 from dictation.protocol.operations import Correct, Review, Undo
-from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import Span
+from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions
 from dictation.session.durable import DurableSession, SessionOptions
 from models.recogniser import Word, to_samples
@@ -39,30 +39,30 @@ def deposition(words: int) -> list[str]:
 
 
 class Dictation:
-    """One that has reached `size` words, all of them reviewed."""
+    """A dictation that has reached `size` words, all of them reviewed."""
 
     def __init__(self, size: int) -> None:
         words = deposition(size + ROUNDS)
-        brief = CaseOptions(script=" ".join(words), terms=(Term("Sreelatha"),))
-        self.keeper = DurableSession(SessionOptions(language="en", model="none"), brief)
-        self.session = self.keeper.session
+        case = CaseOptions(script=" ".join(words), terms=(Term("Sreelatha"),))
+        self.durable = DurableSession(SessionOptions(language="en", model="none"), case)
+        self.session = self.durable.session
         self._words = iter(words)
         self._chance = random.Random(2)
         for _ in range(size // 30):
             self.session.commit(self._next(30))
-        self.keeper.handle(
+        self.durable.handle(
             Review(revision=self.session.revisions.latest, start=0, end=len(self.session.document))
         )
 
     def steps(self) -> dict[str, Callable[[], object]]:
-        return {"final word": self.word, "edit": self.edit, "undo": partial(self.keeper.handle, Undo())}
+        return {"final word": self.word, "edit": self.edit, "undo": partial(self.durable.handle, Undo())}
 
     def word(self) -> None:
-        self.keeper.handle(self._next(1))
+        self.durable.handle(self._next(1))
 
     def edit(self) -> None:
         at = self._chance.randrange(len(self.session.document) - 100)
-        self.keeper.handle(Correct(revision=self.session.revisions.latest, start=at, end=at + 3, text="xyz"))
+        self.durable.handle(Correct(revision=self.session.revisions.latest, start=at, end=at + 3, text="xyz"))
 
     def _next(self, count: int) -> Commit:
         start = self.session.revisions.heard_to
@@ -84,7 +84,7 @@ def main() -> int:
                     step()
                     times[name][size].append(1000 * (time.perf_counter() - started))
         for dictation in dictations.values():
-            dictation.keeper.close()
+            dictation.durable.close()
     print(f"| Median ms | {SIZES[0]:,} words | {SIZES[1]:,} words | Ratio | Of means |")
     print("|---" * 5 + "|")
     worst = 0.0

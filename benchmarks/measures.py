@@ -57,20 +57,22 @@ def delays(ends, messages):
     for seconds, text in messages:
         # Words still far from being spoken cannot be matched, however common they are.
         spoken = [word for word, end in ends if end <= seconds + 0.5]
-        if not spoken or not (heard := plain_words(text)):
+        if not spoken or not (hypothesis := plain_words(text)):
             continue
-        for chunk in _matches(spoken, heard):
+        for chunk in _matches(spoken, hypothesis):
             for index in chunk:
                 first.setdefault(index, seconds - ends[index][1])
     return list(first.values())
 
 
-def _matches(spoken, heard):
+def _matches(spoken, hypothesis):
     # A longest common subsequence would tie a late text's last "the" to any later "the". This takes the
     # prefix of the speech that the text is closest to.
     from rapidfuzz.distance import Levenshtein
 
-    lengths = range(max(0, min(len(heard), len(spoken)) - 60), len(spoken) + 1)
-    length = min(lengths, key=lambda n: (Levenshtein.distance(spoken[:n], heard), abs(n - len(heard))))
-    steps = Levenshtein.opcodes(spoken[:length], heard)
+    lengths = range(max(0, min(len(hypothesis), len(spoken)) - 60), len(spoken) + 1)
+    length = min(
+        lengths, key=lambda n: (Levenshtein.distance(spoken[:n], hypothesis), abs(n - len(hypothesis)))
+    )
+    steps = Levenshtein.opcodes(spoken[:length], hypothesis)
     return [range(step.src_start, step.src_end) for step in steps if step.tag == "equal"]

@@ -7,7 +7,7 @@ import numpy as np
 from faster_whisper import WhisperModel
 
 from benchmarks.measures import passage, wer
-from dictation.recognition.batch import transcribe
+from dictation.recognition.batch import Decoder, transcribe
 from models.hardware import usable_cores
 from models.lineup import for_recordings
 from models.recogniser import Request, text_of
@@ -16,13 +16,13 @@ from models.store.cache import prepare
 
 def compare(names, beam):
     small = prepare("small")
-    lineup = for_recordings(small)
+    decoder = Decoder.of(for_recordings(small))
     peer = WhisperModel(str(small.folder), compute_type="int8", cpu_threads=usable_cores())
 
     def ours(audio):
         blocks = np.array_split(audio, len(audio) // 512)
-        heard = transcribe(blocks, lineup, Request(audio=audio, language="en", beam=beam))
-        return "".join(text_of(each.words) for each in heard)
+        commits = transcribe(blocks, decoder, Request(audio=audio, language="en", beam=beam))
+        return "".join(text_of(each.words) for each in commits)
 
     def theirs(audio):
         return "".join(segment.text for segment in peer.transcribe(audio, language="en", beam_size=beam)[0])
@@ -31,9 +31,9 @@ def compare(names, beam):
     for name in names:
         audio, reference = passage(name)
         cells, seconds = [], []
-        for hear in (ours, theirs):
+        for system in (ours, theirs):
             started = time.perf_counter()
-            text = hear(audio)
+            text = system(audio)
             seconds.append(time.perf_counter() - started)
             cells.append(f"{seconds[-1]:.1f} s, {wer(reference, text):.1%} WER")
         print(f"| {name} | {' | '.join(cells)} | {seconds[1] / seconds[0]:.2f} |", flush=True)

@@ -41,22 +41,22 @@ class Load:
             memory.append(self._process.memory_info().rss / 2**20)
             await asyncio.wait([streams], timeout=1)
         used = sum(self._process.cpu_times()[:2]) - before
-        told = [[(when, json.loads(message)) for when, message in each] for each in streams.result()]
-        assert all(each[-1][1]["type"] == "done" for each in told)
-        return told, used / count / self._due(len(self._messages)), memory
+        events = [[(when, json.loads(message)) for when, message in each] for each in streams.result()]
+        assert all(each[-1][1]["type"] == "done" for each in events)
+        return events, used / count / self._due(len(self._messages)), memory
 
-    def reached(self, told, kind):
-        """For each event of a kind: when it came, and the last block of the audio that it was heard in."""
-        for when, event in told:
+    def reached(self, events, kind):
+        """For each event of a kind: when it came, and the last block of the audio that its pass was given."""
+        for when, event in events:
             if event["type"] == kind and (sample := max(map(sample_in, event["text"].split()), default=0)):
                 yield when, (sample - 1) // self._block
 
-    def added(self, told, kind):
-        return [when - self._due(block) for when, block in self.reached(told, kind)]
+    def added(self, events, kind):
+        return [when - self._due(block) for when, block in self.reached(events, kind)]
 
-    def added_to_drafts(self, told, drafted):
+    def added_to_drafts(self, events, drafted):
         """A block in `drafted` counts even if a busy server merged it into a later draft."""
-        times, blocks = zip(*self.reached(told, "partial"), strict=True)
+        times, blocks = zip(*self.reached(events, "partial"), strict=True)
         furthest = np.maximum.accumulate(blocks).tolist()
         firsts = ((block, bisect_left(furthest, block)) for block in drafted)
         return [times[at] - self._due(block) for block, at in firsts if at < len(times)]
@@ -80,9 +80,9 @@ class Load:
                 await socket.send('{"type": "stop"}')
 
             speaking = asyncio.create_task(speak())
-            told = [(time.monotonic() - began, message) async for message in socket]
+            events = [(time.monotonic() - began, message) async for message in socket]
             await speaking
-        return told
+        return events
 
 
 def _spread(delays):
@@ -101,10 +101,10 @@ def main(options):
             streams, share, memory = uvloop.run(load.run(count))
             if options.drafts:
                 drafted = drafted or sorted({block for _, block in load.reached(streams[0], "partial")})
-                shown = [load.added_to_drafts(told, drafted) for told in streams]
+                shown = [load.added_to_drafts(events, drafted) for events in streams]
             else:
-                shown = [load.added(told, "partial") for told in streams]
-            final = [load.added(told, "final") for told in streams]
+                shown = [load.added(events, "partial") for events in streams]
+            final = [load.added(events, "final") for events in streams]
             held = f"{memory[len(memory) // 3]:.0f}, {memory[2 * len(memory) // 3]:.0f}, {max(memory):.0f} MB"
             print(f"| {count} | {_spread(shown)} | {_spread(final)} | {share:.2%} | {held} |", flush=True)
 

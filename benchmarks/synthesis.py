@@ -40,7 +40,7 @@ SHORT_SPOKEN = ("Thank you.", "No.", "I did not see him, I did not see him, I di
 CLIPS = {
     "short": (ROOT / "tests/dictation/short-answers.opus", VOICES[1], SHORT_SPOKEN),
     "demo": (ROOT / "dictation/demo/deposition.opus", VOICES[0], DEMO_SPOKEN),
-    "test": (ROOT / "tests/dictation/formatting/deposition.opus", VOICES[2], TEST_SPOKEN),
+    "test": (ROOT / "tests/dictation/session/deposition.opus", VOICES[2], TEST_SPOKEN),
 }
 
 

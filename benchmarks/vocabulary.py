@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.measures import clips, plain_words, wer
-from dictation.recognition.batch import transcribe
+from dictation.recognition.batch import Decoder, transcribe
 from models.lineup import for_recordings
 from models.recogniser import Request, text_of
 from models.store.cache import prepare
@@ -21,14 +21,14 @@ def count(name, text):
 
 
 def main():
-    lineup = for_recordings(prepare("small"))
+    decoder = Decoder.of(for_recordings(prepare("small")))
     audios, texts = zip(*clips("en-commonvoice"), *clips("en-read"), strict=True)
     reference = " ".join(texts)
     gap = np.zeros(16_000, np.float32)
     for terms in ((), SAID + UNSAID):
         blocks = (part for audio in audios for part in (audio, gap))
-        heard = transcribe(blocks, lineup, Request(audio=gap, language="en", terms=terms))
-        text = "".join(text_of(each.words) for each in heard)
+        commits = transcribe(blocks, decoder, Request(audio=gap, language="en", terms=terms))
+        text = "".join(text_of(each.words) for each in commits)
         counts = [(count(name, reference), count(name, text)) for name in SAID + UNSAID]
         right, said = sum(map(min, counts)), sum(expected for expected, _ in counts)
         invented = [name for name in SAID + UNSAID if count(name, text) > count(name, reference)]

@@ -3,7 +3,7 @@
     python -m benchmarks.written_forms [--show] [FOLDER or FILE ...]
 
 Each line of a deposition is "spoken => written". The three voices take the files of a folder in turn.
-The audio and what was heard are cached, so a change of rules is measured at once.
+The audio and the recogniser's words are cached, so a change of rules is measured at once.
 The rules were built on `depositions/building`, and never on `depositions/held-out`.
 """
 
@@ -22,7 +22,7 @@ from benchmarks.synthesis import VOICES, load_voice, save_opus, speak
 from dictation.formatting import Conventions, Formatter, load_conventions
 from dictation.recognition import batch
 from models.audio import stream_audio
-from models.lineup import Lineup, choose_model, for_recordings
+from models.lineup import choose_model, for_recordings
 from models.recogniser import Request, Word, text_of
 from scribe_live import CATEGORIES, score
 
@@ -49,29 +49,29 @@ def read_deposition(path: Path) -> Deposition:
 
 
 @cache
-def lineup() -> Lineup:
-    return for_recordings(choose_model("en"))
+def decoder() -> batch.Decoder:
+    return batch.Decoder.of(for_recordings(choose_model("en")))
 
 
-def hear(deposition: Deposition, *, afresh: bool) -> list[Word]:
+def recognise(deposition: Deposition, *, afresh: bool) -> list[Word]:
     digest = hashlib.sha256(repr((deposition.voice, deposition.spoken)).encode()).hexdigest()[:12]
-    audio, heard = (CACHE / f"{deposition.name}-{digest}.{ending}" for ending in ("opus", "json"))
+    audio, raw = (CACHE / f"{deposition.name}-{digest}.{ending}" for ending in ("opus", "json"))
     CACHE.mkdir(parents=True, exist_ok=True)
     if not audio.exists():
         save_opus(speak(load_voice(deposition.voice), deposition.spoken), audio)
-    if afresh or not heard.exists():
-        asking = Request(audio=np.zeros(0, np.float32), language="en")
-        stretches = batch.transcribe(stream_audio(audio), lineup(), asking)
-        heard.write_bytes(msgspec.json.encode([word for stretch in stretches for word in stretch.words]))
-    words = msgspec.json.decode(heard.read_bytes(), type=list[Word])
+    if afresh or not raw.exists():
+        template = Request(audio=np.zeros(0, np.float32), language="en")
+        commits = batch.transcribe(stream_audio(audio), decoder(), template)
+        raw.write_bytes(msgspec.json.encode([word for commit in commits for word in commit.words]))
+    words = msgspec.json.decode(raw.read_bytes(), type=list[Word])
     return [msgspec.structs.replace(words[0], text=words[0].text.lstrip()), *words[1:]]
 
 
 def written(words: list[Word], conventions: Conventions) -> str:
-    writer, text = Formatter(conventions), ""
+    formatter, text = Formatter(conventions), ""
     for word in words:
         text += word.text
-        for change in writer.add([word]):
+        for change in formatter.add([word]):
             text = change.apply(text)
     return text
 
@@ -96,14 +96,14 @@ def main() -> None:
         conventions = load_conventions("en", Path(home))
     for path in options.sets:
         depositions = [*map(read_deposition, sorted(path.glob("*.txt")) if path.is_dir() else [path])]
-        heard = [hear(deposition, afresh=options.afresh) for deposition in depositions]
+        raw = [recognise(deposition, afresh=options.afresh) for deposition in depositions]
         references = [deposition.written for deposition in depositions]
-        texts = [written(words, conventions) for words in heard]
+        texts = [written(words, conventions) for words in raw]
         print(path.name)
-        report("without rules", references, [text_of(words) for words in heard])
+        report("without rules", references, [text_of(words) for words in raw])
         report("with rules", references, texts)
         if options.show:
-            for deposition, words, text in zip(depositions, heard, texts, strict=True):
+            for deposition, words, text in zip(depositions, raw, texts, strict=True):
                 print(f"\n{deposition.name}, {deposition.voice}\nHEARD {text_of(words)}\nWRITTEN {text}")
 
 

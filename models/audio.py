@@ -62,6 +62,14 @@ def to_wav(pcm: bytes, sample_rate: int = SAMPLE_RATE) -> bytes:
     return file.getvalue()
 
 
+def quietest(audio: Audio, width: int) -> int:
+    """The middle of the `width` samples with the least energy, which is the safest place for a cut."""
+    if len(audio) <= width:
+        return len(audio) // 2
+    energy = np.cumsum(np.square(audio, dtype=np.float64))
+    return int(np.argmin(energy[width:] - energy[:-width])) + width // 2
+
+
 @contextmanager
 def _opened(path: Path | UntrustedFile) -> Iterator[av.container.InputContainer]:
     options = {"protocol_whitelist": "file"}  # A playlist may open no URL.

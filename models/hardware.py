@@ -1,4 +1,4 @@
-"""What this computer offers, and CTranslate2 set up to use it."""
+"""Find this computer's cores, instruction set and GPU, and set up CTranslate2 to use them."""
 
 import logging
 import os

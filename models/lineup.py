@@ -1,4 +1,4 @@
-"""Which models a dictation gets, and their shares of the processor."""
+"""Which models a dictation gets, and how they share the processor."""
 
 import logging
 import time
@@ -17,7 +17,7 @@ from scribe_live.errors import ScribeError
 log = logging.getLogger(__name__)
 
 _SLOWEST_DRAFT = 0.6  # Seconds. Past this, a weaker drafting model serves the operator better.
-_MOST_THREADS = 8  # More bring nothing to one pass.
+_MOST_THREADS = 8  # More do not make one pass faster.
 
 
 class Lineup(msgspec.Struct, frozen=True):
@@ -28,6 +28,14 @@ class Lineup(msgspec.Struct, frozen=True):
     drafters: int = 1
 
 
+def default_model(language: str) -> str:
+    """The language's usual model, unless only its fallback is on this machine. Nothing is fetched."""
+    facts = language_of(language)
+    return (
+        facts.fallback if facts.fallback and not find(facts.model) and find(facts.fallback) else facts.model
+    )
+
+
 def choose_model(language: str, model: str | None = None) -> Prepared:
     """The model that writes the final text, fetched and converted if need be."""
     facts = language_of(language)
@@ -35,10 +43,7 @@ def choose_model(language: str, model: str | None = None) -> Prepared:
         if canonical(model) in SIZES and facts.model not in SIZES and not facts.fallback:
             log.warning("Stock Whisper cannot write %s well. Use %s instead.", facts.name, facts.model)
         return prepare(model)
-    if found := find(facts.model):
-        return found
-    # A fallback that is already here must start with no network.
-    if not (facts.fallback and find(facts.fallback)):
+    if default_model(language) == facts.model:
         try:
             return prepare(facts.model)
         except UnavailableError as error:
@@ -74,7 +79,7 @@ def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:
     cores = usable_cores()
     trial = Request(audio=sample, language=language)
     draft_threads = min(max(cores // 3, 1), _MOST_THREADS)
-    draft = _quickest_needed(final, Share(1, draft_threads), trial)
+    draft = _choose_draft_model(final, Share(1, draft_threads), trial)
     threads = min(max(cores - (draft_threads if draft else 0), 1), _MOST_THREADS)
     workers = -(-cores // threads)
     recogniser = Whisper(final, Share(workers, threads))
@@ -84,11 +89,12 @@ def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:
     return Lineup(recogniser, draft, workers)
 
 
-def _quickest_needed(final: Prepared, share: Share, trial: Request) -> Whisper | None:
+def _choose_draft_model(final: Prepared, share: Share, trial: Request) -> Whisper | None:
+    """The best draft model that is fast enough on this machine, or else the fastest."""
     names = language_of(trial.language).drafts
     draft = None
     for name in names[names.index(final.name) :] if final.name in names else names:
-        with suppress(UnavailableError):  # Drafts are a comfort: no network must not stop a dictation.
+        with suppress(UnavailableError):  # Drafts are optional, so a failed download is no error.
             draft = Whisper(prepare(name), share)
             if min(_seconds_for(draft, trial) for _ in range(2)) < _SLOWEST_DRAFT:
                 break

@@ -1,4 +1,4 @@
-"""What the rest of the program knows of a recogniser. Time is a count of samples at 16 kHz."""
+"""The interface between a recogniser and the rest of the program. Time is a count of samples at 16 kHz."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -40,6 +40,8 @@ def text_of(words: Sequence[Word]) -> str:
 
 
 class Request(msgspec.Struct, frozen=True, kw_only=True):
+    """The input of one pass, which is one run of a recogniser over a stretch of audio."""
+
     audio: Audio
     language: str
     context: str = ""
@@ -47,9 +49,9 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     terms: tuple[str, ...] = ()
     """Names and terms to expect."""
     known: str = ""
-    """The words that the audio starts with. The answer goes on from them, and leaves them out."""
+    """The words that the audio starts with. The result continues them, and leaves them out."""
     guess: str = ""
-    """Likely words after `known`. Checking a guess is quicker than writing, and gives the same words."""
+    """Likely words after `known`. Verifying them is quicker than decoding, with the same result."""
     horizon: int | None = None
     """For speech that is still going on: words that end after this sample are not needed."""
     beam: int = 1

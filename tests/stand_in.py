@@ -31,9 +31,9 @@ def recording():
 
 @cache
 def spoken():
-    backlog = Endpointer()
-    backlog.add(recording())
-    spans = [span for utterance in backlog.utterances for span in utterance.spans]
+    endpointer = Endpointer()
+    endpointer.add(recording())
+    spans = [span for utterance in endpointer.utterances for span in utterance.spans]
     starts = [start for span in spans for start in range(span.start, span.end - _BEAT, _BEAT)]
     names = ("Zu" + "".join(letters) for letters in product("bdgklmnprst", "aeiou", "klmn"))
     return [Word(f" {name}", start, start + _BEAT) for name, start in zip(names, starts, strict=False)]
@@ -66,10 +66,10 @@ class StandIn:
         fresh = [word.shifted(-start) for word in inside if word.text.strip() not in known]
         return [Word(word.text, max(word.start, 0), min(word.end, len(request.audio))) for word in fresh]
 
-    def _place(self, piece):
+    def _place(self, audio):
         """Where the least squared difference is."""
-        products = np.fft.irfft(self._spectrum * np.fft.rfft(piece, _FFT).conj())
-        return int(np.argmax(2 * products - (self._energy[len(piece) :][:_FFT] - self._energy[:_FFT])))
+        products = np.fft.irfft(self._spectrum * np.fft.rfft(audio, _FFT).conj())
+        return int(np.argmax(2 * products - (self._energy[len(audio) :][:_FFT] - self._energy[:_FFT])))
 
 
 class StandInEngines:

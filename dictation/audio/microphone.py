@@ -53,7 +53,7 @@ def input_devices() -> list[Device]:
     ]
 
 
-async def _patiently(read: Callable[[], Awaitable[bytes]], seconds: int) -> bytes:
+async def _read_within(read: Callable[[], Awaitable[bytes]], seconds: int) -> bytes:
     """It waits a second at a time, so that one long hitch of this process is not taken for an unplug."""
     for _ in range(seconds):
         with suppress(TimeoutError):
@@ -62,7 +62,7 @@ async def _patiently(read: Callable[[], Awaitable[bytes]], seconds: int) -> byte
     raise TimeoutError
 
 
-def _standby() -> "subprocess.Popen[bytes]":
+def _start_process() -> "subprocess.Popen[bytes]":
     """Started ahead of need, with the device still closed, so that no word is lost after a pause."""
     return subprocess.Popen(
         [sys.executable, "-P", microphone_process.__file__],
@@ -93,7 +93,7 @@ class Microphone:
         self.overruns = 0
         """How often audio was lost because the machine was too busy to fetch it."""
         self._wanted = self.name if device else None
-        self._process = _standby()
+        self._process = _start_process()
 
     async def blocks(self) -> AsyncIterator[Audio]:
         process, reader = self._process, asyncio.StreamReader()
@@ -106,7 +106,7 @@ class Microphone:
             cleanup.callback(pipe.close)
             try:
                 process.stdin.write(msgspec.json.encode(self._wanted) + b"\n")
-                form = msgspec.json.decode(await _patiently(reader.readuntil, _OPENING_SECONDS))
+                form = msgspec.json.decode(await _read_within(reader.readuntil, _OPENING_SECONDS))
                 if "error" in form:
                     raise self._fault(
                         f"will not open ({form['error']}). Plug it in, and close any program that holds it."
@@ -114,7 +114,7 @@ class Microphone:
                 resampler = soxr.ResampleStream(form["rate"], self.sample_rate, 1)
                 size = 1 + 4 * form["blocksize"] * form["channels"]
                 while True:
-                    block = await _patiently(lambda: reader.readexactly(size), _STALL_SECONDS)
+                    block = await _read_within(lambda: reader.readexactly(size), _STALL_SECONDS)
                     self.overruns += block[0]
                     audio = np.frombuffer(block[1:], np.float32).reshape(-1, form["channels"]).mean(axis=1)
                     yield audio if form["rate"] == self.sample_rate else resampler.resample_chunk(audio)
@@ -129,4 +129,4 @@ class Microphone:
     def _replace_process(self) -> None:
         self._process.kill()
         self._process.wait()
-        self._process = _standby()
+        self._process = _start_process()

@@ -1,4 +1,4 @@
-"""The process that holds the loudspeaker. Like dictation.capture, and for its reason, it is run as a script.
+"""The process that holds the loudspeaker. It is run as a script, for the reason in `microphone_process`.
 
 It reads a line with the sample rate and the number of bytes, and then that many of 32-bit floats.
 It answers with a line: empty once the sound has begun, or else the fault. It ends when the sound has.

@@ -31,7 +31,7 @@ class Document:
     def __init__(self) -> None:
         self._blocks = [Block([])]
         self._ends = np.zeros(1, np.int64)
-        self._homes: dict[Run, Block] = {}
+        self._block_of: dict[Run, Block] = {}
         self._changed: dict[Block, None] = {}
         self.append([Run("", "", 0, 0)])  # So that there is always a run to insert beside.
 
@@ -82,7 +82,7 @@ class Document:
         return Splice(offset, before, after)
 
     def find(self, wanted: list[Run]) -> int | None:
-        """The offset of these very runs, if they still stand together."""
+        """The offset of these same run objects, if they are still adjacent."""
         found = self._find(wanted)
         if found is None:
             return None
@@ -100,7 +100,7 @@ class Document:
     def mark_reviewed(self, start: int, end: int) -> None:
         for _, run in self.runs(start, end):
             run.reviewed = True
-            self._changed[self._homes[run]] = None
+            self._changed[self._block_of[run]] = None
 
     def take_changed(self, *, everything: bool = False) -> list[Block]:
         """The blocks that changed since the last call. One that is gone has no runs."""
@@ -111,9 +111,9 @@ class Document:
         return self._start_of(self._blocks.index(block))
 
     def _find(self, wanted: list[Run]) -> tuple[int, int, int] | None:
-        if not wanted or wanted[0] not in self._homes or wanted[-1] not in self._homes:
+        if not wanted or wanted[0] not in self._block_of or wanted[-1] not in self._block_of:
             return None
-        first, last = (self._blocks.index(self._homes[run]) for run in (wanted[0], wanted[-1]))
+        first, last = (self._blocks.index(self._block_of[run]) for run in (wanted[0], wanted[-1]))
         at = self._blocks[first].runs.index(wanted[0])
         together = self._runs_of(first, last + 1)[at : at + len(wanted)] == wanted
         return (first, last + 1, at) if together else None
@@ -133,13 +133,13 @@ class Document:
         old = self._blocks[first:stop]
         for block in old:
             for run in block.runs:
-                del self._homes[run]
+                del self._block_of[run]
             block.runs = []
         parts = list(_cut(runs))
         new = old[: len(parts)] + [Block([]) for _ in parts[len(old) :]]
         for block, part in zip(new, parts, strict=True):
             block.runs, block.text = part, text_in(part)
-            self._homes.update(dict.fromkeys(part, block))
+            self._block_of.update(dict.fromkeys(part, block))
         self._changed.update(dict.fromkeys(old + new))
         ends = list(accumulate((len(block.text) for block in new), initial=self._start_of(first)))[1:]
         moved = self._ends[stop:] + (ends[-1] - self._ends[stop - 1])

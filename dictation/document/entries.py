@@ -7,7 +7,7 @@ from scribe_live.modes import Mode
 
 
 class Said(msgspec.Struct, frozen=True, array_like=True):
-    """A word as heard, with its leading space. Times are samples."""
+    """A word as recognised, with its leading space. Times are samples."""
 
     text: str
     start: int
@@ -34,7 +34,7 @@ class Changed(_Entry, frozen=True):
     reverts: int | None = None
     """For an undo or a redo: the revision that it takes back."""
     ref: str | None = None
-    """Which order made it, so that one sent again after a cut or a restart is not obeyed twice."""
+    """The operation that made it. One that is sent again after a reconnection is not applied twice."""
 
 
 class Checked(_Entry, frozen=True):

@@ -9,7 +9,7 @@ from dictation.document.runs import Run, machine_text_in, text_in
 from dictation.protocol.events import Cause
 from scribe_live.errors import ScribeError
 
-_TIDIED_AWAY = " .,;:?!।"
+_FOLLOW_UP_MARKS = " .,;:?!।"
 
 
 class _Step(NamedTuple):
@@ -21,7 +21,7 @@ class _Step(NamedTuple):
 
 
 class Revisions:
-    """Live entries and stored ones take the same way in, so a reopened dictation is the same one."""
+    """Live and stored entries both go through `apply`, so a reopened dictation has the same state."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.document = Document()
@@ -31,7 +31,7 @@ class Revisions:
         self._steps: list[_Step] = []
         self._done: dict[int, Splice] = {}
         self._undone: dict[int, Splice] = {}
-        self._tidied: dict[int, Splice] = {}
+        self._with_follow_up: dict[int, Splice] = {}
         """Each command together with what followed from it: the next word's space and capital."""
         for entry in entries:
             self.apply(entry)
@@ -96,7 +96,7 @@ class Revisions:
             if change.cause != "format":
                 self._done[self.latest] = splice
             else:
-                self._note_tidying(splice)
+                self._note_follow_up(splice)
             if by_operator:
                 self._undone.clear()
         if by_operator:
@@ -105,19 +105,20 @@ class Revisions:
             self.untouched += len(self.document) - length
         return splice
 
-    def _note_tidying(self, splice: Splice) -> None:
+    def _note_follow_up(self, splice: Splice) -> None:
+        """Attach a change of spacing or case to the command before it, so that one undo reverses both."""
         last = next(reversed(self._done), 0)
-        was, now = (text_in(runs).strip(_TIDIED_AWAY).lower() for runs in (splice.before, splice.after))
+        was, now = (text_in(runs).strip(_FOLLOW_UP_MARKS).lower() for runs in (splice.before, splice.after))
         if last and self._steps[last - 1].cause == "command" and was == now:
-            command = self._tidied.get(last, self._done[last])
+            command = self._with_follow_up.get(last, self._done[last])
             if self.document.find(after := command.after + splice.after) is not None:
-                self._tidied[last] = Splice(command.offset, command.before + splice.before, after)
+                self._with_follow_up[last] = Splice(command.offset, command.before + splice.before, after)
 
     def _reversal(self, stack: dict[int, Splice], revision: int | None, verb: str) -> Changed:
         if not stack:
             raise ScribeError(f"There is nothing to {verb}.")
         wanted = next(reversed(stack)) if revision is None else revision
-        splice = self._tidied.get(wanted)
+        splice = self._with_follow_up.get(wanted)
         if splice is None or self.document.find(splice.after) is None:
             splice = stack[wanted]
         offset = self.document.find(splice.after)
@@ -131,13 +132,16 @@ class Revisions:
         return Changed(offset, end, text, "operator", wanted)
 
     def _revert(self, change: Changed) -> Splice | None:
-        """Bring back the very runs, with their times, so that the change before can be undone in its turn."""
+        """Restore the original runs, with their times, so that the change before can be undone too."""
         stack, other = (
             (self._done, self._undone) if change.reverts in self._done else (self._undone, self._done)
         )
-        old, tidied = stack.pop(change.reverts or 0, None), self._tidied.pop(change.reverts or 0, None)
-        if tidied and change.text in (text_in(tidied.before), text_in(tidied.before) + " "):
-            old = tidied
+        old, extended = (
+            stack.pop(change.reverts or 0, None),
+            self._with_follow_up.pop(change.reverts or 0, None),
+        )
+        if extended and change.text in (text_in(extended.before), text_in(extended.before) + " "):
+            old = extended
         if old is None or self.document.find(old.after) != change.start:
             return None
         gone, back = old.after, old.before

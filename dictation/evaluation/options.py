@@ -1,4 +1,4 @@
-"""How the rows of a set that have audio are transcribed."""
+"""The options for transcribing those rows of a set that have audio."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,12 +15,13 @@ def transcript_cache() -> Cache:
     return Cache(home_path() / "evaluations" / "v1", keep_days=30)
 
 
-class TranscribeOptions(msgspec.Struct, frozen=True, kw_only=True):
+class SystemOptions(msgspec.Struct, frozen=True, kw_only=True):
     model: str | None
     beam: int
     style: Path | None
     vocabulary: Path | None
     afresh: bool
+    """Transcribe even the rows that have a hypothesis."""
     cache: Cache
     track: Track
     notice: Callable[[str], None]

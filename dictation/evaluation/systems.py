@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from dictation.evaluation.options import TranscribeOptions
+from dictation.evaluation.options import SystemOptions
 from scribe_live import Layout, Row, ScribeError, read_set
 from scribe_live.evaluation.measure import Measurement, Scoring, Track
 from scribe_live.evaluation.sets import EvaluationSet
@@ -33,7 +33,7 @@ class Candidate:
         return Entrant(self.name, Measurement(rows, scoring, track), made)
 
 
-def candidate(found: EvaluationSet, scoring: Scoring, options: TranscribeOptions) -> Candidate:
+def candidate(found: EvaluationSet, scoring: Scoring, options: SystemOptions) -> Candidate:
     """The set's own hypotheses, and a model's where it has none."""
     column = found.column_of("hypothesis") or ""
     unheard = sorted(found.unheard + found.blank * bool(options.model))
@@ -87,7 +87,7 @@ def _paired(rows: Sequence[Row], path: Path, layout: Layout) -> list[Row]:
 
 
 def candidates(
-    found: EvaluationSet, against: str | None, scoring: Scoring, options: TranscribeOptions
+    found: EvaluationSet, against: str | None, scoring: Scoring, options: SystemOptions
 ) -> tuple[Candidate, Candidate | None]:
     """`against` is a column of the set, else a file, else a model."""
     ours = candidate(found, scoring, options)

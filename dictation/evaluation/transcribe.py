@@ -1,4 +1,4 @@
-"""The recordings of a set to the text that `transcribe` would give for each."""
+"""Transcribe the recordings of a set, each exactly as the `transcribe` command would."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,11 +12,11 @@ import msgspec
 import dictation
 import models
 import scribe_live
-from dictation.evaluation.options import TranscribeOptions
-from dictation.protocol.events import Done
+from dictation.evaluation.options import SystemOptions
+from dictation.recognition.batch import Decoder
 from dictation.recognition.modes import check_mode
 from dictation.session.core import CaseOptions
-from dictation.session.offline import Task, transcribe_at_full_speed
+from dictation.session.offline import TranscribeOptions, transcribe_file
 from dictation.settings import chosen
 from dictation.vocabulary import read_terms
 from models.audio import stream_audio
@@ -76,19 +76,19 @@ def _blocks(clip: _Clip) -> Iterable[Audio]:
 
 
 class SetTranscriber:
-    """Making one checks the rows and fetches the models, so that no fault waits for the end of a long run."""
+    """It checks the rows and fetches the models first, so that a long run does not fail near its end."""
 
     def __init__(
-        self, found: EvaluationSet, rows: Sequence[int], scoring: Scoring, options: TranscribeOptions
+        self, found: EvaluationSet, rows: Sequence[int], scoring: Scoring, options: SystemOptions
     ) -> None:
         self._clips = [
             _clip(found, at, scoring) for at in options.track(rows, "Checking the audio", len(rows))
         ]
-        self._task = Task(
+        self._task = TranscribeOptions(
             language="",
             mode=scoring.mode,
             style=read_text(options.style) if options.style else "",
-            brief=CaseOptions(terms=read_terms(options.vocabulary) if options.vocabulary else ()),
+            case=CaseOptions(terms=read_terms(options.vocabulary) if options.vocabulary else ()),
             beam=options.beam,
         )
         self._models = {
@@ -108,7 +108,7 @@ class SetTranscriber:
         return " + ".join(dict.fromkeys(Path(model.name).name for model in self._models.values()))
 
     def transcribe(self) -> tuple[dict[int, str], Transcription]:
-        """The text for each row. One model is in memory at a time, and none if all was kept."""
+        """The text for each row. One model is in memory at a time, and none if all texts are cached."""
         texts: dict[int, str] = {}
         weights = {}
         for model in dict.fromkeys(self._models.values()):
@@ -139,7 +139,7 @@ class SetTranscriber:
         )
 
     def _transcribe_all(self, model: Prepared, keys: dict[_Clip, str]) -> Iterator[tuple[int, str]]:
-        """A short clip keeps only one worker busy, so several are heard at once."""
+        """A short clip keeps only one worker busy, so several are transcribed at once."""
         lineup = for_recordings(model)
         pool = ThreadPoolExecutor(lineup.workers)
         running: set[Future[tuple[int, str]]] = set()
@@ -151,7 +151,7 @@ class SetTranscriber:
                     yield from (each.result() for each in finished)
             yield from (each.result() for each in running)
         except ScribeError:
-            wait(running)  # The rows under way are kept for the next run.
+            wait(running)  # The rows under way are cached for the next run.
             raise
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
@@ -159,7 +159,6 @@ class SetTranscriber:
     def _transcribe(self, lineup: Lineup, clip: _Clip, blocks: Iterable[Audio], key: str) -> tuple[int, str]:
         task = msgspec.structs.replace(self._task, language=clip.language)
         with _named(clip.where):
-            events = transcribe_at_full_speed(blocks, lineup, task)
-            (text,) = [event.text for event in events if isinstance(event, Done)]
+            text = transcribe_file(blocks, Decoder.of(lineup), task).text
         self._options.cache.put(key, text)
         return clip.at, text

@@ -1,4 +1,7 @@
-"""A stored dictation as a file to hand over. Every format is made from the document as it now stands."""
+"""A stored dictation as a file to hand over. Every format is made from the document as it now stands.
+
+To add a format, write a function from a `Transcript` to bytes, and list it in `FORMATS`.
+"""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -31,10 +34,10 @@ def check_target(path: Path, *, overwrite: bool = False) -> None:
         raise ScribeError(f"{path} exists already. Choose another name, or add --force to replace it.")
 
 
-def write_export(paper: Transcript, path: Path, *, overwrite: bool = False) -> None:
-    """A failure leaves no half of a file, and an earlier one unharmed."""
+def write_export(transcript: Transcript, path: Path, *, overwrite: bool = False) -> None:
+    """A failure leaves no partial file, and an earlier one unharmed."""
     check_target(path, overwrite=overwrite)
-    content = FORMATS[path.suffix.lower()](paper)
+    content = FORMATS[path.suffix.lower()](transcript)
     try:
         with ExitStack() as cleanup:
             if not (overwrite and path.exists()):

@@ -15,21 +15,21 @@ from docx.shared import Cm, Pt
 from dictation.export.transcript import LATIN_FONT, Transcript
 
 
-def to_docx(paper: Transcript) -> bytes:
+def to_docx(transcript: Transcript) -> bytes:
     document = docx.Document()
-    _describe(document, paper)
-    _set_fonts(document, paper)
+    _describe(document, transcript)
+    _set_fonts(document, transcript)
     _lay_out_page(document)
     heading = _style(document, "Case Heading")
     heading.font.bold = heading.font.cs_bold = True
     heading.paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     heading.paragraph_format.keep_with_next = True
     body = _style(document, "Record")
-    if paper.details.numbered_paragraphs:
+    if transcript.details.numbered_paragraphs:
         _number(document, body)
-    for line in paper.heading:
+    for line in transcript.heading:
         document.add_paragraph(line, heading)
-    for paragraph in paper.paragraphs:
+    for paragraph in transcript.paragraphs:
         document.add_paragraph(paragraph, body)
     document.save(file := BytesIO())
     return file.getvalue()
@@ -39,21 +39,21 @@ def _element(tag: str, **attributes: str) -> Any:
     return OxmlElement(tag, {qn(f"w:{name}"): value for name, value in attributes.items()})
 
 
-def _describe(document: Document, paper: Transcript) -> None:
+def _describe(document: Document, transcript: Transcript) -> None:
     facts = document.core_properties
-    facts.title, facts.language = paper.title, paper.language
+    facts.title, facts.language = transcript.title, transcript.language
     facts.author = facts.comments = ""
-    facts.created, facts.modified = datetime.fromtimestamp(paper.details.created, UTC), datetime.now(UTC)
+    facts.created, facts.modified = datetime.fromtimestamp(transcript.details.created, UTC), datetime.now(UTC)
 
 
-def _set_fonts(document: Document, paper: Transcript) -> None:
+def _set_fonts(document: Document, transcript: Transcript) -> None:
     """Indic text takes its font, size and language from the complex-script settings alone."""
     document.styles["Normal"].element.get_or_add_rPr().extend(
         [
-            _element("w:rFonts", ascii=LATIN_FONT, hAnsi=LATIN_FONT, cs=paper.complex_locale.font),
+            _element("w:rFonts", ascii=LATIN_FONT, hAnsi=LATIN_FONT, cs=transcript.complex_locale.font),
             _element("w:sz", val="24"),
             _element("w:szCs", val="24"),
-            _element("w:lang", val=paper.locale.tag, bidi=paper.complex_locale.tag),
+            _element("w:lang", val=transcript.locale.tag, bidi=transcript.complex_locale.tag),
         ]
     )
 

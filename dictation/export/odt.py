@@ -29,10 +29,10 @@ _CENTRED = {"fo:text-align": "center"}
 _BOLD = {"fo:font-weight": "bold", "style:font-weight-complex": "bold"}
 
 
-def to_odt(paper: Transcript) -> bytes:
+def to_odt(transcript: Transcript) -> bytes:
     document = Document("text")
-    document.meta.title, document.meta.language = paper.title, paper.language
-    fonts = _fonts(paper)
+    document.meta.title, document.meta.language = transcript.title, transcript.language
+    fonts = _fonts(transcript)
     for style in (
         *map(Element.from_tag, (_PAGE, _MASTER, _NUMBERING)),
         _style("Record", _SPACED, fonts),
@@ -42,9 +42,9 @@ def to_odt(paper: Transcript) -> bytes:
         document.insert_style(style)  # type: ignore[arg-type]
     body = document.body
     body.clear()
-    body.extend([Paragraph(line, style="CaseHeading") for line in paper.heading])
-    paragraphs = [Paragraph(text, style="Record") for text in paper.paragraphs]
-    if paper.details.numbered_paragraphs:
+    body.extend([Paragraph(line, style="CaseHeading") for line in transcript.heading])
+    paragraphs = [Paragraph(text, style="Record") for text in transcript.paragraphs]
+    if transcript.details.numbered_paragraphs:
         body.append(numbered := List(style="Paragraphs"))
         numbered.extend([ListItem(paragraph) for paragraph in paragraphs])
     else:
@@ -53,9 +53,9 @@ def to_odt(paper: Transcript) -> bytes:
     return file.getvalue()
 
 
-def _fonts(paper: Transcript) -> dict[str, str]:
+def _fonts(transcript: Transcript) -> dict[str, str]:
     """Indic text takes its font, size and language from the complex-script settings alone."""
-    latin, indic = paper.locale, paper.complex_locale
+    latin, indic = transcript.locale, transcript.complex_locale
     return {
         "fo:font-family": f"'{LATIN_FONT}'",
         "fo:font-size": "12pt",

@@ -9,13 +9,13 @@ from models.recogniser import to_seconds
 _JSON_VERSION = 1
 
 
-def to_text(paper: Transcript) -> bytes:
-    return ("\n\n".join(filter(None, (paper.details.heading, paper.text))) + "\n").encode()
+def to_text(transcript: Transcript) -> bytes:
+    return ("\n\n".join(filter(None, (transcript.details.heading, transcript.text))) + "\n").encode()
 
 
-def to_json(paper: Transcript) -> bytes:
-    """What was heard is left out, since it holds the words that were scratched."""
-    details = paper.details
+def to_json(transcript: Transcript) -> bytes:
+    """The recogniser's raw text is left out, since it holds the words that were scratched."""
+    details = transcript.details
     words = [
         {
             "text": text,
@@ -23,20 +23,20 @@ def to_json(paper: Transcript) -> bytes:
             "end": to_seconds(run.end),
             "probability": run.probability,
         }
-        for run in paper.words()
+        for run in transcript.words()
         if (text := run.text.strip())
     ]
     record = {
         "version": _JSON_VERSION,
-        "id": paper.id,
+        "id": transcript.id,
         "name": details.name,
         "heading": details.heading,
         "created": local_time(details.created),
-        "language": paper.language,
+        "language": transcript.language,
         "spoken_language": details.language,
         "mode": details.mode,
-        "text": paper.text,
-        "paragraphs": paper.paragraphs,
+        "text": transcript.text,
+        "paragraphs": transcript.paragraphs,
         "words": words,
     }
     return msgspec.json.format(msgspec.json.encode(record)) + b"\n"

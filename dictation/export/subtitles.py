@@ -17,28 +17,28 @@ _LONGEST, _SHORTEST, _PAUSE = to_samples(7), to_samples(0.5), to_samples(1.5)
 _SRT_MARKUP = regex.compile(r"<(?=[/a-zA-Z])|\{(?=\\)|--(?=>)")
 
 
-def to_srt(paper: Transcript) -> bytes:
+def to_srt(transcript: Transcript) -> bytes:
     blocks = [
         "{}\n{} --> {}\n{}\n".format(
             number, _stamp(start, ","), _stamp(end, ","), _SRT_MARKUP.sub("\\g<0>\u2060", text)
         )
-        for number, (start, end, text) in enumerate(_cues(paper), 1)
+        for number, (start, end, text) in enumerate(_cues(transcript), 1)
     ]
     return "\n".join(blocks).encode()
 
 
-def to_vtt(paper: Transcript) -> bytes:
+def to_vtt(transcript: Transcript) -> bytes:
     blocks = [
         f"{_stamp(start, '.')} --> {_stamp(end, '.')}\n{html.escape(text, quote=False)}\n"
-        for start, end, text in _cues(paper)
+        for start, end, text in _cues(transcript)
     ]
     return "\n".join(["WEBVTT\n", *blocks]).encode()
 
 
-def _cues(paper: Transcript) -> Iterator[tuple[int, int, str]]:
+def _cues(transcript: Transcript) -> Iterator[tuple[int, int, str]]:
     """They never overlap. Typed text has no time of its own, and gets a moment where it stands."""
     groups: list[list[Run]] = []
-    for word in paper.words():
+    for word in transcript.words():
         if not groups or _parts(groups[-1], word):
             groups.append([])
         groups[-1].append(word)

@@ -9,8 +9,8 @@ from dictation.formatting import Change
 from dictation.protocol.events import Scored
 from scribe_live import CostModel, CriticalError, Domain, LiveScorer, Score, Timing
 
-# A date or a sum that is half spoken looks wrong, and a critical error cannot be taken back once it is told.
-# So it waits until this many more letters are written, and is told only if it still stands.
+# A date or a sum that is half spoken looks wrong, and a critical error cannot be withdrawn once it is sent.
+# So it waits until this many more letters are written, and is sent only if it is still an error.
 _SETTLED = 40
 
 
@@ -22,7 +22,7 @@ class ScriptScore:
         self._speech: list[float] = []  # Each letter's share of the seconds of speech.
         self._commits: list[tuple[int, str, Timing | None]] = []
         self._waiting: dict[tuple[int, int, str, str], int] = {}
-        self._told: set[tuple[int, int, str, str]] = set()
+        self._reported: set[tuple[int, int, str, str]] = set()
 
     def follow(self, text: str, changes: Sequence[Change] = (), timing: Timing | None = None) -> Scored:
         """Append `text`, and make the changes, whose offsets are negative: they count from the end."""
@@ -63,12 +63,12 @@ class ScriptScore:
 
     def _scored(self, score: Score, finished: bool = False) -> Scored:
         changes = self._scorer.changes()
-        for identity in set(map(_identity, changes.critical)) - self._told:
+        for identity in set(map(_identity, changes.critical)) - self._reported:
             self._waiting.setdefault(identity, len(self._written) + _SETTLED)
         due = {each for each, at in self._waiting.items() if finished or at <= len(self._written)}
         fresh = [error for error in score.critical if _identity(error) in due] if due else []
         self._waiting = {each: at for each, at in self._waiting.items() if each not in due}
-        self._told.update(map(_identity, fresh))
+        self._reported.update(map(_identity, fresh))
         changes = msgspec.structs.replace(changes, critical=fresh)
         return Scored(**msgspec.structs.asdict(score) | msgspec.structs.asdict(changes))
 

@@ -17,20 +17,20 @@ _EDGES = regex.compile(r"^[\s\p{P}]+|(?:['’]s)?[\s\p{P}]*$")
 class Suggester:
     def __init__(self) -> None:
         self._places: dict[str, dict[int, str]] = {}
-        """For each term, what was heard for it at each time in the audio."""
+        """For each term, what the recogniser wrote for it at each time in the audio."""
 
-    def notice(self, correction: Splice, known: Container[str]) -> Iterator[Suggestion]:
+    def on_correction(self, correction: Splice, known: Container[str]) -> Iterator[Suggestion]:
         """Each term is offered once, when it is corrected in a second place."""
         kept = set(correction.before)
         for unchanged, group in groupby(correction.after, key=kept.__contains__):
             runs = list(group)
             if unchanged or len(runs) > _MOST_WORDS:
                 continue
-            written, heard = (_bare(text(runs)) for text in (text_in, machine_text_in))
-            if heard and heard != written and written not in known and _could_be_term(written):
+            written, recognised = (_bare(text(runs)) for text in (text_in, machine_text_in))
+            if recognised and recognised != written and written not in known and _could_be_term(written):
                 places = self._places.setdefault(written, {})
                 is_new = runs[0].start not in places
-                places[runs[0].start] = heard
+                places[runs[0].start] = recognised
                 if is_new and len(places) == 2:
                     yield Suggestion(written, tuple(dict.fromkeys(places.values())))
 

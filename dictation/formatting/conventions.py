@@ -1,4 +1,4 @@
-"""Loads the bundled conventions of a language, with the user's files over them."""
+"""Load a language's bundled style, commands and form words, with the user's files laid over them."""
 
 import tomllib
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _LANGUAGES = {folder.name: folder for folder in (_BUNDLED / "languages").iterdir
 @dataclass(frozen=True)
 class Conventions:
     language: str
-    """That of the text, which in a translation is not the spoken one."""
+    """The language of the text, which in a translation is not the spoken one."""
     style: Style
     command_file: CommandFile
     """The commands and stock paragraphs as they are listed, to show to the user."""

@@ -1,4 +1,4 @@
-"""The formatter, for a corpus's transcripts."""
+"""The formatter for the transcripts of a training corpus."""
 
 from dataclasses import replace
 

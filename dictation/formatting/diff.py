@@ -1,4 +1,4 @@
-"""The smallest changes that turn one writing of the heard text into another."""
+"""The smallest changes that turn one formatted version of the raw text into another."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -25,13 +25,15 @@ class Change(msgspec.Struct, frozen=True):
 
 
 def changes_between(old: list[Fragment], new: list[Fragment], length: int) -> list[Change]:
-    """Both lists cover the same heard text, and `old` ends a dictated text of `length` code points."""
+    """Both lists cover the same raw text, and `old` ends a dictated text of `length` code points."""
     changes = []
     offset = length - len(text_of(old))
     for before, after in _stretches(old, new):
         was, now = text_of(before), text_of(after)
         if was != now:
-            commands = {piece.said for piece in after if piece.said} - {piece.said for piece in before}
+            commands = {fragment.command_id for fragment in after if fragment.command_id} - {
+                fragment.command_id for fragment in before
+            }
             changes.append(Change(*_narrowed(offset, was, now), "command" if commands else "format"))
         offset += len(now)
     return changes
@@ -39,17 +41,17 @@ def changes_between(old: list[Fragment], new: list[Fragment], length: int) -> li
 
 def _stretches(old: list[Fragment], new: list[Fragment]) -> Iterator[tuple[list[Fragment], list[Fragment]]]:
     """Both lists, cut wherever both have a boundary."""
-    cuts = sorted({piece.end for piece in old} & {piece.end for piece in new})
+    cuts = sorted({fragment.end for fragment in old} & {fragment.end for fragment in new})
     yield from zip(_cut(old, cuts), _cut(new, cuts), strict=True)
 
 
-def _cut(pieces: list[Fragment], cuts: list[int]) -> Iterator[list[Fragment]]:
+def _cut(fragments: list[Fragment], cuts: list[int]) -> Iterator[list[Fragment]]:
     index = 0
     for cut in cuts:
         first = index
-        while index < len(pieces) and pieces[index].end <= cut:
+        while index < len(fragments) and fragments[index].end <= cut:
             index += 1
-        yield pieces[first:index]
+        yield fragments[first:index]
 
 
 def _narrowed(offset: int, was: str, now: str) -> tuple[int, int, str]:

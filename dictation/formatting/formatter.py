@@ -1,7 +1,8 @@
-"""Writes words as they are committed.
+"""The formatter, which turns the recogniser's raw text into written text as words are committed.
 
-Each call writes the unsettled end of the heard text afresh, and reports how that differs from last time.
-So the result cannot depend on where the commits fell.
+Each call formats the unsettled end of the raw text afresh, and reports how that differs from last time.
+So the result cannot depend on where the commits fell. `step` is what it does at one token: it tries a voice
+command, then a written form, then one of the case's terms, and otherwise copies the token.
 """
 
 from bisect import bisect_left
@@ -10,9 +11,9 @@ from dataclasses import replace
 
 from dictation.formatting.conventions import Conventions
 from dictation.formatting.diff import Change, changes_between
-from dictation.formatting.itn import Place, read_form
+from dictation.formatting.itn import Cursor, read_form
 from dictation.formatting.modes import in_latin, unpunctuated
-from dictation.formatting.output import REACH, Fragment, Page, Step, text_of
+from dictation.formatting.output import REACH, Fragment, Output, Step, text_of
 from dictation.formatting.patterns import starts_sentence
 from dictation.formatting.terms import Term, Terms
 from dictation.formatting.tokens import Token, TokenStream, tokenise
@@ -27,13 +28,14 @@ _GROWING = 2
 
 class Formatter:
     _settled: list[Fragment]
+    """The recent fragments that later words cannot reformat, though a command may still delete them."""
     _open: str
-    """The heard text after the settled pieces."""
+    """The raw text after the settled fragments."""
     _shown: list[Fragment]
     """What the dictated text ends with now."""
 
     def __init__(self, conventions: Conventions, text: str = "") -> None:
-        """`text` is the dictated text so far. It is sealed."""
+        """`text` is the dictated text so far. It is sealed: the formatter never changes it."""
         self._conventions = conventions
         self._terms = Terms()
         self._length = len(text)
@@ -50,22 +52,42 @@ class Formatter:
         start, text, shown = self._settled[-1].end, self._open, self._shown
         self._shown = self._write_open()
         arrived = [
-            Fragment(first := max(piece.start, known), piece.end, text[first - start : piece.end - start])
-            for piece in self._shown
-            if piece.end > known
+            Fragment(
+                first := max(fragment.start, known), fragment.end, text[first - start : fragment.end - start]
+            )
+            for fragment in self._shown
+            if fragment.end > known
         ]
         same = 0
         while same < min(len(shown), len(self._shown)) and shown[same] is self._shown[same]:
             same += 1
         changes = changes_between(shown[same:] + arrived, self._shown[same:], self._length)
         self._length += sum(len(change.text) - (change.end - change.start) for change in changes)
-        self._forget_the_distant()
+        self._drop_old_fragments()
         return changes
 
     def seal(self) -> None:
         """Later words change nothing that came before."""
         last = self._shown[-1]
-        self._start_after(Page(self._shown).ending(200), last)
+        self._start_after(Output(self._shown).ending(200), last)
+
+    def unsettled_length(self) -> int | None:
+        """How much of the end of the text later words could change. None if no cut is safe before it."""
+        stream, first = self._open_stream(), len(self._context)
+        # A command may swallow the marks before it, or join two words.
+        if not stream[first].is_word or self._conventions.commands.starts_at(stream, first):
+            return None
+        count = len(self._settled)
+        if stream.furthest >= len(stream.tokens) or self._shown[count - 1 : count] != self._settled[-1:]:
+            return None
+        rest = text_of(self._shown[count:])
+        return len(rest) if rest.startswith(" ") else None
+
+    def awaits_more(self) -> bool:
+        """Whether a rule looked for a word after the last: a number or a phrase may be unfinished."""
+        stream = self._open_stream()
+        _write_rest(stream, Output(list(self._settled)), len(self._context), self._conventions, self._terms)
+        return stream.furthest >= len(stream.tokens)
 
     def set_terms(self, terms: Iterable[Term]) -> None:
         """This case's vocabulary. It applies from the last few words on."""
@@ -77,7 +99,7 @@ class Formatter:
             0,
             text,
             "sealed",
-            next_letter=last.next_letter if last else "as heard",
+            next_letter=last.next_letter if last else "unchanged",
             closes_gap=text.endswith("\n") or bool(last and last.closes_gap),
         )
         self._settled = [sealed]
@@ -92,93 +114,101 @@ class Formatter:
         if any(map(str.isalnum, word.text)):
             self._last_sound = word.end
 
+    def _open_stream(self) -> TokenStream:
+        return TokenStream(self._context + tokenise(self._open, self._settled[-1].end, self._pauses))
+
     def _write_open(self) -> list[Fragment]:
-        """All pieces within reach. Those that no later word can affect become settled."""
+        """All fragments within reach. Those that no later word can affect become settled."""
         start = self._settled[-1].end
-        tokens = self._context + tokenise(self._open, start, self._pauses)
-        heard, page = TokenStream(tokens), Page(list(self._settled))
-        index = len(self._context)
+        stream, output = self._open_stream(), Output(list(self._settled))
+        tokens, index = stream.tokens, len(self._context)
         unsettled = None
         while index < len(tokens):
-            taken = step(heard, page, index, self._conventions, self._terms)
-            if unsettled is None and max(heard.furthest, taken.end - 1) >= len(tokens) - _GROWING:
+            taken = step(stream, output, index, self._conventions, self._terms)
+            if unsettled is None and max(stream.furthest, taken.end - 1) >= len(tokens) - _GROWING:
                 unsettled = index
-                self._settled = list(page.pieces)
-            page.apply(taken)
+                self._settled = list(output.fragments)
+            output.apply(taken)
             index = taken.end
-        if spaces := self._open[page.last.end - start :]:
-            page.pieces.append(Fragment(page.last.end, page.last.end + len(spaces), spaces))
+        if spaces := self._open[output.last.end - start :]:
+            output.fragments.append(Fragment(output.last.end, output.last.end + len(spaces), spaces))
         if unsettled is not None:
-            self._context = tokens[max(0, unsettled - _CONTEXT) : unsettled]
+            self._context = list(tokens[max(0, unsettled - _CONTEXT) : unsettled])
             self._open = self._open[self._settled[-1].end - start :]
-        return page.pieces
+        return output.fragments
 
-    def _forget_the_distant(self) -> None:
+    def _drop_old_fragments(self) -> None:
         end = self._settled[-1].end
-        distant = bisect_left(self._settled, end - REACH, key=lambda piece: piece.end)
+        distant = bisect_left(self._settled, end - REACH, key=lambda fragment: fragment.end)
         del self._settled[:distant], self._shown[:distant]
         self._pauses = {pause for pause in self._pauses if pause >= end}
 
 
 def write(text: str, conventions: Conventions, terms: Iterable[Term] = ()) -> str:
     """The written form of a whole text."""
-    heard, page, vocabulary = TokenStream(tokenise(text)), Page([Fragment(0, 0, "", "sealed")]), Terms(terms)
-    index = 0
-    while index < len(heard.tokens):
-        taken = step(heard, page, index, conventions, vocabulary)
-        page.apply(taken)
+    output = Output([Fragment(0, 0, "", "sealed")])
+    _write_rest(TokenStream(tokenise(text)), output, 0, conventions, Terms(terms))
+    return text_of(output.fragments) + text[output.last.end :]
+
+
+def _write_rest(
+    stream: TokenStream, output: Output, index: int, conventions: Conventions, terms: Terms
+) -> None:
+    while index < len(stream.tokens):
+        output.apply(taken := step(stream, output, index, conventions, terms))
         index = taken.end
-    return text_of(page.pieces) + text[page.last.end :]
 
 
-def step(heard: TokenStream, page: Page, index: int, conventions: Conventions, terms: Terms) -> Step:
-    taken, is_term = _in_own_script(heard, page, index, conventions, terms)
+def step(stream: TokenStream, output: Output, index: int, conventions: Conventions, terms: Terms) -> Step:
+    taken, is_term = _in_own_script(stream, output, index, conventions, terms)
     mode = conventions.mode
     if mode == "verbatim":
-        return replace(taken, pieces=[unpunctuated(taken.pieces[0], heard, page, index)])
+        return replace(taken, fragments=[unpunctuated(taken.fragments[0], stream, output, index)])
     if mode == "translit" or (mode == "codemix" and not is_term):
-        return replace(taken, pieces=in_latin(taken.pieces, page, mode, conventions.loanwords))
+        return replace(taken, fragments=in_latin(taken.fragments, output, mode, conventions.loanwords))
     return taken
 
 
 def _in_own_script(
-    heard: TokenStream, page: Page, index: int, conventions: Conventions, terms: Terms
+    stream: TokenStream, output: Output, index: int, conventions: Conventions, terms: Terms
 ) -> tuple[Step, bool]:
     """The step, and whether it writes one of this case's terms."""
-    if obeyed := conventions.commands.obey(heard, page, index):
-        return obeyed, False
+    if command := conventions.commands.step_at(stream, output, index):
+        return command, False
     lexicon = conventions.lexicon
     parts = (
-        read_form(Place(heard, page, lexicon, conventions.style, conventions.commands), index)
+        read_form(Cursor(stream, output, lexicon, conventions.style, conventions.commands), index)
         if lexicon
         else None
     )
-    term = None if parts else terms.find(heard, index, opens_sentence=starts_sentence(page))
+    term = None if parts else terms.find(stream, index, opens_sentence=starts_sentence(output))
     if term:
         parts = [term]
-    pieces = []
+    fragments = []
     for text, end in parts or ():
-        token = heard[index]
-        pieces.append(Fragment(token.start, heard[end - 1].end, token.gap + text, "form", token.after_pause))
+        token = stream[index]
+        fragments.append(
+            Fragment(token.start, stream[end - 1].end, token.gap + text, "form", token.after_pause)
+        )
         index = end
-    if not pieces:
-        token = heard[index]
+    if not fragments:
+        token = stream[index]
         is_small = (
-            page.last.next_letter == "small"
+            output.last.next_letter == "small"
             and lexicon
             and token.key in lexicon.small_words
             and token.text[1:].islower()
         )
         text = token.text.lower() if is_small else token.text
-        pieces.append(Fragment(token.start, token.end, token.gap + text, "heard", token.after_pause))
+        fragments.append(Fragment(token.start, token.end, token.gap + text, "raw", token.after_pause))
         index += 1
-    return Step([_following(page.last, pieces[0]), *pieces[1:]], index), bool(term)
+    return Step([_following(output.last, fragments[0]), *fragments[1:]], index), bool(term)
 
 
-def _following(last: Fragment, piece: Fragment) -> Fragment:
+def _following(last: Fragment, fragment: Fragment) -> Fragment:
     """With the spacing and the capital that a command before it calls for."""
-    word = piece.text.lstrip()
-    gap = "" if last.closes_gap else piece.text.removesuffix(word)
+    word = fragment.text.lstrip()
+    gap = "" if last.closes_gap else fragment.text.removesuffix(word)
     if last.next_letter == "capital" and word[:2].islower():
         word = word[0].upper() + word[1:]
-    return piece if gap + word == piece.text else replace(piece, text=gap + word)
+    return fragment if gap + word == fragment.text else replace(fragment, text=gap + word)

@@ -1,4 +1,4 @@
-"""What the verbatim, translit and codemix modes do to each step through the heard text."""
+"""What the verbatim, translit and codemix modes do to each step through the raw text."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import msgspec
 import regex
 
 from dictation.formatting.commands.match import CommandFile
-from dictation.formatting.output import Fragment, Page
+from dictation.formatting.output import Fragment, Output
 from dictation.formatting.patterns import starts_sentence
 from dictation.formatting.tokens import GUESSED_MARKS, TokenStream
 from scribe_live.modes import Mode
@@ -18,7 +18,7 @@ _FIRST_LETTER = regex.compile(r"(?<=^\W*|[.?!]\s+)\p{Ll}")
 
 
 def commands_in(mode: Mode, file: CommandFile, loanwords: Loanwords) -> CommandFile:
-    if mode in ("verbatim", "translate"):  # The one keeps every word said. In the other, none was said.
+    if mode in ("verbatim", "translate"):  # Verbatim keeps every word, and nobody said a translation.
         return CommandFile()
     if mode != "translit":
         return file
@@ -34,34 +34,34 @@ def commands_in(mode: Mode, file: CommandFile, loanwords: Loanwords) -> CommandF
     return msgspec.structs.replace(file, commands=commands, stock=stock)
 
 
-def unpunctuated(piece: Fragment, heard: TokenStream, page: Page, index: int) -> Fragment:
+def unpunctuated(fragment: Fragment, stream: TokenStream, output: Output, index: int) -> Fragment:
     """Marks are the recogniser's guesses, and none of them was said."""
-    token = heard[index]
-    if token.key in _UNSPOKEN or (token.key == "-" and token.gap and not heard.attached(index + 1)):
-        return replace(piece, text="")
-    if page.last.text or page.last.kind == "sealed":
-        return piece
+    token = stream[index]
+    if token.key in _UNSPOKEN or (token.key == "-" and token.gap and not stream.attached(index + 1)):
+        return replace(fragment, text="")
+    if output.last.text or output.last.kind == "sealed":
+        return fragment
     # The mark may have held the only space, or stood for one: "P.W".
-    return replace(piece, text=" " * bool(page.ending(1).strip()) + piece.text.lstrip())
+    return replace(fragment, text=" " * bool(output.ending(1).strip()) + fragment.text.lstrip())
 
 
-def in_latin(pieces: list[Fragment], page: Page, mode: Mode, loanwords: Loanwords) -> list[Fragment]:
+def in_latin(fragments: list[Fragment], output: Output, mode: Mode, loanwords: Loanwords) -> list[Fragment]:
     """A command's own text is in the right letters already, but not the words that an undo brings back."""
     respell = romanise if mode == "translit" else mix_codes
     first, *rest = (
-        replace(piece, undone=piece.undone and respell(piece.undone, loanwords))
-        if piece.kind == "command"
-        else replace(piece, text=respell(piece.text, loanwords))
-        for piece in pieces
+        replace(fragment, undone=fragment.undone and respell(fragment.undone, loanwords))
+        if fragment.kind == "command"
+        else replace(fragment, text=respell(fragment.text, loanwords))
+        for fragment in fragments
     )
-    if mode == "translit" and first.kind != "command" and _takes_capital(page):
+    if mode == "translit" and first.kind != "command" and _takes_capital(output):
         first = replace(first, text=_capitalised(first.text))
     return [first, *rest]
 
 
-def _takes_capital(page: Page) -> bool:
-    is_initial = _INITIAL.search(page.ending())  # The dots of "a.m." end no sentence.
-    return page.last.next_letter == "capital" or (starts_sentence(page) and not is_initial)
+def _takes_capital(output: Output) -> bool:
+    is_initial = _INITIAL.search(output.ending())  # The dots of "a.m." end no sentence.
+    return output.last.next_letter == "capital" or (starts_sentence(output) and not is_initial)
 
 
 def _capitalised(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The end of the dictated text, as pieces that each know what they were written from."""
+"""The end of the dictated text, as fragments that each know their span of the raw text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,66 +6,71 @@ from itertools import islice
 from typing import Literal
 
 REACH = 3000
-"""How far back a command can act, in code points of heard text. It keeps the cost of a word constant."""
+"""How far back a command can act, in code points of raw text. It keeps the cost of a word constant."""
 
-Next = Literal["as heard", "capital", "small"]
+Next = Literal["unchanged", "capital", "small"]
 
 
 @dataclass(frozen=True, slots=True)
 class Fragment:
     start: int
     end: int
-    """Its span of all that was heard."""
+    """Its span in the raw text."""
     text: str
-    kind: Literal["heard", "form", "command", "sealed"] = "heard"
+    kind: Literal["raw", "form", "command", "sealed"] = "raw"
     after_pause: bool = False
-    said: tuple[int, str] | None = None
-    """Where a command was said, and its name. Later words may widen its piece, but it is the same command."""
+    command_id: tuple[int, str] | None = None
+    """Where a command was said, and its name. It stays the same when later words widen the fragment."""
     undone: str | None = None
-    """The text if the command is taken back."""
-    next_letter: Next = "as heard"
+    """The text to restore if the command is undone."""
+    next_letter: Next = "unchanged"
     closes_gap: bool = False
+    """The next word follows with no space."""
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    pieces: list[Fragment]
+    """What the formatter writes for the tokens from one index on."""
+
+    fragments: list[Fragment]
     end: int
     """The index of the next token."""
     replaces: int = 0
-    """How many of the page's last pieces these stand in for."""
+    """How many of the output's last fragments these stand in for."""
 
 
-class Page:
-    def __init__(self, pieces: list[Fragment]) -> None:
-        self.pieces = pieces
+class Output:
+    """The recent fragments, which rules look back on and commands act on."""
+
+    def __init__(self, fragments: list[Fragment]) -> None:
+        self.fragments = fragments
 
     @property
     def last(self) -> Fragment:
-        return self.pieces[-1]
+        return self.fragments[-1]
 
     def backwards(self) -> Iterator[Fragment]:
         horizon = self.last.end - REACH
-        for piece in reversed(self.pieces):
-            if piece.end < horizon:
+        for fragment in reversed(self.fragments):
+            if fragment.end < horizon:
                 return
-            yield piece
+            yield fragment
 
     def ending(self, size: int = 8, *, without: int = 0) -> str:
-        """The last `size` code points, leaving out the last `without` pieces."""
+        """The last `size` code points, leaving out the last `without` fragments."""
         text = ""
-        for piece in islice(self.backwards(), without, None):
-            text = piece.text + text
-            if len(text) >= size or piece.kind == "sealed":
+        for fragment in islice(self.backwards(), without, None):
+            text = fragment.text + text
+            if len(text) >= size or fragment.kind == "sealed":
                 return text[-size:]
-        return "…" + text  # All within reach was scratched, but the page is not empty.
+        return "…" + text  # All within reach was scratched, but the output is not empty.
 
     def latest(self, count: int) -> list[Fragment]:
-        return self.pieces[len(self.pieces) - count :]
+        return self.fragments[len(self.fragments) - count :]
 
     def apply(self, step: Step) -> None:
-        self.pieces[len(self.pieces) - step.replaces :] = step.pieces
+        self.fragments[len(self.fragments) - step.replaces :] = step.fragments
 
 
-def text_of(pieces: list[Fragment]) -> str:
-    return "".join(piece.text for piece in pieces)
+def text_of(fragments: list[Fragment]) -> str:
+    return "".join(fragment.text for fragment in fragments)

@@ -38,30 +38,30 @@ class Terms:
         if terms:
             _ordinary_words()  # Loaded now, so that no word waits for it.
 
-    def find(self, heard: TokenStream, start: int, *, opens_sentence: bool) -> tuple[str, int] | None:
+    def find(self, stream: TokenStream, start: int, *, opens_sentence: bool) -> tuple[str, int] | None:
         """The longest term that starts here, and the index after it."""
         found, end = None, start
         keys: tuple[str, ...] = ()
-        while (keys := (*keys, heard[end].key.removesuffix("'s"))) in self._beginnings:
+        while (keys := (*keys, stream[end].key.removesuffix("'s"))) in self._beginnings:
             end += 1
             if keys in self._written:
                 found = keys, end
-            if heard[end - 1].key.endswith("'s"):
+            if stream[end - 1].key.endswith("'s"):
                 break
         if not found:
             return None
         keys, end = found
         written = self._written[keys]
-        if heard.attached(end) and heard[end].is_word:
+        if stream.attached(end) and stream[end].is_word:
             return None
-        looks_like_name = heard[start].text[0].isupper() and heard[start - 1].is_word and not opens_sentence
+        looks_like_name = stream[start].text[0].isupper() and stream[start - 1].is_word and not opens_sentence
         is_plain_speech = len(keys) == 1 or keys == _keys(written)
         if is_plain_speech and not looks_like_name and are_ordinary(keys):
             return None
-        if opens_sentence and written.islower() and heard[start].text[0].isupper():
+        if opens_sentence and written.islower() and stream[start].text[0].isupper():
             written = written[0].upper() + written[1:]
-        if heard[end - 1].key.endswith("'s") and not written.endswith(("'s", "’s")):
-            written += heard[end - 1].text[-2:]
+        if stream[end - 1].key.endswith("'s") and not written.endswith(("'s", "’s")):
+            written += stream[end - 1].text[-2:]
         return written, end
 
 

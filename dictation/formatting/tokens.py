@@ -27,7 +27,7 @@ def fold(text: str) -> str:
 @dataclass(frozen=True, slots=True)
 class Token:
     start: int
-    """Where its gap starts, in all that was heard."""
+    """The offset in the raw text of `gap`, the white space before it."""
     gap: str
     text: str
     key: str
@@ -64,7 +64,7 @@ class TokenStream:
         return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
 
     def text(self, start: int, end: int) -> str:
-        """As heard, without the first gap."""
+        """The raw text, without the first gap."""
         return self[start].text + "".join(token.gap + token.text for token in self.tokens[start + 1 : end])
 
     def skip(self, index: int, *keys: str) -> int:
@@ -95,20 +95,20 @@ class Phrases(Generic[T]):
     def _squeeze(phrase: str) -> str:
         return "".join(token.key for token in tokenise(phrase) if token.key not in (".", "-"))
 
-    def find(self, heard: TokenStream, index: int) -> tuple[T, int] | None:
+    def find(self, stream: TokenStream, index: int) -> tuple[T, int] | None:
         """The phrase's value, and the index after it."""
         found, letters = None, ""
-        while heard[index].key and (letters := letters + heard[index].key) in self._beginnings:
+        while stream[index].key and (letters := letters + stream[index].key) in self._beginnings:
             index += 1
             if letters in self._values:
                 found = self._values[letters], index
-            marks = (".", ",") if len(letters) == 1 and heard[index - 1].text.isupper() else (".",)
-            index += heard.is_hyphen(index) or (self._dotted and heard[index].key in marks)
+            marks = (".", ",") if len(letters) == 1 and stream[index - 1].text.isupper() else (".",)
+            index += stream.is_hyphen(index) or (self._dotted and stream[index].key in marks)
         return found
 
     def has(self, phrase: str) -> bool:
         return self._squeeze(phrase) in self._values
 
-    def skip(self, heard: TokenStream, index: int) -> int:
-        found = self.find(heard, index)
+    def skip(self, stream: TokenStream, index: int) -> int:
+        found = self.find(stream, index)
         return found[1] if found else index

@@ -27,11 +27,11 @@ class Row(NamedTuple):
     packets: bytes
 
 
-class Take:
+class TakeEncoder:
     """Encodes the audio between two pauses. Up to 27 ms stay inside it until it ends."""
 
     def __init__(self, start: int) -> None:
-        self.end = self._told = start
+        self.end = self._stored_to = start
         self._codec = av.CodecContext.create("libopus", "w")
         self._codec.sample_rate, self._codec.layout, self._codec.format = SAMPLE_RATE, "mono", "flt"
         self._codec.bit_rate = _BIT_RATE
@@ -52,10 +52,10 @@ class Take:
 
     def _encode(self, frame: av.AudioFrame | None) -> Iterator[Row]:
         if packets := [bytes(packet) for packet in self._codec.encode(frame)]:
-            origin, start = self._origin, self._told
+            origin, start = self._origin, self._stored_to
             self._origin += len(packets) * _PACKET
-            self._told = min(self._origin, self.end)
-            yield Row(start, self._told, origin, msgspec.msgpack.encode(packets))
+            self._stored_to = min(self._origin, self.end)
+            yield Row(start, self._stored_to, origin, msgspec.msgpack.encode(packets))
 
 
 def store(database: sqlite3.Connection, rows: list[Row]) -> None:

@@ -1,4 +1,4 @@
-"""Room on the disk that is given up when it fills, so that the words under way can still be stored."""
+"""Disk space that is released when the disk fills, so that the words under way can still be stored."""
 
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -14,19 +14,19 @@ class Reserve:
         self._folder = folder
         self._file: IO[bytes] | None = None
 
-    def set_aside(self) -> None:
+    def allocate(self) -> None:
         """It asks for twice the room, so that a disk with little to spare does not fill again at once."""
-        self.give_up()
-        self._file = TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115 (held until it is given up)
+        self.release()
+        self._file = TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115 (held until it is released)
         try:
             while self._file.tell() < 2 * _BYTES:
                 self._file.write(bytes(_BYTES))
             self._file.truncate(_BYTES)
         except OSError:
-            self.give_up()
+            self.release()
             raise
 
-    def give_up(self) -> None:
+    def release(self) -> None:
         if self._file:
             self._file.close()
         self._file = None

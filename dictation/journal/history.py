@@ -1,4 +1,4 @@
-"""What was heard, and each change with its time."""
+"""A dictation's history: what was recognised, and each change to it, with the time."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -11,7 +11,7 @@ from dictation.journal.journal import Folder
 from dictation.journal.store import local_time
 
 
-class Happening(msgspec.Struct, frozen=True):
+class HistoryItem(msgspec.Struct, frozen=True):
     """`was`, at `offset` in the document of that moment, became `text`."""
 
     time: datetime
@@ -23,7 +23,7 @@ class Happening(msgspec.Struct, frozen=True):
     text: str
 
 
-def history_of(folder: Folder) -> Iterator[Happening]:
+def history_of(folder: Folder) -> Iterator[HistoryItem]:
     revisions, undos = Revisions(), set()
     for when, entry in folder.entries():
         splice = revisions.apply(entry)
@@ -41,4 +41,4 @@ def history_of(folder: Folder) -> Iterator[Happening]:
                 kind = "undo"
                 undos.add(revisions.latest)
         if was or text:
-            yield Happening(local_time(when), revisions.latest, kind, splice.offset, was, text)
+            yield HistoryItem(local_time(when), revisions.latest, kind, splice.offset, was, text)

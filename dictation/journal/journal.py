@@ -1,4 +1,4 @@
-"""One dictation's folder: reading it, which anyone may do at any time, and writing it, which one may."""
+"""One dictation's folder. Any process may read it through `Folder`, and one may write it with `Journal`."""
 
 import sqlite3
 import time
@@ -10,13 +10,13 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from dictation.document.entries import Details, Entry, Spoken
-from dictation.journal import audio as sound
+from dictation.journal import audio as audio_table
 from dictation.journal import sqlite
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import remove_leftovers
 
-JOURNAL, SOUND, TEXT = "journal.sqlite", "audio.sqlite", "text.txt"
+JOURNAL, AUDIO, TEXT = "journal.sqlite", "audio.sqlite", "text.txt"
 
 _SCHEMA = """
     CREATE TABLE details (json TEXT);
@@ -26,7 +26,7 @@ _decoder = msgspec.json.Decoder(Entry)
 
 
 class BusyError(ScribeError):
-    """Another writer has the dictation."""
+    """Another process or session is writing the dictation."""
 
 
 def _json(value: object) -> str:
@@ -57,16 +57,17 @@ class Folder:
             return [(when, _decoder.decode(entry)) for when, entry in rows]
 
     def heard_to(self) -> int:
+        """The sample up to which the audio is transcribed."""
         with self._reading(JOURNAL) as journal:
             latest_first = journal.execute("SELECT json FROM entries ORDER BY number DESC")
             entries = (_decoder.decode(entry) for (entry,) in latest_first)
             return next((entry.until for entry in entries if isinstance(entry, Spoken)), 0)
 
     def audio_length(self) -> int:
-        if not (self.path / SOUND).exists():
+        if not (self.path / AUDIO).exists():
             return 0
-        with self._reading(SOUND) as audio:
-            return sound.length(audio)
+        with self._reading(AUDIO) as audio:
+            return audio_table.length(audio)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -80,13 +81,13 @@ class Folder:
             lock.release()
 
     def rewrite(self, details: Details) -> None:
-        """Hold the lock."""
+        """The caller must hold the lock."""
         with sqlite.explained(self.path):
             journal = sqlite.connect(self.path / JOURNAL, writing=True)
             try:
                 _set_details(journal, details)
             finally:
-                sqlite.put_away(journal)
+                sqlite.close(journal)
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[sqlite3.Connection]:
@@ -116,28 +117,29 @@ class Journal:
             stack.enter_context(folder.locked())
             with sqlite.explained(folder.path):
                 remove_leftovers(folder.path / TEXT)
-                if not (folder.path / SOUND).exists():
-                    sqlite.create(folder.path / SOUND, sound.SCHEMA)
-                self._text = sqlite.connect(folder.path / JOURNAL, writing=True)
-                stack.callback(sqlite.put_away, self._text)
-                self._sound = sqlite.connect(folder.path / SOUND, writing=True)
-                stack.callback(sqlite.put_away, self._sound)
-                self._count: int = self._text.execute("SELECT count(*) FROM entries").fetchone()[0]
-                self.saved_to = sound.length(self._sound)
+                if not (folder.path / AUDIO).exists():
+                    sqlite.create(folder.path / AUDIO, audio_table.SCHEMA)
+                self._entries_db = sqlite.connect(folder.path / JOURNAL, writing=True)
+                stack.callback(sqlite.close, self._entries_db)
+                self._audio_db = sqlite.connect(folder.path / AUDIO, writing=True)
+                stack.callback(sqlite.close, self._audio_db)
+                self._count: int = self._entries_db.execute("SELECT count(*) FROM entries").fetchone()[0]
+                self.saved_to = audio_table.length(self._audio_db)
             self.end = max(self.saved_to, folder.heard_to())
             """The number of the next sample."""
             self.close = stack.pop_all().close
-        self._take: sound.Take | None = None
-        self._rows: list[sound.Row] = []
+        self._take: audio_table.TakeEncoder | None = None
+        self._rows: list[audio_table.Row] = []
         self._entries: list[tuple[int, float, str]] = []
         self._details: Details | None = None
 
     def add_audio(self, audio: Audio) -> None:
-        self._take = self._take or sound.Take(self.end)
+        self._take = self._take or audio_table.TakeEncoder(self.end)
         self._rows += self._take.add(audio)
         self.end += len(audio)
 
     def end_take(self) -> None:
+        """End the stretch of unbroken audio, which flushes the encoder."""
         if self._take:
             self._rows += self._take.finish()
         self._take = None
@@ -152,16 +154,16 @@ class Journal:
     def save(self) -> None:
         """Audio goes before the words that came from it. After a failure, it can be called again."""
         if self._rows:
-            sound.store(self._sound, self._rows)
+            audio_table.store(self._audio_db, self._rows)
             self.saved_to, self._rows = self._rows[-1].stop, []
         if self._entries:
-            with self._text:
-                self._text.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", self._entries)
+            with self._entries_db:
+                self._entries_db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", self._entries)
             self._entries = []
         if self._details:
-            _set_details(self._text, self._details)
+            _set_details(self._entries_db, self._details)
             self._details = None
 
     def audio(self, start: int, end: int) -> Audio:
         with sqlite.explained(self.folder.path):
-            return sound.read(self._sound, start, end)
+            return audio_table.read(self._audio_db, start, end)

@@ -14,16 +14,16 @@ _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READON
 
 def create(path: Path, schema: str, *rows: tuple[str, tuple[object, ...]]) -> None:
     """The file appears whole or not at all."""
-    draft = path.with_suffix(".new")
-    draft.unlink(missing_ok=True)
-    draft.touch(0o600)  # SQLite gives its log the same mode.
-    with closing(sqlite3.connect(draft)) as database, database:
+    temporary = path.with_suffix(".new")
+    temporary.unlink(missing_ok=True)
+    temporary.touch(0o600)  # SQLite gives its log the same mode.
+    with closing(sqlite3.connect(temporary)) as database, database:
         database.executescript(
             f"PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA user_version = {FORMAT_VERSION}; {schema}"
         )
         for statement, values in rows:
             database.execute(statement, values)
-    draft.replace(path)
+    temporary.replace(path)
     for folder in path.parents[:3]:
         sync_folder(folder)
 
@@ -45,14 +45,15 @@ def connect(path: Path, *, writing: bool = False) -> sqlite3.Connection:
     return database
 
 
-def put_away(database: sqlite3.Connection) -> None:
-    """At rest it is one file with no log, which can be read even on a full disk."""
+def close(database: sqlite3.Connection) -> None:
+    """Close it as one file with no write-ahead log, so that it can be read even on a full disk."""
     with closing(database), suppress(sqlite3.OperationalError):
         database.execute("PRAGMA journal_mode = DELETE")
 
 
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
+    """Turn faults of the disk or the database into messages for the user."""
     try:
         yield
     except (OSError, sqlite3.Error, ValueError) as error:

@@ -9,7 +9,7 @@ import msgspec
 import regex
 
 from dictation.document.entries import Details
-from dictation.journal.journal import JOURNAL, SOUND, TEXT, Folder
+from dictation.journal.journal import AUDIO, JOURNAL, TEXT, Folder
 from dictation.journal.sqlite import explained
 from models.recogniser import to_seconds
 from scribe_live.errors import ScribeError
@@ -91,13 +91,13 @@ class Store:
         with folder.locked():
             if folder.audio_length() > folder.heard_to():
                 raise ScribeError(f"Some audio of {folder.id} is not transcribed yet. Export it first.")
-            _remove(folder, f"{SOUND}-*", SOUND)
+            _remove(folder, f"{AUDIO}-*", AUDIO)
 
     def delete(self, wanted: str) -> None:
         folder = self.folder(wanted)
         with folder.locked():
             # The journal goes last, so that an interrupted deletion is still listed, and can be repeated.
-            _remove(folder, f"{SOUND}-*", SOUND, f"{TEXT}*", f"{JOURNAL}-*", JOURNAL)
+            _remove(folder, f"{AUDIO}-*", AUDIO, f"{TEXT}*", f"{JOURNAL}-*", JOURNAL)
         with explained(folder.path):
             shutil.rmtree(folder.path)
 

@@ -1,4 +1,4 @@
-"""What a dictation tells its listeners. These are also the wire's JSON, so times are in seconds."""
+"""The events that a dictation sends to its clients. These are also the wire's JSON, so times are seconds."""
 
 from typing import Literal
 

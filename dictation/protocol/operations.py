@@ -1,6 +1,6 @@
 """What the operator can ask of a dictation. These are also the wire's JSON.
 
-Each order gets one answer that carries its `ref`: its own event, or a notice that says why it was refused.
+Each operation gets one answer with its `ref`: its own event, or a notice that says why it was refused.
 """
 
 from typing import Annotated
@@ -13,13 +13,13 @@ Count = Annotated[int, msgspec.Meta(ge=0)]
 Short = Annotated[str, msgspec.Meta(max_length=200)]
 
 
-class _Order(
+class _Operation(
     msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type", tag=str.lower
 ):
     ref: Short | None = None
 
 
-class _OnSpan(_Order, frozen=True, kw_only=True):
+class _OnSpan(_Operation, frozen=True, kw_only=True):
     """A span in code points, of the document as it stood at `revision`."""
 
     revision: Count
@@ -35,17 +35,17 @@ class Correct(_OnSpan, frozen=True, kw_only=True, tag="edit"):
     """How long the operator took over it. It calibrates the cost model."""
 
 
-class Undo(_Order, frozen=True, kw_only=True):
+class Undo(_Operation, frozen=True, kw_only=True):
     """Take back a correction or a voice command: the latest, or the one that made `revision`."""
 
     revision: Count | None = None
 
 
-class Redo(_Order, frozen=True, kw_only=True):
+class Redo(_Operation, frozen=True, kw_only=True):
     """Take back the latest undo."""
 
 
-class AddTerm(_Order, frozen=True, kw_only=True, tag="term"):
+class AddTerm(_Operation, frozen=True, kw_only=True, tag="term"):
     """Add to this case's vocabulary. The answer is `terms`."""
 
     written: Short

@@ -1,4 +1,4 @@
-"""The audio that is still needed, and where the speech in it lies."""
+"""Endpointing: group speech into utterances by the pauses in it, and buffer the audio not yet final."""
 
 from collections import deque
 from itertools import islice
@@ -13,12 +13,12 @@ LONG_PAUSE = to_samples(0.75)
 """Silence this long ends an utterance. Given several at once, Whisper may skip one without a sign."""
 
 LEAD = TRAIL = to_samples(0.4)
-"""Heard before and after speech, since voice detection misses a soft first or last sound."""
+"""Audio decoded before and after speech, since voice detection misses a soft first or last sound."""
 
 UNEXPLAINED = to_samples(0.8)
 """This much speech after the last word means that the recogniser stopped early."""
 
-_OFFSET_MEMORY = 0.95  # A frame's weight in the running mean is the rest: about half a second in all.
+_OFFSET_MEMORY = 0.95  # Decay, per frame, of the running DC offset. It averages about half a second.
 
 
 class Span(msgspec.Struct, frozen=True):
@@ -34,7 +34,7 @@ class Utterance(msgspec.Struct, eq=False):
 
     spans: list[Span]
     closed_at: int | None = None
-    """Where the silence or the stop that ended it was reached."""
+    """The sample at which a long pause or a flush ended it. None while it may go on."""
 
     @property
     def start(self) -> int:
@@ -57,22 +57,24 @@ class Endpointer:
     def __init__(self, start: int = 0) -> None:
         self.utterances: deque[Utterance] = deque()
         self.now = start
+        """The sample up to which audio has arrived, in whole frames."""
         self._first = start
         self._frames: deque[Audio] = deque()
-        self._rest: Audio = np.zeros(0, np.float32)
+        self._part_frame: Audio = np.zeros(0, np.float32)
         self._offset: float | None = None
-        self._voice = VoiceDetector()
+        self._vad = VoiceDetector()
 
     def __len__(self) -> int:
+        """The number of samples in the buffer."""
         return self.now - self._first
 
     def add(self, audio: Audio) -> None:
-        audio = np.concatenate([self._rest, audio])
+        audio = np.concatenate([self._part_frame, audio])
         whole = len(audio) - len(audio) % FRAME
-        self._rest = audio[whole:]
-        frames = self._centred(audio[:whole].reshape(-1, FRAME))
+        self._part_frame = audio[whole:]
+        frames = self._without_dc_offset(audio[:whole].reshape(-1, FRAME))
         self._frames.extend(frames)
-        for is_speech in self._voice.speech_in(frames):
+        for is_speech in self._vad.speech_in(frames):
             self._note_frame(is_speech)
 
     def close_utterance(self) -> None:
@@ -92,7 +94,7 @@ class Endpointer:
         while self.utterances and len(spans := self.utterances[0].spans) > 1 and spans[0].end < sample:
             del spans[0]
 
-    def _centred(self, frames: Audio) -> Audio:
+    def _without_dc_offset(self, frames: Audio) -> Audio:
         """Cheap sound cards add a constant offset, which would count as loudness."""
         offsets = []
         for total in frames.sum(axis=1).tolist():

@@ -1,4 +1,4 @@
-"""Loaded models, shared by every dictation. Each has one pass waiting at most, so they take turns."""
+"""Loaded models, shared by all dictations. Each dictation queues one pass at most, so they take turns."""
 
 import asyncio
 import copy
@@ -10,7 +10,7 @@ from dictation.demo import RECORDING
 from dictation.recognition.scheduler import Scheduler
 from models.audio import read_audio
 from models.languages import code_of, language_of
-from models.lineup import Lineup, choose_model, for_dictation
+from models.lineup import Lineup, choose_model, default_model, for_dictation
 from models.recogniser import Request, Word, to_samples
 from models.store.cache import canonical, find
 from scribe_live.errors import ScribeError
@@ -42,7 +42,7 @@ class Engine:
 
     def transcribe_low_priority(self, request: Request, abandoned: threading.Event) -> list[Word]:
         """One pass of an upload. It blocks, and gives way to live passes."""
-        with self.scheduler.spare(self._lineup.workers, abandoned):
+        with self.scheduler.low_priority(self._lineup.workers, abandoned):
             return self._finals.submit(self._lineup.final.transcribe, request).result()
 
 
@@ -84,9 +84,8 @@ class Engines:
 
     def _prepared_for(self, language: str) -> str:
         """A client never makes the server fetch a model."""
-        facts = language_of(language)
-        for name in (self._others.get(language), facts.model, facts.fallback):
-            if name and all(map(find, (name, *facts.drafts))):
+        for name in (self._others.get(language), default_model(language)):
+            if name and all(map(find, (name, *language_of(language).drafts))):
                 return name
         raise ScribeError(
             f"This server has no model for {language!r}. "

@@ -1,11 +1,12 @@
-"""What an output mode asks of the recogniser. What it asks of the text is in `dictation.writing`."""
+"""What each output mode asks of the recogniser. For the text, see `dictation.formatting.modes`."""
 
 from collections.abc import Callable
 
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
 from dictation.recognition.engine import Engine
+from dictation.recognition.policy import Policy
 from dictation.recognition.translation_policy import TranslationPolicy
-from models.recogniser import Recogniser, Request
+from models.recogniser import Request
 from models.store.profile import trained_to_translate
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode, keeps_number_words
@@ -14,24 +15,17 @@ from scribe_live.scripts import mix_codes, romanise
 _RESPELLINGS: dict[Mode, Callable[[str], str]] = {"translit": romanise, "codemix": mix_codes}
 
 
-def check_mode(model: Engine | Recogniser | str, mode: Mode) -> None:
-    """Refuse a mode that the model cannot do. A model that is not loaded yet goes by its canonical name."""
-    if mode != "translate":
-        return
-    if isinstance(model, Engine):
-        model = model.model
-    name, able = (
-        (model, trained_to_translate(model)) if isinstance(model, str) else (model.name, model.translates)
-    )
-    if not able:
+def check_mode(model: str, mode: Mode, translates: bool | None = None) -> None:
+    """Refuse a mode that the model cannot do. Without `translates`, its canonical name decides."""
+    if mode == "translate" and not (trained_to_translate(model) if translates is None else translates):
         raise ScribeError(
-            f"The model {name} was not trained to translate. Use --model small, medium or large-v3. "
+            f"The model {model} was not trained to translate. Use --model small, medium or large-v3. "
             "With a server, give that option to `scribe-live serve`."
         )
 
 
 def request_for(language: str, mode: Mode) -> Request:
-    """What every pass asks, before it is given its audio."""
+    """The template for every pass: a request that lacks only its audio."""
     return Request(
         audio=NO_AUDIO,
         language=language,
@@ -40,13 +34,13 @@ def request_for(language: str, mode: Mode) -> Request:
     )
 
 
-def policy_for(engine: Engine, mode: Mode, start: int = 0, context: str = "") -> CommitPolicy:
+def policy_for(engine: Engine, mode: Mode, start: int = 0, context: str = "") -> Policy:
     """`context` is the end of the document, and `start` the sample at which the audio goes on."""
-    check_mode(engine, mode)
-    asking = request_for(engine.language, mode)
+    check_mode(engine.model, mode)
+    template = request_for(engine.language, mode)
     if mode == "translate":
-        return TranslationPolicy(asking, start)
+        return TranslationPolicy(template, start)
     # Romanised context would lead the recogniser out of the language's own script.
-    policy = CommitPolicy(asking, start, "" if mode == "translit" else context)
+    policy = CommitPolicy(template, start, "" if mode == "translit" else context)
     policy.respell = _RESPELLINGS.get(mode, str)
     return policy

@@ -1,4 +1,4 @@
-"""The quick model's provisional words. They follow the final model's, and give way as those catch up."""
+"""The draft model's provisional words. They follow the final model's, which replace them in time."""
 
 import regex
 from rapidfuzz.distance import Levenshtein
@@ -14,7 +14,7 @@ _LONGEST_DRAFT = to_samples(7)
 
 class Partials:
     def __init__(self, endpointer: Endpointer, tail: Tail) -> None:
-        self.asked_to = endpointer.now
+        self.decoded_to = endpointer.now
         self._endpointer = endpointer
         self._tail = tail
         self._words: dict[Utterance, list[Word]] = {}
@@ -24,7 +24,7 @@ class Partials:
 
     def next_window(self, pending: list[Word], end: int) -> Window | None:
         """The last utterance up to `end`, if a draft is due. `pending` is the final model's latest."""
-        if end - self.asked_to < DRAFT_STEP:
+        if end - self.decoded_to < DRAFT_STEP:
             return None
         utterances = self._endpointer.utterances
         if len(utterances) == 1:
@@ -32,7 +32,7 @@ class Partials:
         else:  # The final model is still on an earlier utterance.
             span = Span(max(utterances[-1].start - LEAD, utterances[-2].end), end)
             window = Window(span, self._endpointer.audio(span), "", "")
-        self.asked_to = end
+        self.decoded_to = end
         return window if len(window.span) <= _LONGEST_DRAFT else None
 
     def keep(self, utterance: Utterance, words: list[Word]) -> None:
@@ -42,12 +42,12 @@ class Partials:
         self._words.pop(utterance, None)
 
 
-def beyond(words: list[Word], passed: list[Word]) -> list[Word]:
-    """What is left of `words` after the part that `passed`, another hearing of its start, covers."""
+def words_after(words: list[Word], prefix: list[Word]) -> list[Word]:
+    """The rest of `words` after `prefix`, which is another pass's version of their start."""
 
     def letters(some: list[Word]) -> str:
         return regex.sub(r"[\p{P}\s]", "", text_of(some).lower())
 
-    target = letters(passed)
+    target = letters(prefix)
     count = min(range(len(words), -1, -1), key=lambda n: Levenshtein.distance(letters(words[:n]), target))
     return [word for word in words[count:] if word.spaced]

@@ -1,8 +1,8 @@
-"""The seam between two utterances.
+"""The punctuation at the pause between two utterances.
 
 Whisper ends whatever it is given with a full stop, but people who dictate pause to think in mid-sentence.
-So the mark after an utterance is held back, and chosen once both sides can be heard together. Only the
-mark is taken from that hearing: the words come out better alone, above all when the speaker changes.
+So the mark after an utterance is held back, and chosen by a pass over both sides of the pause. Only the mark
+is taken from that pass: the words are more accurate when decoded alone, above all if the speaker changes.
 """
 
 import msgspec
@@ -27,8 +27,8 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
     window: Window
     mark: str
 
-    def judge(self, across: list[Word], full_stop: str) -> tuple[str, str]:
-        """The mark, and the next word as it is spelt there, from the words heard across the seam."""
+    def choose(self, across: list[Word], full_stop: str) -> tuple[str, str]:
+        """The mark, and the spelling of the next word, given the words decoded across the pause."""
         if not across:
             return self.mark, ""
         spoken = next((word for word in across if word.spaced), Word(""))
@@ -40,7 +40,7 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
         return self.mark or full_stop, ""
 
 
-def opening(word: Word, before: str, spelt: str) -> Word:
+def recased(word: Word, before: str, spelt: str) -> Word:
     """An utterance's first word, in the letter case that the text before it calls for."""
     text = word.text
     if not before or _SENTENCE_END.search(before):

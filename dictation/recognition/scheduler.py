@@ -1,4 +1,4 @@
-"""Who gets the recogniser: live passes at once, and an upload's passes in the gaps, one at a time."""
+"""Shares the recogniser: live passes run at once, and the passes of uploads in the gaps, one at a time."""
 
 import asyncio
 import threading
@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_GLANCE_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 
 class AbandonedError(Exception):
-    """Nobody wants the answer any more."""
+    """The client no longer wants the result."""
 
 
 class Scheduler:
@@ -21,7 +21,7 @@ class Scheduler:
 
     @property
     def queued(self) -> int:
-        """Upload passes that wait or run."""
+        """The number of low-priority passes that are waiting or running."""
         return len(self._queue)
 
     @contextmanager
@@ -37,13 +37,13 @@ class Scheduler:
                 loop.call_soon(self._count, -1)
 
     @contextmanager
-    def spare(self, workers: int, abandoned: threading.Event) -> Iterator[None]:
+    def low_priority(self, workers: int, abandoned: threading.Event) -> Iterator[None]:
         """Blocks until live passes take under half of the workers: with one or two, until there is none."""
         self._queue.append(ticket := object())
         try:
             with self._changed:
                 while not abandoned.is_set() and (self._queue[0] is not ticket or 2 * self._live >= workers):
-                    self._changed.wait(_GLANCE_SECONDS)
+                    self._changed.wait(_POLL_SECONDS)
             if abandoned.is_set():
                 raise AbandonedError
             yield

@@ -1,30 +1,30 @@
-"""Run the commit policy against the engine as audio arrives."""
+"""The one way from a stream to text: run a commit policy against the engine as audio arrives."""
 
 import asyncio
 from collections.abc import Callable
 
 from dictation.protocol.events import Partial, Status
-from dictation.recognition.commit_policy import Commit, CommitPolicy
 from dictation.recognition.engine import Engine
+from dictation.recognition.policy import Commit, Policy
 from models.recogniser import Audio, to_samples, to_seconds
 
-_BEHIND, _CAUGHT_UP = to_samples(7), to_samples(3)
+_BEHIND, _CAUGHT_UP = to_samples(7), to_samples(3)  # Drafts stop at the first lag, and resume at the second.
 _STATUS_STEP = to_samples(0.5)
 _MOST_BUFFERED = to_samples(300)
 
 
 class Transcriber:
-    """Reports, in order: final words, the provisional words after them, and how it keeps up."""
+    """Reports final words, then the provisional words after them, then how far behind it is."""
 
     def __init__(
-        self, engine: Engine, policy: CommitPolicy, report: Callable[[Commit | Partial | Status], None]
+        self, engine: Engine, policy: Policy, report: Callable[[Commit | Partial | Status], None]
     ) -> None:
         self.policy = policy
         self._engine = engine
         self._report = report
         self._changed = asyncio.Event()
         self._stopping = False
-        self._hearing = False
+        self._decoding = False
         self._partial = ""
         self._status = Status(to_seconds(policy.now), 0, False)
 
@@ -33,8 +33,8 @@ class Transcriber:
         self._update()
 
     async def wait_for_capacity(self) -> None:
-        """Wait while the backlog is full. A sender that is faster than the recogniser is slowed, not cut."""
-        while self.policy.buffered > _MOST_BUFFERED:
+        """Wait while the audio buffer is full. This slows a sender that outruns the recogniser."""
+        while len(self.policy.endpointer) > _MOST_BUFFERED:
             await self._changed.wait()
 
     def flush(self) -> None:
@@ -50,10 +50,10 @@ class Transcriber:
         async with asyncio.TaskGroup() as tasks:
             drafting = tasks.create_task(self._draft())
             while not (self._stopping and self.policy.idle):
-                if asked := self.policy.next_final():
-                    self._hearing = True
-                    self.policy.take_final(asked, await self._engine.transcribe(asked.request))
-                    self._hearing = False
+                if job := self.policy.next_final():
+                    self._decoding = True
+                    self.policy.take_final(job, await self._engine.transcribe(job.request))
+                    self._decoding = False
                     self._update()
                 else:
                     await self._changed.wait()
@@ -61,16 +61,16 @@ class Transcriber:
 
     async def _draft(self) -> None:
         while self._engine.draft_model:
-            if not self._status.behind and (asked := self.policy.next_draft()):
-                self.policy.take_draft(asked, await self._engine.draft(asked.request))
+            if not self._status.behind and (job := self.policy.next_draft()):
+                self.policy.take_draft(job, await self._engine.draft(job.request))
                 self._update()
             else:
                 await self._changed.wait()
 
     def _update(self) -> None:
-        while not self._hearing and (heard := self.policy.settle()):
-            self._report(heard)
-            if heard.words:
+        while not self._decoding and (commit := self.policy.next_commit()):
+            self._report(commit)
+            if commit.words:
                 self._partial = ""
         if self.policy.partial != self._partial:
             self._partial = self.policy.partial
@@ -81,7 +81,7 @@ class Transcriber:
 
     def _update_status(self) -> None:
         lag, last = self.policy.lag, self._status
-        behind = lag - self.policy.patience > (_CAUGHT_UP if last.behind else _BEHIND)
+        behind = lag - self.policy.expected_lag > (_CAUGHT_UP if last.behind else _BEHIND)
         moved = abs(lag - to_samples(last.lag)) >= _STATUS_STEP or (last.lag and not lag)
         if moved or behind != last.behind:
             self._status = Status(to_seconds(self.policy.now), to_seconds(lag), behind)

@@ -1,46 +1,50 @@
-"""When a translation is final: only once its utterance is over.
+"""The commit policy for translation: an utterance is decoded once, when it has ended, and has no partials.
 
 Hindi, Malayalam and Kannada put the verb and its negation last, so no English word is safe before the end.
 """
 
 from msgspec.structs import replace
 
-from dictation.recognition.batch import LONGEST_TRANSLATED, Chunk, drop, is_whole, next_piece, translation_of
-from dictation.recognition.commit_policy import BEAM, Commit, CommitPolicy, DecodeJob
-from dictation.recognition.endpointing import Span
+from dictation.recognition import batch
+from dictation.recognition.endpointing import LEAD, Endpointer, Span
+from dictation.recognition.policy import BEAM, Commit, DecodeJob, Policy
 from dictation.recognition.windows import Window
-from models.recogniser import Request, Word
+from models.recogniser import Audio, Request, Word
 
 
-class TranslationPolicy(CommitPolicy):
-    """It has no drafts, and so no provisional words."""
+class TranslationPolicy(Policy):
+    expected_lag = batch.LONGEST_TRANSLATED
 
-    patience = LONGEST_TRANSLATED
+    def __init__(self, template: Request, start: int = 0) -> None:
+        self.endpointer, self.committed_to = Endpointer(start), start
+        self._template = template
+        self._decoded: tuple[batch.Chunk, list[Word]] | None = None
 
-    def __init__(self, asking: Request, start: int = 0) -> None:
-        super().__init__(asking, start)
-        self._answered: tuple[Chunk, list[Word]] | None = None
+    def add(self, audio: Audio) -> None:
+        self.endpointer.add(audio)
+        if self.idle:
+            self.endpointer.forget_before(self.now - 2 * LEAD)
 
-    def next_draft(self) -> None:
-        return None
+    def flush(self) -> None:
+        self.endpointer.close_utterance()
 
     def next_final(self) -> DecodeJob | None:
-        if self.idle or self._answered:
+        if self.idle or self._decoded:
             return None
-        is_over = self._utterances[0].closed_at is not None
-        if not is_over and not is_whole(self._endpointer, self._settled, LONGEST_TRANSLATED):
+        position = self.endpointer, self.committed_to, batch.LONGEST_TRANSLATED
+        if self.endpointer.utterances[0].closed_at is None and not batch.has_chunk(*position):
             return None
-        piece = next_piece(self._endpointer, self._settled, LONGEST_TRANSLATED)
-        request = replace(self._asking, audio=piece.audio, terms=self.terms, beam=BEAM)
-        return DecodeJob(request, Window(piece.span, piece.audio, "", ""), piece.voiced, self.now, 0, [])
+        chunk = batch.next_chunk(*position)
+        request = replace(self._template, audio=chunk.audio, terms=self.terms, beam=BEAM)
+        return DecodeJob(request, Window(chunk.span, chunk.audio, "", ""), chunk.voiced, self.now, 0, [])
 
-    def take_final(self, asked: DecodeJob, words: list[Word]) -> None:
-        self._answered = Chunk(asked.window.span, asked.window.audio, asked.utterance), words
+    def take_final(self, job: DecodeJob, words: list[Word]) -> None:
+        self._decoded = batch.Chunk(job.window.span, job.window.audio, job.utterance), words
 
-    def settle(self) -> Commit | None:
-        if not self._answered:
+    def next_commit(self) -> Commit | None:
+        if not self._decoded:
             return None
-        (piece, words), self._answered = self._answered, None
-        span, self._settled = Span(self._settled, piece.span.end), piece.span.end
-        drop(self._endpointer, piece)
-        return replace(translation_of(piece, words), span=span)
+        (chunk, words), self._decoded = self._decoded, None
+        span, self.committed_to = Span(self.committed_to, chunk.span.end), chunk.span.end
+        batch.drop_chunk(self.endpointer, chunk)
+        return replace(batch.translation_of(chunk, words), span=span)

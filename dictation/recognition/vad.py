@@ -1,4 +1,4 @@
-"""Find speech in a stream of audio. webrtcvad gates cheaply, and Silero confirms."""
+"""Voice activity detection. The cheap webrtcvad acts as a gate, and Silero confirms what passes it."""
 
 from collections import deque
 from functools import cache
@@ -12,9 +12,9 @@ from models.recogniser import SAMPLE_RATE, Audio
 FRAME = 512
 _OVERLAP = 64  # Silero reads each frame with the end of the one before.
 _GATE_FRAME = 480
-_GATE_HOLD = 15  # Frames for which Silero listens on once the gate is quiet.
-_LEAD_IN = 7  # Frames that Silero hears from before the gate opened.
-_STARTS, _CONTINUES = 0.5, 0.3
+_GATE_HOLD = 15  # Frames for which Silero keeps running after the gate closes.
+_LEAD_IN = 7  # Frames that Silero is given from before the gate opened.
+_STARTS, _CONTINUES = 0.5, 0.3  # The probabilities above which speech starts, and goes on.
 # A keystroke or a plucked string can fool Silero for a frame or two. The shortest word lasts longer.
 ONSET = 3
 
@@ -35,10 +35,10 @@ class VoiceDetector:
         self._gate = webrtcvad.Vad(0)
         self._silero = _silero()
         self._hold = 0
-        self._unheard: deque[Audio] = deque(maxlen=_LEAD_IN)
+        self._skipped: deque[Audio] = deque(maxlen=_LEAD_IN)
         self._streak = 0
         self._tail: Audio
-        self._forget()
+        self._reset()
 
     def speech_in(self, frames: Audio) -> list[bool]:
         """One answer for each row. Silero takes several at once, which is cheaper and gives the same."""
@@ -52,34 +52,34 @@ class VoiceDetector:
             if self._gate.is_speech(loud.tobytes(), SAMPLE_RATE) or self._streak:
                 self._hold = _GATE_HOLD
             if not self._hold:
-                self._unheard.append(frames[at])
+                self._skipped.append(frames[at])
                 found.append(False)
                 continue
-            if not ahead:  # It listens to these frames whatever it finds in them.
+            if not ahead:  # Silero runs on these frames whatever it finds, so they make one batch.
                 ahead += self._probabilities(frames[at : at + self._hold])
             likely = ahead.popleft() > (_CONTINUES if self._streak >= ONSET else _STARTS)
             self._streak = self._streak + 1 if likely else 0
             self._hold -= 1
             if not self._hold:
-                self._forget()
+                self._reset()
             found.append(self._streak >= ONSET)
         return found
 
     def _probabilities(self, frames: Audio) -> list[float]:
-        heard = np.vstack([*self._unheard, frames]) if self._unheard else frames
-        self._unheard.clear()
-        rows = np.empty((len(heard), _OVERLAP + FRAME), np.float32)
+        batch = np.vstack([*self._skipped, frames]) if self._skipped else frames
+        self._skipped.clear()
+        rows = np.empty((len(batch), _OVERLAP + FRAME), np.float32)
         rows[:, _OVERLAP:], rows[0, :_OVERLAP], rows[1:, :_OVERLAP] = (
-            heard,
+            batch,
             self._tail,
-            heard[:-1, -_OVERLAP:],
+            batch[:-1, -_OVERLAP:],
         )
-        self._tail = heard[-1, -_OVERLAP:]
-        probabilities, self._memory["h"], self._memory["c"] = self._silero.run(
-            None, {"input": rows, **self._memory}
+        self._tail = batch[-1, -_OVERLAP:]
+        probabilities, self._state["h"], self._state["c"] = self._silero.run(
+            None, {"input": rows, **self._state}
         )
         return list(probabilities.ravel()[-len(frames) :].tolist())
 
-    def _forget(self) -> None:
-        self._memory = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
+    def _reset(self) -> None:
+        self._state = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
         self._tail = np.zeros(_OVERLAP, np.float32)

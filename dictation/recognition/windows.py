@@ -1,7 +1,7 @@
-"""What a recogniser is given: the new audio, with the last final words kept in front of it.
+"""The window of a pass: the new audio, with the audio of the last final words in front of it.
 
-A model that starts at a cut mishears the first word. So the cut falls among words that are known already,
-and the model only has to go on from them.
+A model misrecognises the first word after a cut. So the window starts among words that are final already.
+These are forced as the decoder's prefix, and the model only has to continue them.
 """
 
 import msgspec

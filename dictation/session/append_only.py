@@ -1,4 +1,4 @@
-"""Live transcription for a protocol with no edits: phrases that stand for good, and the pauses between them.
+"""Live transcription for a protocol with no edits: final phrases, and the pauses between them.
 
 Pauses are measured in the audio, so they fall in the same places however fast it arrives.
 """
@@ -12,20 +12,21 @@ import msgspec
 
 from dictation.document.runs import Run, text_in
 from dictation.formatting import Conventions, Term
-from dictation.recognition.commit_policy import NO_AUDIO, Commit, CommitPolicy
+from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
 from dictation.recognition.endpointing import Span
 from dictation.recognition.engine import Engine
+from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from dictation.session.stable_prefix import StablePrefix, whole_words
 from models.recogniser import Audio, Request, to_samples
 
 PATIENCE = to_samples(3)
 _LONGEST_HOLD = to_samples(4)
-_UNRATED = 0.5  # A draft has no probabilities.
+_DRAFT_PROBABILITY = 0.5  # A draft has no probabilities.
 
 
 class Pauses(msgspec.Struct, frozen=True, kw_only=True):
-    """How much silence has each effect. None is never."""
+    """The samples of silence after which each thing happens. None means never."""
 
     ends_speech: int | None = 0
     ends_utterance: int | None = None
@@ -54,29 +55,18 @@ class UtteranceEnd(msgspec.Struct, frozen=True):
 News = Phrase | SpeechStart | UtteranceEnd
 
 
-class _Policy(CommitPolicy):
-    @property
-    def holds_mark(self) -> bool:
-        return self._seam is not None
-
-    @property
-    def onsets(self) -> list[int]:
-        """Of the utterances that are not final yet."""
-        return [utterance.start for utterance in self._utterances]
-
-
 class AppendOnlyStream:
     def __init__(
         self,
         engine: Engine,
-        asking: Request,
+        template: Request,
         conventions: Conventions,
         pauses: Pauses,
         report: Callable[[News], None],
     ) -> None:
-        self._policy = _Policy(asking)
-        self._transcriber = Transcriber(engine, self._policy, self._take)
-        self._holding = StablePrefix(conventions)
+        self._policy = CommitPolicy(template)
+        self._transcriber = Transcriber(engine, self._policy, self._on_report)
+        self._prefix = StablePrefix(conventions)
         self._pauses = pauses
         self._report = report
         self._final_to = self._spoken_to = self._last_word = 0
@@ -89,71 +79,76 @@ class AppendOnlyStream:
 
     def set_terms(self, terms: Sequence[Term]) -> None:
         self._policy.terms = tuple(term.written for term in terms)
-        self._holding.set_terms(terms)
+        self._prefix.set_terms(terms)
 
     def add(self, audio: Audio) -> None:
         self._resting = False
         self._transcriber.add(audio)
-        for onset in self._policy.onsets:
+        for onset in self._onsets:
             if onset > self._last_onset:
                 self._last_onset = onset
                 self._report(SpeechStart(onset))
-        self._go_on()
+        self._advance()
 
     def rest(self) -> None:
         """No audio is coming. A pause that has begun counts as a long one."""
         self._resting = True
-        self._go_on()
+        self._advance()
 
     async def flush(self, *, asked: bool) -> None:
         """Return once all audio so far is final. Add none meanwhile."""
         self._flushing = (flushed := asyncio.Event()), asked
         self._transcriber.flush()
-        self._go_on()
+        self._advance()
         await flushed.wait()
 
     @property
+    def _onsets(self) -> list[int]:
+        """Where each utterance starts that is not final yet."""
+        return [utterance.start for utterance in self._policy.endpointer.utterances]
+
+    @property
     def _silence(self) -> float:
-        if onsets := self._policy.onsets:
+        if onsets := self._onsets:
             return onsets[0] - self._spoken_to
         return math.inf if self._resting else self._policy.now - self._spoken_to
 
     def _has_lasted(self, pause: int | None) -> bool:
-        patience = self._pauses.ends_number if self._holding.unfinished else 0
-        return pause is not None and self._silence >= max(pause, patience, 1)
+        number_wait = self._pauses.ends_number if self._prefix.unfinished else 0
+        return pause is not None and self._silence >= max(pause, number_wait, 1)
 
     @property
     def _is_over(self) -> bool:
         ends = self._pauses.ends_speech, self._pauses.ends_utterance, _LONGEST_HOLD
         return any(map(self._has_lasted, ends))
 
-    def _go_on(self) -> None:
-        self._take(None)
+    def _advance(self) -> None:
+        self._on_report(None)
         if self._policy.holds_mark:
-            self._transcriber.add(NO_AUDIO)  # Lets it notice a mark that may now stand.
+            self._transcriber.add(NO_AUDIO)  # Makes the policy check whether the held mark is final now.
 
-    def _take(self, news: object) -> None:
-        if isinstance(news, Commit) and news.words:
-            self._spoken_to = news.span.end
-            self._holding.add(news.words)
+    def _on_report(self, report: object) -> None:
+        if isinstance(report, Commit) and report.words:
+            self._spoken_to = report.span.end
+            self._prefix.add(report.words)
         policy = self._policy
         if policy.holds_mark:
             if policy.idle and (self._flushing or self._is_over):
                 policy.flush()  # Nothing follows that could help to choose the mark.
                 return
-            self._send(self._holding.release())
+            self._send(self._prefix.release())
         elif self._flushing and policy.idle:
             (flushed, asked), self._flushing = self._flushing, None
-            self._send(self._holding.release_all(), ends_speech=True, flushed=asked, always=True)
+            self._send(self._prefix.release_all(), ends_speech=True, flushed=asked, always=True)
             flushed.set()
         elif self._is_over:
             self._end_phrase()
         else:
-            self._send(self._holding.release())
-        self._show()
+            self._send(self._prefix.release())
+        self._send_provisional()
 
     def _end_phrase(self) -> None:
-        words = self._holding.release_all() if self._holding.words else []
+        words = self._prefix.release_all() if self._prefix.words else []
         ends_speech = self._has_lasted(self._pauses.ends_speech)
         self._send(words, ends_speech=ends_speech, always=ends_speech and self._in_speech)
         if self._in_utterance and self._has_lasted(self._pauses.ends_utterance):
@@ -174,15 +169,18 @@ class AppendOnlyStream:
         self._final_to, self._provisional = span.end, ""
         self._in_speech &= not ends_speech
 
-    def _show(self) -> None:
-        held, partial, now = self._holding.words, self._policy.partial, self._policy.now
+    def _send_provisional(self) -> None:
+        held, partial, now = self._prefix.words, self._policy.partial, self._policy.now
         if (text := text_in(held) + partial) == self._provisional:
             return
         self._provisional = text
         # A draft has no times either, so its words share the audio that is not final.
         mark, *texts = partial.split(" ")
-        start = min(max([self._spoken_to, *self._policy.onsets[:1]]), now)
+        start = min(max([self._spoken_to, *self._onsets[:1]]), now)
         edges = [start + (now - start) * index // max(len(texts), 1) for index in range(len(texts) + 1)]
-        drafts = [Run(f" {t}", "", *times, _UNRATED) for t, times in zip(texts, pairwise(edges), strict=True)]
+        drafts = [
+            Run(f" {t}", "", *times, _DRAFT_PROBABILITY)
+            for t, times in zip(texts, pairwise(edges), strict=True)
+        ]
         words = whole_words([*held, Run(mark, "", self._spoken_to, self._spoken_to), *drafts])
         self._report(Phrase(words, Span(self._final_to, now), final=False))

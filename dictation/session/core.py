@@ -1,4 +1,4 @@
-"""Final words and orders in; events and journal entries out. It has no clock, file or thread."""
+"""A dictation's logic: commits and operations in, events and journal entries out. It has no clock or file."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,10 +13,9 @@ from dictation.feedback.review_score import ReviewScore
 from dictation.feedback.script_score import ScriptScore
 from dictation.feedback.term_suggestions import Suggester
 from dictation.formatting import Change, Conventions, Term
-from dictation.protocol import events
-from dictation.protocol.events import Event, Notice
+from dictation.protocol.events import Done, Event, Notice, Reviewed, Terms
 from dictation.protocol.operations import AddTerm, Correct, Play, Redo, Review, Undo
-from dictation.recognition.commit_policy import Commit
+from dictation.recognition.policy import Commit
 from dictation.session.replay import event_for, snapshot
 from dictation.session.tail_formatter import TailFormatter
 from dictation.vocabulary import with_terms
@@ -24,10 +23,10 @@ from models.recogniser import Word, to_seconds
 from scribe_live import CostModel, Timing, Vocabulary, bundled_domains, load_domain
 from scribe_live.errors import ScribeError
 
-_WORDS_TAKEN_UP = 80
+_RESUMED_WORDS = 80
 _MARKS = ".,;:?!।॥"
-_CROSSED = "That text changed just as you edited it, so the edit was not made. Look at it, and edit again."
-_SPARED = "A voice command reached into text that you had corrected. Your correction was kept."
+_CONFLICT = "That text changed just as you edited it, so the edit was not made. Look at it, and edit again."
+_KEPT = "A voice command reached into text that you had corrected. Your correction was kept."
 
 
 class CaseOptions(msgspec.Struct, frozen=True, kw_only=True):
@@ -50,78 +49,78 @@ class CaseOptions(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Session:
-    def __init__(self, conventions: Conventions, brief: CaseOptions, stored: Sequence[Entry] = ()) -> None:
-        self.brief = brief
+    def __init__(self, conventions: Conventions, case: CaseOptions, stored: Sequence[Entry] = ()) -> None:
+        self.case = case
         self.revisions = Revisions()
         self.document = self.revisions.document
         self.unsaved: list[Entry] = []
-        """Whoever keeps the journal takes these, and stores them before showing the events."""
+        """Entries that the caller must store before it shows the events that came with them."""
         self._language = conventions.language
-        self._formatter = TailFormatter(conventions, brief.terms)
-        self._review = ReviewScore(self._language, domain := brief.vocabularies(), brief.costs)
+        self._formatter = TailFormatter(conventions, case.terms)
+        self._review_score = ReviewScore(self._language, domain := case.vocabularies(), case.costs)
         self._suggester = Suggester()
-        costs = brief.calibration.applied_to(brief.costs)
-        self._reading = (
-            None if brief.script is None else ScriptScore(brief.script, self._language, domain, costs)
+        costs = case.calibration.applied_to(case.costs)
+        self._script_score = (
+            None if case.script is None else ScriptScore(case.script, self._language, domain, costs)
         )
         self.unmarked: list[Word] = []
         """The last stored words, if a crash may have come between them and their mark."""
         self._restore(stored)
 
     def restored(self) -> list[Event]:
-        """What brings a listener up to date with the stored dictation."""
+        """The events that bring a client up to date with the stored dictation."""
         if not self.revisions.latest:
             return []
-        news = snapshot(self.revisions)
-        if self._reading:
-            news.append(self._reading.follow(machine_text_in(run for _, run in self.document.runs())))
-        return news + self._corrections()
+        events = snapshot(self.revisions)
+        if self._script_score:
+            events.append(self._script_score.follow(machine_text_in(run for _, run in self.document.runs())))
+        return events + self._corrections()
 
-    def commit(self, heard: Commit) -> list[Event]:
-        words = list(heard.words)
+    def commit(self, commit: Commit) -> list[Event]:
+        words = list(commit.words)
         if words and self._is_mark_too_late(words[0]):
             del words[0]
         if words and not self.revisions.latest:
             words[0] = msgspec.structs.replace(words[0], text=words[0].text.lstrip())
         said = tuple(Said(word.text, word.start, word.end, round(word.probability, 3)) for word in words)
-        splice = self._enter(spoken := Spoken(said, heard.span.end))
-        news: list[Event] = []
+        splice = self._record(spoken := Spoken(said, commit.span.end))
+        events: list[Event] = []
         changes: list[Change] = []
         if text := text_in(splice.after):
-            news.append(event_for(spoken, splice, self.revisions.latest))
+            events.append(event_for(spoken, splice, self.revisions.latest))
             reach = min(self.revisions.untouched, self._formatter.reach + len(text))
             changes = self._formatter.add(words)
-            news += self._format(changes, len(self.document) - reach)
-        if self._reading:
-            timing = Timing(*map(to_seconds, (heard.span.start, heard.span.end, heard.speech)))
-            news.append(self._reading.follow(text, changes, timing))
-        return news + self._corrections()
+            events += self._format(changes, len(self.document) - reach)
+        if self._script_score:
+            timing = Timing(*map(to_seconds, (commit.span.start, commit.span.end, commit.speech)))
+            events.append(self._script_score.follow(text, changes, timing))
+        return events + self._corrections()
 
-    def apply(self, order: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
+    def apply(self, operation: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
         try:
-            match order:
+            match operation:
                 case Correct():
-                    news = self._correct(order)
+                    events = self._correct(operation)
                 case Undo():
-                    news = [self._amend(self.revisions.undo(order.revision), order.ref)[0]]
+                    events = [self._operator_edit(self.revisions.undo(operation.revision), operation.ref)[0]]
                 case Redo():
-                    news = [self._amend(self.revisions.redo(), order.ref)[0]]
+                    events = [self._operator_edit(self.revisions.redo(), operation.ref)[0]]
                 case AddTerm():
-                    news = self._add_term(order)
+                    events = self._add_term(operation)
                 case Review():
-                    news = [self._mark_reviewed(order)]
+                    events = [self._mark_reviewed(operation)]
         except ScribeError as refusal:
-            return [Notice(str(refusal), order.ref)]
-        return news + self._corrections()
+            return [Notice(str(refusal), operation.ref)]
+        return events + self._corrections()
 
-    def audio_span(self, order: Play) -> tuple[int, int]:
+    def audio_span(self, operation: Play) -> tuple[int, int]:
         """In samples. Typed text has no audio, so the span may be empty."""
-        start, end, _ = self.revisions.rebase(order.revision, order.start, order.end)
+        start, end, _ = self.revisions.rebase(operation.revision, operation.start, operation.end)
         runs = [run for _, run in self.document.runs(start, end) if run.text and run.start < run.end]
         return (runs[0].start, runs[-1].end) if runs else (0, 0)
 
     def finish(self) -> list[Event]:
-        return [*([self._reading.finish()] if self._reading else []), events.Done(self.document.text)]
+        return [*([self._script_score.finish()] if self._script_score else []), Done(self.document.text)]
 
     def _is_mark_too_late(self, word: Word) -> bool:
         """The mark after an utterance comes apart from it, and the operator may have typed one by then."""
@@ -139,23 +138,23 @@ class Session:
                 last_words += (Word(*msgspec.structs.astuple(word)) for word in entry.words)
                 is_open = bool(entry.words) and entry.words[-1].text[-1:] not in _MARKS
             elif isinstance(entry, Changed) and entry.cause == "operator" and entry.reverts is None:
-                list(self._suggester.notice(splice, ()))
+                list(self._suggester.on_correction(splice, ()))
         if self.revisions.untouched:
-            self._formatter.take_up(self.document, last_words[-_WORDS_TAKEN_UP:])
-            self.unmarked = last_words[-_WORDS_TAKEN_UP:] if is_open else []
+            self._formatter.resume(self.document, last_words[-_RESUMED_WORDS:])
+            self.unmarked = last_words[-_RESUMED_WORDS:] if is_open else []
         else:
             self._formatter.seal(self.document)
 
-    def _enter(self, entry: Entry) -> Splice:
+    def _record(self, entry: Entry) -> Splice:
         self.unsaved.append(entry)
         return self.revisions.apply(entry)
 
     def _edit(self, change: Changed, ref: str | None = None) -> tuple[Event, Splice]:
-        splice = self._enter(change := msgspec.structs.replace(change, ref=ref))
+        splice = self._record(change := msgspec.structs.replace(change, ref=ref))
         return event_for(change, splice, self.revisions.latest), splice
 
     def _format(self, changes: list[Change], fence: int) -> Iterator[Event]:
-        """Nothing before `fence` may change. A deletion stops there, and other words stay as heard."""
+        """Nothing before `fence` may change. A deletion stops there, and other words stay unformatted."""
         for change in changes:
             start, end = len(self.document) + change.start, len(self.document) + change.end
             if start >= fence:
@@ -164,25 +163,26 @@ class Session:
             if change.cause == "command":
                 if not change.text and end > fence:
                     yield self._edit(Changed(fence, end, "", "command"))[0]
-                yield Notice(_SPARED)
+                yield Notice(_KEPT)
             self._formatter.reach = -1
         if self._formatter.reach < 0:
             self._formatter.seal(self.document)
 
-    def _correct(self, order: Correct) -> list[Event]:
-        start, end, intact = self.revisions.rebase(order.revision, order.start, order.end)
+    def _correct(self, operation: Correct) -> list[Event]:
+        start, end, intact = self.revisions.rebase(operation.revision, operation.start, operation.end)
         if not intact:
-            raise ScribeError(_CROSSED)
-        if self.document.slice(start, end) == order.text:
+            raise ScribeError(_CONFLICT)
+        if self.document.slice(start, end) == operation.text:
             raise ScribeError("That edit changes nothing.")
-        edit, splice = self._amend(Changed(start, end, order.text, "operator"), order.ref)
-        if order.seconds:
-            predicted = self._review.compare(text_in(splice.after), text_in(splice.before)).tally
-            calibration = self.brief.calibration.after(order.seconds, predicted.correction_seconds)
-            self.brief = msgspec.structs.replace(self.brief, calibration=calibration)
-        return [edit, *self._suggester.notice(splice, {term.written for term in self.brief.terms})]
+        edit, splice = self._operator_edit(Changed(start, end, operation.text, "operator"), operation.ref)
+        if operation.seconds:
+            predicted = self._review_score.compare(text_in(splice.after), text_in(splice.before)).tally
+            calibration = self.case.calibration.after(operation.seconds, predicted.correction_seconds)
+            self.case = msgspec.structs.replace(self.case, calibration=calibration)
+        return [edit, *self._suggester.on_correction(splice, {term.written for term in self.case.terms})]
 
-    def _amend(self, change: Changed, ref: str | None) -> tuple[Event, Splice]:
+    def _operator_edit(self, change: Changed, ref: str | None) -> tuple[Event, Splice]:
+        """Apply an operator's change. If it touches the end of the text, the formatter starts after it."""
         ending = self.document.slice(len(self.document) - 1, len(self.document))
         edit, splice = self._edit(change, ref)
         if not self.revisions.untouched and splice.offset + len(text_in(splice.after)) == len(self.document):
@@ -190,20 +190,20 @@ class Session:
             self._formatter.seal(self.document, same_ending=same_ending)
         return edit, splice
 
-    def _mark_reviewed(self, order: Review) -> events.Reviewed:
-        start, end, _ = self.revisions.rebase(order.revision, order.start, order.end)
-        self._enter(Checked(start, end))
-        return events.Reviewed(start, end, order.ref)
+    def _mark_reviewed(self, operation: Review) -> Reviewed:
+        start, end, _ = self.revisions.rebase(operation.revision, operation.start, operation.end)
+        self._record(Checked(start, end))
+        return Reviewed(start, end, operation.ref)
 
-    def _add_term(self, order: AddTerm) -> list[Event]:
-        terms = with_terms(self.brief.terms, [Term(order.written, order.spoken)])
-        self.brief = msgspec.structs.replace(self.brief, terms=terms)
+    def _add_term(self, operation: AddTerm) -> list[Event]:
+        terms = with_terms(self.case.terms, [Term(operation.written, operation.spoken)])
+        self.case = msgspec.structs.replace(self.case, terms=terms)
         self._formatter.set_terms(terms)
-        self._review = ReviewScore(self._language, domain := self.brief.vocabularies(), self.brief.costs)
-        scored = [self._reading.change_domain(domain)] if self._reading else []
-        return [events.Terms(terms, order.ref), *scored, *self._corrections(everything=True)]
+        self._review_score = ReviewScore(self._language, domain := self.case.vocabularies(), self.case.costs)
+        scored = [self._script_score.change_domain(domain)] if self._script_score else []
+        return [Terms(terms, operation.ref), *scored, *self._corrections(everything=True)]
 
     def _corrections(self, *, everything: bool = False) -> list[Event]:
         blocks = self.document.take_changed(everything=everything)
-        score = self._review.update(self.document, blocks, self.brief.calibration.pace(self.brief.costs))
+        score = self._review_score.update(self.document, blocks, self.case.calibration.pace(self.case.costs))
         return [score] if score else []

@@ -1,4 +1,4 @@
-"""Keeps a session in its journal. No event gets out before what it tells of is on disk."""
+"""A session that is stored in its journal. An event is released only once what it reports is on disk."""
 
 import sqlite3
 import time
@@ -17,7 +17,7 @@ from dictation.journal.sqlite import cause_of, explained
 from dictation.journal.store import Store
 from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
 from dictation.protocol.operations import AddTerm, Correct, Operation, Play, Redo, Review, Undo
-from dictation.recognition.commit_policy import Commit
+from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
 from dictation.session.tail_formatter import conventions_for
 from dictation.vocabulary import with_terms
@@ -64,60 +64,61 @@ def load_calibration() -> OperatorPace:
 class DurableSession:
     """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread."""
 
-    def __init__(self, opening: SessionOptions, brief: CaseOptions) -> None:
+    def __init__(self, options: SessionOptions, case: CaseOptions) -> None:
         self.arrived: deque[Audio] = deque()
+        """Audio that is not in the journal yet."""
         self.paused = self._closed = False
-        self._held: list[Event] = []
+        self._unreleased: list[Event] = []
         self._calibration_file = home_folder() / "calibration.json"
         self._calibration = load_calibration()
-        self._copied = -1
-        self._obeyed: set[str] = set()
+        self._copied_revision = -1
+        self._applied_refs: set[str] = set()  # An operation that is sent again is not applied twice.
         with ExitStack() as stack:
             store = Store()
-            journal = Journal(store.folder(opening.resume)) if opening.resume is not None else None
+            journal = Journal(store.folder(options.resume)) if options.resume is not None else None
             if journal:
                 stack.callback(journal.close)
-            self._open_session(opening, brief, journal)
+            self._open_session(options, case, journal)
             if not journal:  # Only now, so that a refused start leaves nothing behind.
                 journal = Journal(store.create(self.details))
                 stack.callback(journal.close)
             self.journal = journal
             self.text_file = journal.folder.path / TEXT
             self._reserve = Reserve(journal.folder.path)
-            stack.callback(self._reserve.give_up)
+            stack.callback(self._reserve.release)
             with explained(journal.folder.path):
-                self._reserve.set_aside()
+                self._reserve.allocate()
                 journal.set_details(self.details)
                 journal.save()
-                self._copy_out()
+                self._write_side_files()
             self._closing = stack.pop_all()
 
-    def handle(self, news: SessionInput) -> list[Event]:
-        if isinstance(news, Commit):
-            self._held += self.session.commit(news)
-            if news.span.end > self.journal.saved_to:
+    def handle(self, item: SessionInput) -> list[Event]:
+        if isinstance(item, Commit):
+            self._unreleased += self.session.commit(item)
+            if item.span.end > self.journal.saved_to:
                 self._take_audio()
-        elif isinstance(news, EndOfTake):
+        elif isinstance(item, EndOfTake):
             return self.end_take()
-        elif isinstance(news, Play):
-            return [*self.tick(), self._clip(news)]
-        elif isinstance(news, Operation):
-            self._held += self._obey(news)
+        elif isinstance(item, Play):
+            return [*self.tick(), self._clip(item)]
+        elif isinstance(item, Operation):
+            self._unreleased += self._apply_once(item)
         else:
-            self._held.append(news)
+            self._unreleased.append(item)
         return self._save()
 
     def tick(self) -> list[Event]:
         """Store the audio that has arrived, and try a full disk again."""
         self._take_audio()
-        news = self._save()
+        events = self._save()
         with suppress(*_DISK_FAULT):
             if self.paused:
                 self.journal.save()
-                self._reserve.set_aside()
+                self._reserve.allocate()
                 self.paused = False
-                news += [*self._save(), Resumed()]
-        return news
+                events += [*self._save(), Resumed()]
+        return events
 
     def end_take(self) -> list[Event]:
         self._take_audio()
@@ -126,16 +127,16 @@ class DurableSession:
 
     def finish(self) -> list[Event]:
         """All audio has been transcribed."""
-        news = self.end_take()
+        events = self.end_take()
         self.session.unsaved.append(Spoken((), self.journal.end))
-        self._held += self.session.finish()
-        news += self._save()
-        if self._held:
+        self._unreleased += self.session.finish()
+        events += self._save()
+        if self._unreleased:
             raise ScribeError(
                 "The disk is full, so the last words could not be stored. All that was shown is safe. "
                 f"Free some space, and resume dictation {self.journal.folder.id}."
             )
-        return news
+        return events
 
     def close(self) -> None:
         """Safe at any moment, and more than once."""
@@ -143,52 +144,52 @@ class DurableSession:
             return
         self._closed = True
         with self._closing:
-            self._reserve.give_up()
+            self._reserve.release()
             self.end_take()
 
-    def _obey(self, order: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
-        if order.ref in self._obeyed:
+    def _apply_once(self, operation: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
+        if operation.ref in self._applied_refs:
             return []
-        news = self.session.apply(order)
-        self._note_obeyed(self.session.unsaved)
-        return news
+        events = self.session.apply(operation)
+        self._note_applied(self.session.unsaved)
+        return events
 
-    def _note_obeyed(self, entries: list[Entry]) -> None:
-        self._obeyed.update(entry.ref for entry in entries if isinstance(entry, Changed) and entry.ref)
+    def _note_applied(self, entries: list[Entry]) -> None:
+        self._applied_refs.update(entry.ref for entry in entries if isinstance(entry, Changed) and entry.ref)
 
-    def _open_session(self, opening: SessionOptions, brief: CaseOptions, journal: Journal | None) -> None:
+    def _open_session(self, options: SessionOptions, case: CaseOptions, journal: Journal | None) -> None:
         fresh = Details(
             created=time.time(),
-            language=opening.language,
-            model=opening.model,
-            mode=opening.mode,
-            owner=opening.owner,
+            language=options.language,
+            model=options.model,
+            mode=options.mode,
+            owner=options.owner,
         )
         details = journal.folder.details() if journal else fresh
-        if details.language != opening.language:
+        if details.language != options.language:
             raise ScribeError(
-                f"That dictation is in {details.language!r}, not {opening.language!r}. Leave out --language."
+                f"That dictation is in {details.language!r}, not {options.language!r}. Leave out --language."
             )
-        if details.mode != opening.mode:
+        if details.mode != options.mode:
             raise ScribeError(
-                f"That dictation is in mode {details.mode}, not {opening.mode}. Leave out --mode."
+                f"That dictation is in mode {details.mode}, not {options.mode}. Leave out --mode."
             )
-        given = {name: getattr(opening, name) for name in ("model", "name", "heading", "style")}
-        given["script"] = brief.script
+        given = {name: getattr(options, name) for name in ("model", "name", "heading", "style")}
+        given["script"] = case.script
         details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
         conventions = conventions_for(details.language, details.style, details.mode)
-        terms = with_terms((Term(*term) for term in details.terms.items()), brief.terms)
-        brief = msgspec.structs.replace(brief, terms=terms, calibration=self._calibration)
+        terms = with_terms((Term(*term) for term in details.terms.items()), case.terms)
+        case = msgspec.structs.replace(case, terms=terms, calibration=self._calibration)
         stored = [entry for _, entry in journal.folder.entries()] if journal else []
-        self.session = Session(conventions, brief, stored)
-        self._note_obeyed(stored)
+        self.session = Session(conventions, case, stored)
+        self._note_applied(stored)
         self.details = msgspec.structs.replace(
             details, numbered_paragraphs=conventions.style.numbered_paragraphs
         )
         self._note_terms()
 
     def _note_terms(self) -> None:
-        self.terms = self.session.brief.terms
+        self.terms = self.session.case.terms
         self.details = msgspec.structs.replace(self.details, terms={t.written: t.spoken for t in self.terms})
 
     def _take_audio(self) -> None:
@@ -196,11 +197,11 @@ class DurableSession:
             self.journal.add_audio(np.concatenate(blocks))
 
     def _save(self) -> list[Event]:
-        """The events that may now be shown."""
+        """Store what is new, and return the events that may now be shown."""
         for entry in self.session.unsaved:
             self.journal.add(entry)
         self.session.unsaved.clear()
-        if self.session.brief.terms is not self.terms:
+        if self.session.case.terms is not self.terms:
             self._note_terms()
             self.journal.set_details(self.details)
         try:
@@ -208,34 +209,35 @@ class DurableSession:
         except _DISK_FAULT as error:
             return [] if self.paused else [self._pause(error), *self._save()]
         with suppress(OSError):  # The journal has it all, and the next save tries again.
-            self._copy_out()
-        news, self._held = self._held, []
-        return news
+            self._write_side_files()
+        events, self._unreleased = self._unreleased, []
+        return events
 
     def _pause(self, error: Exception) -> Paused:
         self.paused = True
-        self._reserve.give_up()
+        self._reserve.release()
         return Paused(
             f"Paused: the disk is full or cannot be written ({cause_of(error)}). The words so far are kept. "
             "Free some space on it, and dictation can go on."
         )
 
-    def _copy_out(self) -> None:
-        if self._copied != self.session.revisions.latest:
+    def _write_side_files(self) -> None:
+        """Update the plain copy of the text, and the operator's pace, if they changed."""
+        if self._copied_revision != self.session.revisions.latest:
             write_whole(self.text_file, f"{self.session.document.text}\n".encode(), sync=False)
-            self._copied = self.session.revisions.latest
-        if self._calibration != (calibration := self.session.brief.calibration):
+            self._copied_revision = self.session.revisions.latest
+        if self._calibration != (calibration := self.session.case.calibration):
             write_whole(self._calibration_file, msgspec.json.encode(calibration))
             self._calibration = calibration
 
-    def _clip(self, order: Play) -> Event:
+    def _clip(self, operation: Play) -> Event:
         try:
-            start, end = self.session.audio_span(order)
+            start, end = self.session.audio_span(operation)
             if end - start > _LONGEST_CLIP:
                 raise ScribeError("That is over two minutes of audio. Choose a shorter stretch.")
             span = max(0, start - _CLIP_MARGIN), max(end, min(end + _CLIP_MARGIN, self.journal.saved_to))
             if start >= end or not (audio := self.journal.audio(*span)).any():
                 raise ScribeError("That text has no audio: it was typed, or its audio was dropped.")
         except ScribeError as refusal:
-            return Notice(str(refusal), order.ref)
-        return Clip(to_pcm(audio), SAMPLE_RATE, to_seconds(span[0]), to_seconds(span[1]), order.ref)
+            return Notice(str(refusal), operation.ref)
+        return Clip(to_pcm(audio), SAMPLE_RATE, to_seconds(span[0]), to_seconds(span[1]), operation.ref)

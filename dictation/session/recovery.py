@@ -23,19 +23,19 @@ def catch_up(folder: Folder, model: str | None = None) -> None:
         details, missing = folder.details(), folder.audio_length() - folder.heard_to()
     if missing > 0:
         log.info("Transcribing the last %.1f s of stored audio first.", to_seconds(missing))
-        chosen = (None if model else _still_here(details.model)) or choose_model(details.language, model)
+        chosen = (None if model else _installed(details.model)) or choose_model(details.language, model)
         asyncio.run(transcribe_rest(Engine(for_recordings(chosen), details.language), folder))
 
 
-def _still_here(model: str) -> Prepared | None:
+def _installed(model: str) -> Prepared | None:
     with suppress(ScribeError):  # It may have been a folder.
         return find(model)
     return None
 
 
 async def transcribe_rest(engine: Engine, folder: Folder) -> None:
-    opening = SessionOptions(
+    options = SessionOptions(
         language=engine.language, model=engine.model, resume=folder.id, mode=folder.details().mode
     )
-    dictation = LiveDictation(engine, opening, CaseOptions(), lambda _: None)
+    dictation = LiveDictation(engine, options, CaseOptions(), lambda _: None)
     await asyncio.gather(dictation.run(), dictation.stop())

@@ -1,4 +1,4 @@
-"""The events that bring a listener up to date with a stored document."""
+"""Rebuild events from journal entries, to bring a client up to date with a stored document."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -15,18 +15,18 @@ from scribe_live.errors import ScribeError
 def replay(entries: Iterable[Entry], since: int | None, until: int | None) -> tuple[list[Event], int]:
     """The changes after revision `since`, or else the whole text; and the revision that they reach."""
     revisions = Revisions()
-    news: list[Event] = []
+    events: list[Event] = []
     for entry in entries:
         if revisions.latest == until and _changes_text(entry):
             break
         before, splice = revisions.latest, revisions.apply(entry)
         if since is not None and since <= before < revisions.latest:
-            news.append(event_for(entry, splice, revisions.latest))
+            events.append(event_for(entry, splice, revisions.latest))
     if since is None:
         return snapshot(revisions), revisions.latest
     if since > revisions.latest:
         raise ScribeError(f"The stored dictation has no revision {since}. Open it afresh, without `since`.")
-    return [*news, *_reviewed(revisions)], revisions.latest
+    return [*events, *_reviewed(revisions)], revisions.latest
 
 
 def snapshot(revisions: Revisions) -> list[Event]:

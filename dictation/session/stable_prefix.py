@@ -1,4 +1,4 @@
-"""Written text for a reader who takes no edits: it is held back until no later word can change it."""
+"""Formatted text for a client that takes no edits: it is held back until no later word can change it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,9 +9,6 @@ from dictation.document.document import Document
 from dictation.document.runs import Run, placed
 from dictation.formatting import Conventions, Formatter, Term
 from dictation.formatting.commands.match import CommandFile, Commands
-from dictation.formatting.formatter import step
-from dictation.formatting.output import Page, text_of
-from dictation.formatting.tokens import TokenStream, tokenise
 from models.recogniser import Word
 
 
@@ -24,58 +21,31 @@ def without_retraction(conventions: Conventions, *, forms: bool = True, commands
     return replace(conventions, command_file=file, commands=Commands(file), lexicon=lexicon)
 
 
-class _Foresight(Formatter):
-    """A writer that tells what later words could still change."""
-
-    def unsettled(self) -> int | None:
-        """How much of the end that is, if a cut can fall just before it."""
-        heard, first = self._heard(), len(self._context)
-        # A command may swallow the marks before it, or join two words.
-        if not heard[first].is_word or self._conventions.commands.starts_at(heard, first):
-            return None
-        count = len(self._settled)
-        if heard.furthest >= len(heard.tokens) or self._shown[count - 1 : count] != self._settled[-1:]:
-            return None
-        rest = text_of(self._shown[count:])
-        return len(rest) if rest.startswith(" ") else None
-
-    def awaits_more(self) -> bool:
-        """Whether a rule looked for a word after the last: a number or a phrase may be unfinished."""
-        heard, page, index = self._heard(), Page(list(self._settled)), len(self._context)
-        while index < len(heard.tokens):
-            page.apply(taken := step(heard, page, index, self._conventions, self._terms))
-            index = taken.end
-        return heard.furthest >= len(heard.tokens)
-
-    def _heard(self) -> TokenStream:
-        return TokenStream(self._context + tokenise(self._open, self._settled[-1].end, self._pauses))
-
-
 class StablePrefix:
     def __init__(self, conventions: Conventions) -> None:
         self.unfinished = False
         """The last words may be the start of a number, a date, a provision or a command."""
-        self._writer = _Foresight(conventions)
+        self._formatter = Formatter(conventions)
         self._held = Document()
         self._released = self._safe = 0
 
     @property
     def words(self) -> list[Run]:
-        """Those that are held, as they are written for now."""
+        """The words that are held back, as they are formatted for now."""
         return whole_words([run for _, run in self._held.runs()])
 
     def set_terms(self, terms: Sequence[Term]) -> None:
-        self._writer.set_terms(terms)
+        self._formatter.set_terms(terms)
 
     def add(self, words: Sequence[Word]) -> None:
         for word in words:
             self._held.append([Run(word.text, word.text, word.start, word.end, word.probability)])
-            for change in self._writer.add([word]):
+            for change in self._formatter.add([word]):
                 start, end = change.start - self._released, change.end - self._released
                 self._held.replace(start, end, change.text, by_operator=False)
-            if (unsettled := self._writer.unsettled()) is not None:
+            if (unsettled := self._formatter.unsettled_length()) is not None:
                 self._safe = len(self._held) - unsettled
-        self.unfinished = self._writer.awaits_more()
+        self.unfinished = self._formatter.awaits_more()
 
     def release(self) -> list[Run]:
         """The words that nothing can change any more."""
@@ -89,8 +59,8 @@ class StablePrefix:
         return words[:count]
 
     def release_all(self) -> list[Run]:
-        """What follows is written apart from them."""
-        self._writer.seal()
+        """Release every held word. Later words are formatted without them."""
+        self._formatter.seal()
         self._safe, self.unfinished = len(self._held), False
         return self.release()
 

@@ -1,4 +1,4 @@
-"""The formatter at work on the end of a document that the operator edits too."""
+"""Run the formatter on the end of a document that the operator edits too."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ class TailFormatter:
         self._length += (size := len(text_of(words)))
         self.reach += size
         changes = []
-        for change in self._writer.add(words):
+        for change in self._formatter.add(words):
             changes.append(
                 Change(change.start - self._length, change.end - self._length, change.text, change.cause)
             )
@@ -43,18 +43,18 @@ class TailFormatter:
 
     def set_terms(self, terms: Sequence[Term]) -> None:
         self._terms = terms
-        self._writer.set_terms(terms)
+        self._formatter.set_terms(terms)
 
     def seal(self, document: Document, *, same_ending: bool = False) -> None:
         """Go on from the document as it stands, and change none of it."""
         if same_ending:
-            self._writer.seal()  # It remembers that a capital is due.
+            self._formatter.seal()  # It remembers that a capital is due.
             self.reach = 0
         else:
             self._restart(document.slice(len(document) - _CONTEXT, len(document)))
 
-    def take_up(self, document: Document, last_words: Sequence[Word]) -> None:
-        """Hear the last words again, so that a number cut by a crash is still written whole."""
+    def resume(self, document: Document, last_words: Sequence[Word]) -> None:
+        """Format the last words again, so that a number cut by a crash is still written whole."""
         written = text_of(last_words)
         for change in self.add(last_words):
             written = (
@@ -65,8 +65,8 @@ class TailFormatter:
             self.seal(document)
 
     def _restart(self, text: str) -> None:
-        self._writer = Formatter(self._conventions, text)
-        self._writer.set_terms(self._terms)
+        self._formatter = Formatter(self._conventions, text)
+        self._formatter.set_terms(self._terms)
         self._length = len(text)
         self.reach = 0
-        """How much of the end of the document the writer knows as its own."""
+        """How many code points at the end of the document the formatter wrote, and so may change."""

@@ -1,1 +1,1 @@
-"""Stored dictations as training pairs of a clip and its true text. See docs/reference/training-data.md."""
+"""Stored dictations as training data: clips, each labelled with the words that are spoken in it."""

@@ -1,4 +1,4 @@
-"""Writes the clips of stored dictations, and a manifest that also lists what was left out."""
+"""Write the clips of stored dictations, and a manifest that also lists what was left out."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -10,21 +10,21 @@ from sqlite3 import Connection
 import msgspec
 
 from dictation.document.entries import Details
-from dictation.journal import audio as sound
+from dictation.journal import audio as audio_table
 from dictation.journal import sqlite
-from dictation.journal.journal import SOUND, Folder
+from dictation.journal.journal import AUDIO, Folder
 from dictation.session.tail_formatter import conventions_for
-from dictation.training_data.labels import NEVER_REVIEWED, Target, reviewed_text, script_text
+from dictation.training_data.labels import NEVER_REVIEWED, LabelWord, reviewed_text, script_text
 from dictation.training_data.segmentation import (
+    QUIET,
     Passage,
     is_cut_in_speech,
     join_short,
     passages,
-    quietest,
     with_commands,
 )
 from dictation.training_data.spoken_words import Speech
-from models.audio import to_pcm, to_wav
+from models.audio import quietest, to_pcm, to_wav
 from models.curation.filters import MOST_TOKENS, WINDOW_SECONDS
 from models.languages import language_of
 from models.recogniser import Audio, to_samples, to_seconds
@@ -56,8 +56,8 @@ def choose_passages(speech: Speech, details: Details) -> list[tuple[str, Passage
     """Each with the source of its text. Someone has listened to reviewed text, so it beats the script."""
     longest = to_samples(min(WINDOW_SECONDS - 2, MOST_TOKENS / language_of(details.language).token_rate))
 
-    def cut(words: list[Target]) -> list[Passage]:
-        return join_short(passages(with_commands(words, speech.obeyed), longest), longest)
+    def cut(words: list[LabelWord]) -> list[Passage]:
+        return join_short(passages(with_commands(words, speech.spoken_commands), longest), longest)
 
     dictated = cut(reviewed_text(speech, details.language))
     if not details.script:
@@ -82,7 +82,7 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
     commands = conventions_for(details.language, details.style).command_file
     speech = Speech((entry for _, entry in folder.entries()), commands)
     with sqlite.explained(folder.path):
-        connection = sqlite.connect(folder.path / SOUND)
+        connection = sqlite.connect(folder.path / AUDIO)
     with closing(connection):
         for number, (source, passage) in enumerate(choose_passages(speech, details), 1):
             row: dict[str, object] = {
@@ -109,11 +109,11 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
 
 def _cut_out(passage: Passage, speech: Speech, connection: Connection, length: int) -> Audio:
     """Word times are rough. Where another word is near, the cut goes at the quietest moment between them."""
-    read = partial(sound.read, connection)
+    read = partial(audio_table.read, connection)
 
     def cut_between(end: int, start: int) -> int:
         low, high = max(0, min(end, start) - _WORD_TIME_ERROR), max(end, start) + _WORD_TIME_ERROR
-        return low + quietest(read(low, high))
+        return low + quietest(read(low, high), QUIET)
 
     start, end = passage.times
     earlier, later = speech.silence_around(start, end)

@@ -1,4 +1,4 @@
-"""A timed text to passages of a length to train on."""
+"""Cut a timed text into passages that are short enough to train on."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -8,20 +8,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from dictation.training_data.labels import Target, Times
-from dictation.training_data.spoken_words import Obeyed
+from dictation.training_data.labels import LabelWord, Times
+from dictation.training_data.spoken_words import SpokenCommand
 from models.curation.rich_text import is_very_short
-from models.curation.split import text_key
 from models.recogniser import Audio, to_samples, to_seconds
+from scribe_live.language.normalise import text_key
 
 _PAUSE = to_samples(0.2)
 _JOINABLE_GAP = to_samples(3)
-_QUIET = to_samples(0.06)
+QUIET = to_samples(0.06)
 
 
 @dataclass(frozen=True)
 class Passage:
-    words: Sequence[Target]
+    words: Sequence[LabelWord]
 
     @property
     def text(self) -> str:
@@ -35,34 +35,36 @@ class Passage:
     @property
     def doubts(self) -> list[str]:
         return [
-            *filter(None, [*(word.doubt for word in self.words), *(word.seam for word in self.words[1:])])
+            *filter(
+                None, [*(word.doubt for word in self.words), *(word.gap_doubt for word in self.words[1:])]
+            )
         ]
 
     def overlaps(self, times: Times) -> bool:
         return self.times[0] < times[1] and times[0] < self.times[1]
 
 
-def _start(word: Target) -> int:
+def _start(word: LabelWord) -> int:
     return word.times[0] if word.times else -1
 
 
-def with_commands(words: Sequence[Target], obeyed: Sequence[Obeyed]) -> list[Target]:
+def with_commands(words: Sequence[LabelWord], commands: Sequence[SpokenCommand]) -> list[LabelWord]:
     """The audio has "comma" as a word, and the recogniser must go on writing it, so the text gets it too."""
     words = [replace(word) for word in words]
     timed = sorted((word for word in words if word.times), key=_start)
-    before: dict[int, list[Target]] = {}
-    after: dict[int, list[Target]] = {}
-    holes = [each.start for each in obeyed if not each.command]
-    for each in obeyed:
+    before: dict[int, list[LabelWord]] = {}
+    after: dict[int, list[LabelWord]] = {}
+    holes = [each.start for each in commands if not each.command]
+    for each in commands:
         at = bisect_left(timed, each.start, key=_start)
-        spoken = Target(each.text, (each.start, each.end))
+        spoken = LabelWord(each.text, (each.start, each.end))
         if not each.command:
             doubt = f"voice command: Text and audio differ at {each.text.strip()!r}."
             for word in timed[max(0, at - 1) : bisect_left(timed, each.end, key=_start)]:
                 if word.times and word.times[1] > each.start:
                     word.doubt = word.doubt or doubt
             for word in timed[at : at + 1]:
-                word.seam = doubt
+                word.gap_doubt = doubt
         elif each.command.does in ("mark", "close") and at:
             if not any(_start(timed[at - 1]) < hole < each.start for hole in holes):
                 after.setdefault(id(timed[at - 1]), []).append(spoken)
@@ -72,17 +74,17 @@ def with_commands(words: Sequence[Target], obeyed: Sequence[Obeyed]) -> list[Tar
                 following.text, following.times = spoken.text, spoken.times  # "Q." was said as "Question".
                 continue
             spoken.opens_sentence, spoken.opens_line = following.opens_sentence, following.opens_line
-            spoken.seam = following.seam
+            spoken.gap_doubt = following.gap_doubt
             following.opens_sentence = following.opens_line = False
             before.setdefault(id(following), []).append(spoken)
     return [each for word in words for each in (*before.get(id(word), ()), word, *after.get(id(word), ()))]
 
 
-def _pause(before: Target, after: Target) -> int:
+def _pause(before: LabelWord, after: LabelWord) -> int:
     return after.times[0] - before.times[1] if before.times and after.times else 0
 
 
-def _sentences(words: Sequence[Target]) -> Iterator[Passage]:
+def _sentences(words: Sequence[LabelWord]) -> Iterator[Passage]:
     # A line may end a heading, or merely be full. The reader's pause tells which.
     cuts = [
         at
@@ -105,7 +107,7 @@ def _within(sentence: Passage, longest: int) -> Iterator[Passage]:
             waiting += [Passage(passage.words[cut:]), Passage(passage.words[:cut])]
 
 
-def passages(words: Sequence[Target], longest: int) -> list[Passage]:
+def passages(words: Sequence[LabelWord], longest: int) -> list[Passage]:
     return [passage for sentence in _sentences(words) for passage in _within(sentence, longest)]
 
 
@@ -127,14 +129,7 @@ def join_short(parts: Sequence[Passage], longest: int) -> list[Passage]:
     return joined
 
 
-def quietest(audio: Audio) -> int:
-    if len(audio) <= _QUIET:
-        return len(audio) // 2
-    power = np.cumsum(np.square(audio, dtype=np.float64))
-    return int(np.argmin(power[_QUIET:] - power[:-_QUIET])) + _QUIET // 2
-
-
 def is_cut_in_speech(audio: Audio) -> bool:
     """Whether either end is less than 10 dB quieter than the whole."""
     power = np.square(audio, dtype=np.float64)
-    return bool(max(power[: _QUIET // 2].mean(), power[-_QUIET // 2 :].mean()) > power.mean() / 10)
+    return bool(max(power[: QUIET // 2].mean(), power[-QUIET // 2 :].mean()) > power.mean() / 10)

@@ -1,4 +1,4 @@
-"""A deployment behind the `Recogniser` interface. A pass whose replica dies is asked again."""
+"""A Ray Serve deployment behind the `Recogniser` interface. A pass whose replica dies is retried."""
 
 import logging
 import time
@@ -23,8 +23,8 @@ from scribe_live.errors import ScribeError
 log = logging.getLogger(__name__)
 
 _PASS_SECONDS = 120
-_PATIENCE_SECONDS = 600
-_SKETCH_SECONDS = 3
+_RETRY_SECONDS = 600
+_DRAFT_SECONDS = 3
 _LOST = (RayError, RayServeException, TimeoutError)
 
 
@@ -55,10 +55,10 @@ class Deployed:
                 f"The replicas of {model.name} did not start ({str(error).strip().splitlines()[-1]}). "
                 "Install scribe-live and this model on every machine of the cluster."
             ) from None
-        self.translates: bool = self._ask("translates")
+        self.translates: bool = self._call("translates")
 
     def transcribe(self, request: Request) -> list[Word]:
-        words: list[Word] = self._ask("transcribe", request)
+        words: list[Word] = self._call("transcribe", request)
         return words
 
     def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
@@ -67,11 +67,11 @@ class Deployed:
 
     def draft(self, request: Request) -> list[Word]:
         with suppress(*_LOST):  # By the time of a second try, the next draft is due.
-            return list(self._handle.draft.remote(request).result(timeout_s=_SKETCH_SECONDS))
+            return list(self._handle.draft.remote(request).result(timeout_s=_DRAFT_SECONDS))
         return []
 
-    def _ask(self, method: str, *arguments: object) -> Any:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+    def _call(self, method: str, *arguments: object) -> Any:
+        deadline = time.monotonic() + _RETRY_SECONDS
         while time.monotonic() < deadline:
             answer = getattr(self._handle, method).remote(*arguments)
             try:

@@ -1,1 +1,1 @@
-"""From a manifest of recordings to training and test sets. See docs/reference/training-data.md."""
+"""From a manifest of recordings to training and test sets. `pipeline` has the steps in order."""

@@ -1,4 +1,4 @@
-"""What makes a row unfit to train on."""
+"""The checks that reject a row as unfit to train on: for its audio, script, markup, pace or length."""
 
 from functools import cache
 from pathlib import Path
@@ -28,7 +28,7 @@ _MARKUP = regex.compile(r"<[^<>]{1,40}>|\[[^\[\]]{1,40}\]|\{[^{}]{1,40}\}|&#?\w+
 
 
 def measure_audio(path: Path) -> float | Rejection:
-    """Its seconds. The whole clip is decoded, since a header can promise more than the file holds."""
+    """The clip's seconds. The whole clip is decoded, since a header can promise more than the file holds."""
     samples, peak = 0, 0.0
     try:
         for block in stream_audio(path, SAMPLE_RATE):

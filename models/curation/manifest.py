@@ -1,4 +1,4 @@
-"""A manifest's rows to clips."""
+"""Read a corpus's manifest into clips. A row that lacks something becomes a clip with a rejection."""
 
 import unicodedata
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The folder that curation writes."""
+"""Write the sets and their summary, without harming files that curation did not make."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

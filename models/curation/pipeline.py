@@ -15,7 +15,8 @@ from models.curation.filters import (
 from models.curation.manifest import Clip, Rejection
 from models.curation.output import Summary, summarise, write_sets
 from models.curation.rich_text import check_form_only, is_very_short, without_closing_mark
-from models.curation.split import default_test_rows, part_inner_sentences, sentence_keys, split, text_key
+from models.curation.split import default_test_rows, part_inner_sentences, sentence_keys, split
+from scribe_live.language.normalise import text_key
 from scribe_live.tokenizer.domains import Domain
 
 Enricher = Callable[[Sequence[Clip]], Iterable[str | Rejection]]

@@ -1,4 +1,4 @@
-"""Rich text: its closing mark, and the check that only its form differs from the verbatim text."""
+"""Rich text is a transcript with punctuation and written forms. It must keep the verbatim text's words."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Training and test rows that share no speaker and no sentence, with few rows lost.
+"""Split rows into training and test sets that share no speaker and no sentence, and lose few rows.
 
 The test set is the rows that its speakers read of its sentences. Any other row with one of those speakers
 or sentences is lost. For given speakers the cheapest sentences are found by sorting, so only the speakers
@@ -16,7 +16,7 @@ import regex
 from numpy.typing import NDArray
 
 from scribe_live import tokenize
-from scribe_live.language.normalise import word_key
+from scribe_live.language.normalise import text_key
 from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 
 Side = Literal["train", "test", "shared speaker", "shared sentence"]
@@ -27,6 +27,16 @@ _VOICES = 4
 """The search gives up some rows to have this many speakers in the test set."""
 _SHORTFALL_COST = 50
 _SAME_VOICE_COST = 2
+_INNER_MARK = regex.compile(r"[.?!।॥|].*\w")
+
+
+def sentence_keys(text: str, fewest_words: int = 1) -> frozenset[str]:
+    """The keys of the whole text, and of each sentence in it that has that many words."""
+    tokens = tokenize(text) if _INNER_MARK.search(text) else []
+    cuts = [0, *(token.end for token in tokens if token.key in SENTENCE_ENDS)]
+    parts = [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+    long_enough = (part for part in parts if len(part.split()) >= fewest_words)
+    return frozenset(filter(None, map(text_key, [text, *long_enough])))
 
 
 def default_test_rows(rows: int) -> int:
@@ -125,21 +135,3 @@ def part_inner_sentences(sides: list[Side], sentences: Sequence[frozenset[str]])
         "shared sentence" if any(loser.get(key) == side for key in keys) else side
         for side, keys in zip(sides, sentences, strict=True)
     ]
-
-
-_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
-_INNER_MARK = regex.compile(r"[.?!।॥|].*\w")
-
-
-def text_key(text: str) -> str:
-    """One encoding, and no case, spaces or punctuation."""
-    return _NOT_A_LETTER.sub("", word_key(text))
-
-
-def sentence_keys(text: str, fewest_words: int = 1) -> frozenset[str]:
-    """The keys of the whole text, and of each sentence in it that has that many words."""
-    tokens = tokenize(text) if _INNER_MARK.search(text) else []
-    cuts = [0, *(token.end for token in tokens if token.key in SENTENCE_ENDS)]
-    parts = [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
-    long_enough = (part for part in parts if len(part.split()) >= fewest_words)
-    return frozenset(filter(None, map(text_key, [text, *long_enough])))

@@ -21,6 +21,8 @@ _LAYOUT = "v1"
 
 
 class Prepared(msgspec.Struct, frozen=True):
+    """A model that is converted and in the cache."""
+
     name: str
     folder: Path
 
@@ -91,17 +93,17 @@ def _build(name: str, folder: Path) -> None:
         log.info("Fetching the model %s. This happens once.", name)
         source = fetch_checkpoint(f"openai/whisper-{name}" if name in SIZES else name)
     log.info("Converting %s for this computer.", name)
-    draft = folder.with_suffix(".unfinished")
-    for leftover in (draft, folder):
+    temporary = folder.with_suffix(".unfinished")
+    for leftover in (temporary, folder):
         shutil.rmtree(leftover, ignore_errors=True)
-    draft.mkdir()
+    temporary.mkdir()
     try:
-        convert(source, draft)
-        (draft / "name.txt").write_text(name, "utf-8")
-        for path in draft.iterdir():  # A power cut must not leave a whole name on half a file.
+        convert(source, temporary)
+        (temporary / "name.txt").write_text(name, "utf-8")
+        for path in temporary.iterdir():  # A power cut must not leave a whole name on half a file.
             with path.open("rb+") as file:
                 os.fsync(file.fileno())
-        draft.rename(folder)
+        temporary.rename(folder)
         sync_folder(folder.parent)
     except ScribeError:
         raise
@@ -111,4 +113,4 @@ def _build(name: str, folder: Path) -> None:
             f"Check that the checkpoint is whole, and that {folder.parent} has free space."
         ) from error
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(temporary, ignore_errors=True)

@@ -9,7 +9,7 @@ from models.store.checkpoint import WEIGHT_FILES
 from scribe_live.errors import ScribeError
 
 _SMALL_FILES = ["*config.json", "tokenizer.json", "vocab.json", "added_tokens.json", "vocabulary.*"]
-_PATIENCE = 20  # Seconds. A court's firewall may drop the request without an answer.
+_TIMEOUT = 20  # Seconds. A court's firewall may drop the request without an answer.
 
 
 class UnavailableError(ScribeError):
@@ -21,7 +21,7 @@ def fetch_checkpoint(hub_id: str) -> Path:
     from huggingface_hub import model_info, snapshot_download
 
     with _explained(hub_id):
-        files = [file.rfilename for file in model_info(hub_id, timeout=_PATIENCE).siblings or []]
+        files = [file.rfilename for file in model_info(hub_id, timeout=_TIMEOUT).siblings or []]
     weights = [kind for kind in WEIGHT_FILES if any(fnmatch(name, kind) for name in files)]
     if not weights:
         raise ScribeError(f"{hub_id} holds no Whisper weights. `scribe-live models` lists models that work.")

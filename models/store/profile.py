@@ -1,4 +1,7 @@
-"""How a model that `train` made must be run. Other models have no such file."""
+"""What sets one model apart from another at run time: its profile, and whether it can translate.
+
+Only a model that `train` made has a profile, which says how it must be run.
+"""
 
 from pathlib import Path
 
@@ -8,6 +11,10 @@ import regex
 from models.store.checkpoint import read_json
 
 FILE = "habits_config.json"  # A download from the hub brings every *config.json.
+_SIZE = r"(?:tiny|base|small|medium|large(?:-v[123])?)"
+# A size, or a hub id or folder under the name that OpenAI or faster-whisper publishes it by.
+_STOCK = regex.compile(rf"(?:^|(?:/|--)(?:faster-)?whisper-){_SIZE}(?:/snapshots/\w+)?$")
+_PUBLISHERS = ("", "openai", "systran")
 
 
 class RuntimeProfile(msgspec.Struct, frozen=True, kw_only=True):
@@ -29,12 +36,6 @@ def read_profile(folder: Path) -> RuntimeProfile | None:
 def write_profile(profile: RuntimeProfile | None, folder: Path) -> None:
     if profile:
         (folder / FILE).write_bytes(msgspec.json.encode(profile))
-
-
-_SIZE = r"(?:tiny|base|small|medium|large(?:-v[123])?)"
-# A size, or a hub id or folder under the name that OpenAI or faster-whisper publishes it by.
-_STOCK = regex.compile(rf"(?:^|(?:/|--)(?:faster-)?whisper-){_SIZE}(?:/snapshots/\w+)?$")
-_PUBLISHERS = ("", "openai", "systran")
 
 
 def trained_to_translate(name: str) -> bool:

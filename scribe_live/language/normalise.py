@@ -41,3 +41,11 @@ def normalise(text: str) -> str:
 def word_key(word: str) -> str:
     """What words are compared by: one encoding, lower case."""
     return normalise(word).lower()
+
+
+_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+
+
+def text_key(text: str) -> str:
+    """The form in which whole texts are compared: one encoding, and no case, spaces or punctuation."""
+    return _NOT_A_LETTER.sub("", word_key(text))

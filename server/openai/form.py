@@ -6,7 +6,8 @@ from typing import Literal, get_args
 import msgspec
 
 from dictation.formatting import Term
-from dictation.session.offline import Wishes
+from dictation.session.core import CaseOptions
+from dictation.session.offline import TranscribeOptions
 from dictation.vocabulary import with_terms
 from models.languages import code_of
 from scribe_live.errors import ScribeError
@@ -69,7 +70,7 @@ class Fields:
             raise FieldRefusal("languages", "This server does not detect the language. Name one.")
         return next(iter(codes), None)
 
-    def wishes(self, *, translate: bool) -> Wishes:
+    def options(self, *, translate: bool) -> TranscribeOptions:
         if (temperature := self._one("temperature")).strip("0.") and temperature.lower() not in _OFF:
             raise FieldRefusal(
                 "temperature",
@@ -78,9 +79,10 @@ class Fields:
             )
         if self._left.get("chunking_strategy") == ["auto"]:
             del self._left["chunking_strategy"]
-        return Wishes(
+        return TranscribeOptions(
+            language="",  # The engine that is chosen gives it.
             mode="translate" if translate else mode_named(self._one("mode") or "transcribe"),
-            terms=with_terms((), map(Term, self._left.pop("keywords", ()))),
+            case=CaseOptions(terms=with_terms((), map(Term, self._left.pop("keywords", ())))),
             prompt=self._one("prompt"),
         )
 

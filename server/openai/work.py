@@ -11,13 +11,13 @@ from starlette.responses import Response
 
 from dictation.export.transcript import Transcript
 from dictation.recognition.scheduler import AbandonedError
-from dictation.session.offline import Uploaded
 from models.audio import UntrustedFile
 from scribe_live.errors import ScribeError
 from server.auth.access import owner_of
 from server.core.limits import Refusal
 from server.core.services import DRAIN_SECONDS, FAULT, Services
 from server.openai.form import FieldRefusal, Fields, Shape
+from server.openai.recording import Recording
 from server.openai.responses import answer
 from server.openai.upload import check_size, receive_form
 
@@ -33,7 +33,7 @@ class Work:
     """It starts when it is made. Its end frees what `held` holds."""
 
     def __init__(
-        self, desk: "UploadQueue", upload: Uploaded, shape: Shape, held: ExitStack, is_job: bool
+        self, desk: "UploadQueue", upload: Recording, shape: Shape, held: ExitStack, is_job: bool
     ) -> None:
         self.upload, self.shape = upload, shape
         self.started = False
@@ -96,12 +96,12 @@ class UploadQueue:
                 )
             check_size(file.size or 0, most_bytes)
             fields = Fields([*request.query_params.multi_items(), *form.multi_items()])
-            shape, language, wishes = fields.shape(), fields.language(), fields.wishes(translate=translate)
+            shape, language, options = fields.shape(), fields.language(), fields.options(translate=translate)
             fields.refuse_the_rest()
             if is_job and shape.stream:
                 raise FieldRefusal("stream", "A job is polled, not streamed. Leave out `stream`.")
             engine = await asyncio.to_thread(self.services.engines.get, language)
-            upload = await asyncio.to_thread(Uploaded, UntrustedFile(file.file), engine, wishes)
+            upload = await asyncio.to_thread(Recording, UntrustedFile(file.file), engine, options)
             self.services.check_running()
             return Work(self, upload, shape, held.pop_all(), is_job)
 

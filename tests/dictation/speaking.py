@@ -7,6 +7,7 @@ import numpy as np
 
 from dictation.demo import RECORDING
 from dictation.recognition.commit_policy import CommitPolicy
+from dictation.recognition.modes import request_for
 from models.audio import read_audio
 from models.hardware import Share, usable_cores
 from models.recogniser import text_of, to_samples
@@ -32,30 +33,30 @@ def between(audio, start, end):
 def dictate(audio, final=None, draft=None, step=None, language="en", terms=()):
     """Each batch of final words, with the sample at which it came. With no `step`, audio comes at once."""
     final = final or whisper()
-    policy, heard = CommitPolicy(language), []
+    policy, commits = CommitPolicy(request_for(language, "transcribe")), []
     policy.terms = terms
 
     def work():
-        if draft and (asked := policy.next_draft()):
-            policy.take_draft(asked, draft.draft(asked.request))
-        if asked := policy.next_final():
-            policy.take_final(asked, final.transcribe(asked.request))
-        heard.extend((policy.now, each) for each in iter(policy.settle, None))
+        if draft and (job := policy.next_draft()):
+            policy.take_draft(job, draft.draft(job.request))
+        if job := policy.next_final():
+            policy.take_final(job, final.transcribe(job.request))
+        commits.extend((policy.now, each) for each in iter(policy.next_commit, None))
 
     size = to_samples(step) if step else len(audio)
     for start in range(0, len(audio), size):
         policy.add(audio[start : start + size])
         work()
     policy.flush()
-    heard.extend((policy.now, each) for each in iter(policy.settle, None))
+    commits.extend((policy.now, each) for each in iter(policy.next_commit, None))
     while not policy.idle:
         work()
     assert policy.partial == ""
-    return heard
+    return commits
 
 
-def words_of(heard):
-    return [word for _, each in heard for word in each.words]
+def words_of(commits):
+    return [word for _, each in commits for word in each.words]
 
 
 def transcript(audio, **how):

@@ -54,7 +54,7 @@ def evaluate(
     review: options.Review = None,
 ) -> None:
     """Score a set of transcripts or recordings, and report on it."""
-    from dictation.evaluation.options import TranscribeOptions, transcript_cache
+    from dictation.evaluation.options import SystemOptions, transcript_cache
     from dictation.evaluation.systems import candidates
     from scribe_live.evaluation.measure import Scoring
     from scribe_live.evaluation.sets import open_set
@@ -80,7 +80,7 @@ def evaluate(
     if scoring.comet and (bare := [at for at, row in enumerate(found.rows) if not row.original]):
         raise found.missing("original", bare[0])
     rated, unused = found.ratings()
-    transcribing = TranscribeOptions(
+    transcribing = SystemOptions(
         model=model,
         beam=beam,
         style=style,

@@ -100,13 +100,13 @@ def train(
 def _rivals(base: str, out: Path, default_for: str | None) -> "dict[str, Prepared]":
     """A new default must beat the model that it replaces too, where that is not the one it started from."""
     from dictation.settings import load_settings
-    from models.languages import language_of
+    from models.lineup import default_model
     from models.store.cache import Prepared, find, prepare
 
     rivals = {"old": prepare(base), "new": Prepared(str(out.resolve()), out)}
     if default_for:
-        facts, chosen = language_of(default_for), load_settings().models.get(default_for)
-        default = prepare(chosen) if chosen else find(facts.model) or find(facts.fallback or facts.model)
+        chosen = load_settings().models.get(default_for)
+        default = prepare(chosen) if chosen else find(default_model(default_for))
         if default and default.name not in [each.name for each in rivals.values()]:
             rivals["default"] = default
     return rivals

@@ -75,27 +75,31 @@ def _at_full_speed(
     from rich.progress import Progress
 
     from dictation.protocol.events import Done
+    from dictation.recognition.batch import Decoder
     from dictation.session.durable import load_calibration
-    from dictation.session.offline import Task, transcribe_at_full_speed
+    from dictation.session.offline import TranscribeOptions, transcribe_file
     from dictation.settings import chosen
     from models.audio import seconds_in, stream_audio
     from models.lineup import choose_model, for_recordings
 
     language, model = chosen(start.language, model)
-    brief = msgspec.structs.replace(start.brief(), calibration=load_calibration())
-    task = Task(
-        language=language, mode=start.mode or "transcribe", style=start.style or "", brief=brief, beam=beam
+    case = msgspec.structs.replace(start.brief(), calibration=load_calibration())
+    task = TranscribeOptions(
+        language=language, mode=start.mode or "transcribe", style=start.style or "", case=case, beam=beam
     )
-    lineup = for_recordings(choose_model(language, model))
+    decoder = Decoder.of(for_recordings(choose_model(language, model)))
     console = Console(stderr=True)
     progress = Progress(
         console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     )
+
+    def emit(event: "Event") -> None:
+        if isinstance(event, Done):
+            progress.stop()  # The text must not be printed into the bar.
+        show(event)
+
     with progress:
         bar = progress.add_task("Transcribing", total=seconds_in(audio))
-        for event in transcribe_at_full_speed(
-            stream_audio(audio), lineup, task, lambda seconds: progress.update(bar, completed=seconds)
-        ):
-            if isinstance(event, Done):
-                progress.stop()  # The text must not be printed into the bar.
-            show(event)
+        transcribe_file(
+            stream_audio(audio), decoder, task, emit, lambda at: progress.update(bar, completed=at)
+        )

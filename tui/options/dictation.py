@@ -138,13 +138,11 @@ def _check_model(language: str | None, model: str | None, mode: "modes.Mode") ->
     """By its name, so that a model which would be refused is never fetched or loaded."""
     from dictation.recognition.modes import check_mode
     from dictation.settings import chosen
-    from models.languages import language_of
-    from models.store.cache import canonical, find
+    from models.lineup import default_model
+    from models.store.cache import canonical
 
     language, model = chosen(language, model)
-    facts = language_of(language)
-    default = facts.model if find(facts.model) else facts.fallback or facts.model
-    check_mode(canonical(model or default), mode)
+    check_mode(canonical(model or default_model(language)), mode)
 
 
 @contextmanager

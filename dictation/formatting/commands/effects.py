@@ -1,10 +1,10 @@
-"""What each kind of command does to the end of the page."""
+"""What each kind of command does to the end of the output."""
 
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import Literal
 
-from dictation.formatting.output import Fragment, Next, Page, text_of
+from dictation.formatting.output import Fragment, Next, Output, text_of
 from dictation.formatting.tokens import GUESSED_MARKS, STOPS, fold
 
 Action = Literal["mark", "open", "close", "join", "line", "paragraph", "scratch", "undo"]
@@ -22,26 +22,26 @@ _CLOSERS = frozenset('"”)')
 class Effect:
     text: str
     replaces: int = 0
-    """How many pieces before the phrase go with it."""
+    """How many fragments before the phrase go with it."""
     swallows: frozenset[str] = GUESSED_MARKS
     """The guessed marks after the phrase that go with it."""
-    next_letter: Next = "as heard"
+    next_letter: Next = "unchanged"
     closes_gap: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Dotted:
+class Abbreviations:
     """The words that are written with a dot."""
 
     titles: frozenset[str]
     abbreviations: frozenset[str]
 
 
-def _guessed(page: Page, marks: frozenset[str] = GUESSED_MARKS, *, skip: int = 0) -> int:
-    """How many of the last pieces are marks that the recogniser guessed."""
+def _guessed(output: Output, marks: frozenset[str] = GUESSED_MARKS, *, skip: int = 0) -> int:
+    """How many of the last fragments are marks that the recogniser guessed."""
     run = takewhile(
-        lambda piece: piece.kind == "heard" and piece.text.strip() in marks,
-        islice(page.backwards(), skip, None),
+        lambda fragment: fragment.kind == "raw" and fragment.text.strip() in marks,
+        islice(output.backwards(), skip, None),
     )
     return len(list(islice(run, 3)))
 
@@ -50,38 +50,44 @@ def _letter_after(text: str) -> Next:
     return "capital" if text[-1:] in STOPS else "small"
 
 
-def _ends_abbreviation(page: Page, marks: int, dotted: frozenset[str]) -> bool:
-    """Whether the first of the last `marks` pieces is the dot of "Ltd." or "M.B.B.S."."""
-    dot, word, before = [*(piece.text for piece in islice(page.backwards(), marks - 1, marks + 2)), "", ""][
-        :3
-    ]
+def _ends_abbreviation(output: Output, marks: int, dotted: frozenset[str]) -> bool:
+    """Whether the first of the last `marks` fragments is the dot of "Ltd." or "M.B.B.S."."""
+    dot, word, before = [
+        *(fragment.text for fragment in islice(output.backwards(), marks - 1, marks + 2)),
+        "",
+        "",
+    ][:3]
     is_spelt = len(word) == 1 and word.isalpha() and before == "."
     return dot == "." and (is_spelt or fold(word.strip()) in dotted)
 
 
-def _mark(page: Page, mark: str, dotted: frozenset[str]) -> Effect:
-    guessed = _guessed(page)
-    if guessed and _ends_abbreviation(page, guessed, dotted):
+def _mark(output: Output, mark: str, dotted: frozenset[str]) -> Effect:
+    guessed = _guessed(output)
+    if guessed and _ends_abbreviation(output, guessed, dotted):
         guessed -= 1
-    if page.last.kind == "command" and page.last.text in _CLOSERS and (inside := _guessed(page, skip=1)):
-        return Effect(page.last.text + mark, inside + 1, next_letter=_letter_after(mark))
-    is_there = page.ending(without=guessed).endswith(mark)
+    if (
+        output.last.kind == "command"
+        and output.last.text in _CLOSERS
+        and (inside := _guessed(output, skip=1))
+    ):
+        return Effect(output.last.text + mark, inside + 1, next_letter=_letter_after(mark))
+    is_there = output.ending(without=guessed).endswith(mark)
     return Effect("" if is_there else mark, guessed, next_letter=_letter_after(mark))
 
 
-def _open(page: Page, mark: str) -> Effect:
-    guessed = _guessed(page, _COMMA)
-    if not guessed and page.last.text.startswith(" "):
-        guessed = _guessed(page, _like(mark))
-    is_apart = page.ending(1, without=guessed).strip() and not page.last.closes_gap
+def _open(output: Output, mark: str) -> Effect:
+    guessed = _guessed(output, _COMMA)
+    if not guessed and output.last.text.startswith(" "):
+        guessed = _guessed(output, _like(mark))
+    is_apart = output.ending(1, without=guessed).strip() and not output.last.closes_gap
     swallows = GUESSED_MARKS | _like(mark)
-    return Effect(" " * bool(is_apart) + mark, guessed, swallows, page.last.next_letter, closes_gap=True)
+    return Effect(" " * bool(is_apart) + mark, guessed, swallows, output.last.next_letter, closes_gap=True)
 
 
-def _close(page: Page, mark: str) -> Effect:
-    guessed = _guessed(page, _COMMA | _like(mark))
-    if page.ending(1, without=guessed) in STOPS:
-        return Effect(mark, guessed, GUESSED_MARKS | _like(mark), page.last.next_letter)
+def _close(output: Output, mark: str) -> Effect:
+    guessed = _guessed(output, _COMMA | _like(mark))
+    if output.ending(1, without=guessed) in STOPS:
+        return Effect(mark, guessed, GUESSED_MARKS | _like(mark), output.last.next_letter)
     return Effect(mark, guessed, _COMMA | _like(mark))
 
 
@@ -90,22 +96,24 @@ def _like(mark: str) -> frozenset[str]:
     return _QUOTES if mark in _QUOTES else frozenset({mark})
 
 
-def _join(page: Page, mark: str) -> Effect:
-    return Effect(mark, _guessed(page), closes_gap=True)
+def _join(output: Output, mark: str) -> Effect:
+    return Effect(mark, _guessed(output), closes_gap=True)
 
 
-def _line(page: Page, label: str, newlines: int) -> Effect:
-    ending = page.ending(2)
+def _line(output: Output, label: str, newlines: int) -> Effect:
+    ending = output.ending(2)
     present = len(ending) - len(ending.rstrip("\n")) if newlines > 1 else 0
     text = "\n" * (newlines - present if ending else 0) + label
     is_open_sentence = label[-1:].isalnum()
     return Effect(text, next_letter="small" if is_open_sentence else "capital", closes_gap=not label)
 
 
-def _scratch(page: Page, titles: frozenset[str]) -> Effect:
+def _scratch(output: Output, titles: frozenset[str]) -> Effect:
     """Back to the start of the sentence. In text with no marks, back to the last pause."""
-    recent = list(islice(takewhile(lambda piece: piece.kind != "sealed", page.backwards()), LONGEST_SCRATCH))
-    words = [count for count, piece in enumerate(recent, 1) if any(map(str.isalnum, piece.text))]
+    recent = list(
+        islice(takewhile(lambda fragment: fragment.kind != "sealed", output.backwards()), LONGEST_SCRATCH)
+    )
+    words = [count for count, fragment in enumerate(recent, 1) if any(map(str.isalnum, fragment.text))]
     count = len(recent) if words else 0
     if count == LONGEST_SCRATCH:
         count = next((count for count in words if recent[count - 1].after_pause), count)
@@ -113,21 +121,21 @@ def _scratch(page: Page, titles: frozenset[str]) -> Effect:
         count = words[0]  # A stock paragraph goes whole, and alone.
     elif words:
         count = next((at for at in range(words[0], len(recent)) if _ends_sentence(recent, at, titles)), count)
-    return Effect("", count, next_letter="capital", closes_gap=not page.ending(1, without=count).strip())
+    return Effect("", count, next_letter="capital", closes_gap=not output.ending(1, without=count).strip())
 
 
 def _ends_sentence(backwards: list[Fragment], index: int, titles: frozenset[str]) -> bool:
-    """Whether a sentence ends with this piece. In doubt it does, so that a scratch takes less."""
-    piece, following = backwards[index], backwards[index - 1].text.strip()
-    before = [piece.text.strip() for piece in backwards[index + 1 : index + 4]] + ["", "", ""]
-    if piece.text in _CLOSERS:
+    """Whether a sentence ends with this fragment. In doubt it does, so that a scratch takes less."""
+    fragment, following = backwards[index], backwards[index - 1].text.strip()
+    before = [fragment.text.strip() for fragment in backwards[index + 1 : index + 4]] + ["", "", ""]
+    if fragment.text in _CLOSERS:
         return before[0] in STOPS
-    if piece.kind == "command":
-        return piece.next_letter == "capital" or "\n" in piece.text
-    if piece.kind == "form":
-        return piece.text.endswith(".") and following[:1].isupper() and len(piece.text.split()) > 1
-    if piece.text != ".":
-        return piece.text.strip() in STOPS
+    if fragment.kind == "command":
+        return fragment.next_letter == "capital" or "\n" in fragment.text
+    if fragment.kind == "form":
+        return fragment.text.endswith(".") and following[:1].isupper() and len(fragment.text.split()) > 1
+    if fragment.text != ".":
+        return fragment.text.strip() in STOPS
     is_initial = (
         len(before[0]) == 1 and before[1] == "." and (len(before[2]) == 1 or fold(before[2]) in titles)
     )
@@ -135,27 +143,27 @@ def _ends_sentence(backwards: list[Fragment], index: int, titles: frozenset[str]
     return not (is_initial or is_inside or fold(before[0]) in titles)
 
 
-def _undo(page: Page) -> Effect | None:
-    recent = list(islice(page.backwards(), LONGEST_UNDO))
-    for count, piece in enumerate(recent, 1):
-        if piece.undone is not None:
+def _undo(output: Output) -> Effect | None:
+    recent = list(islice(output.backwards(), LONGEST_UNDO))
+    for count, fragment in enumerate(recent, 1):
+        if fragment.undone is not None:
             since = recent[: count - 1][::-1]
-            if since and piece.closes_gap and since[0].text[:1].isalnum():
+            if since and fragment.closes_gap and since[0].text[:1].isalnum():
                 since[0] = replace(since[0], text=" " + since[0].text)
-            return Effect(piece.undone + text_of(since), count)
+            return Effect(fragment.undone + text_of(since), count)
     return None
 
 
-def effect_of(action: Action, page: Page, writes: str, dotted: Dotted) -> Effect | None:
+def effect_of(action: Action, output: Output, writes: str, dotted: Abbreviations) -> Effect | None:
     """None if there is nothing to act on, so that the words stay."""
     match action:
         case "scratch":
-            return _scratch(page, dotted.titles)
+            return _scratch(output, dotted.titles)
         case "mark":
-            return _mark(page, writes, dotted.titles | dotted.abbreviations)
+            return _mark(output, writes, dotted.titles | dotted.abbreviations)
         case "undo":
-            return _undo(page)
+            return _undo(output)
         case "line" | "paragraph":
-            return _line(page, writes, 1 if action == "line" else 2)
+            return _line(output, writes, 1 if action == "line" else 2)
         case _:
-            return {"open": _open, "close": _close, "join": _join}[action](page, writes)
+            return {"open": _open, "close": _close, "join": _join}[action](output, writes)

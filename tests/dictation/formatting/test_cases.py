@@ -1,31 +1,31 @@
 import pytest
 
 from dictation.formatting import write
-from tests.dictation.formatting.desk import CASES, Desk, words_of
+from tests.dictation.formatting.support import CASES, Dictated, words_of
 
 
-@pytest.mark.parametrize(("language", "heard", "written"), CASES, ids=[case[1] for case in CASES])
-def test_written_whole_and_word_by_word(bundled, language, heard, written):
-    assert write(heard, bundled(language)) == written
-    desk = Desk(bundled(language))
-    for word in words_of(heard):
-        desk.commit([word])
-    assert desk.text == written
+@pytest.mark.parametrize(("language", "raw", "written"), CASES, ids=[case[1] for case in CASES])
+def test_written_whole_and_word_by_word(bundled, language, raw, written):
+    assert write(raw, bundled(language)) == written
+    dictated = Dictated(bundled(language))
+    for word in words_of(raw):
+        dictated.commit([word])
+    assert dictated.text == written
 
 
 def test_written_text_is_left_as_it_is(bundled):
-    for language, heard, written in CASES:
-        if "undo that" not in heard.lower():  # That brings a command's words back.
+    for language, raw, written in CASES:
+        if "undo that" not in raw.lower():  # That brings a command's words back.
             assert write(written, bundled(language)) == written
 
 
 def test_a_language_with_no_data_is_left_as_heard(bundled):
-    heard = "Section four full stop 150000 rupees"
-    assert write(heard, bundled("fr")) == heard
+    raw = "Section four full stop 150000 rupees"
+    assert write(raw, bundled("fr")) == raw
 
 
 @pytest.mark.parametrize(
-    "heard", ["", "  ", " a  b\t", "9" * 5000 + " rupees", "section " + "9" * 5000, "\u200d ²"]
+    "raw", ["", "  ", " a  b\t", "9" * 5000 + " rupees", "section " + "9" * 5000, "\u200d ²"]
 )
-def test_odd_text_is_left_as_it_is(bundled, heard):
-    assert write(heard, bundled()) == heard
+def test_odd_text_is_left_as_it_is(bundled, raw):
+    assert write(raw, bundled()) == raw

@@ -36,13 +36,13 @@ def saved(path, text, encoding="utf-8"):
     return path
 
 
-@pytest.mark.parametrize(("setting", "heard", "written"), STYLES)
-def test_each_convention_is_a_setting(bundled, tmp_path, setting, heard, written):
-    language = "en" if heard.isascii() else "hi"
+@pytest.mark.parametrize(("setting", "raw", "written"), STYLES)
+def test_each_convention_is_a_setting(bundled, tmp_path, setting, raw, written):
+    language = "en" if raw.isascii() else "hi"
     saved(tmp_path / "style.toml", setting)
-    assert write(heard, load_conventions(language, tmp_path)) == written
+    assert write(raw, load_conventions(language, tmp_path)) == written
     # A perfect reading scores no errors, whichever of the two styles the script is in.
-    default = write(heard, bundled(language))
+    default = write(raw, bundled(language))
     assert score(written, default, language).wer_s == score(default, written, language).wer_s == 0
 
 
@@ -73,9 +73,9 @@ def test_users_edit_commands_and_stock_paragraphs(tmp_path):
         "usual order" = "Call on {date} for hearing."
         """,
     )
-    heard = "He came comma then long dash left. Question, why? Insert oath. Usual order. He went."
+    raw = "He came comma then long dash left. Question, why? Insert oath. Usual order. He went."
     written = "He came comma then—left.\n\nQues: Why? Insert oath.\n\nCall on {date} for hearing. He went."
-    assert write(heard, load_conventions("en", tmp_path)) == written
+    assert write(raw, load_conventions("en", tmp_path)) == written
 
 
 def test_users_add_commands_for_a_language_with_no_data(tmp_path):

@@ -5,15 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dictation.formatting import Change, write
-from dictation.formatting import formatter as writer_module
+from dictation.formatting import formatter as formatter_module
 from models.recogniser import Word, text_of, to_samples
 from scribe_live.numbers import is_negation
-from tests.dictation.formatting.desk import CASES, LANGUAGES, Desk, words_of
+from tests.dictation.formatting.support import CASES, LANGUAGES, Dictated, words_of
 
 
 def shuffled_speech(language, rng, size):
     """Fragments of the cases, run together, so that the rules meet in ways that nobody planned."""
-    sentences = [heard.split() for code, heard, _ in CASES if code == language]
+    sentences = [raw.split() for code, raw, _ in CASES if code == language]
     words = []
     while len(words) < size:
         sentence = rng.choice(sentences)
@@ -32,10 +32,10 @@ def timed(text):
     return words
 
 
-def commit_in_cuts(desk, words, rng):
+def commit_in_cuts(dictated, words, rng):
     while words:
         size = rng.randint(1, 6)
-        desk.commit(words[:size])
+        dictated.commit(words[:size])
         words = words[size:]
 
 
@@ -44,16 +44,16 @@ def commit_in_cuts(desk, words, rng):
 def test_the_result_does_not_depend_on_commits(bundled, language, seed):
     rng = random.Random(seed)
     text = shuffled_speech(language, rng, 40)
-    desk = Desk(bundled(language))
-    commit_in_cuts(desk, words_of(text), rng)
-    assert desk.text == write(text, bundled(language))
+    dictated = Dictated(bundled(language))
+    commit_in_cuts(dictated, words_of(text), rng)
+    assert dictated.text == write(text, bundled(language))
 
 
 def test_nor_does_it_in_a_long_dictation_with_pauses(bundled):
     rng = random.Random(1)
     parts = shuffled_speech("en", rng, 1500).split()
     words = timed(" ".join(part + " /" * (rng.random() < 0.2) for part in parts))
-    whole, cut = Desk(bundled()), Desk(bundled())
+    whole, cut = Dictated(bundled()), Dictated(bundled())
     whole.commit(words)
     commit_in_cuts(cut, words, rng)
     assert cut.text == whole.text != text_of(words)
@@ -65,43 +65,43 @@ def test_a_negation_is_never_lost(bundled, language):
     assert is_negation(negation, language)
     scratches = bundled(language).command_file.commands["scratch"].say
     rng = random.Random(2)
-    for code, heard, _ in CASES:
-        if code == language and not any(phrase in heard.lower() for phrase in scratches):
-            words = heard.split()
+    for code, raw, _ in CASES:
+        if code == language and not any(phrase in raw.lower() for phrase in scratches):
+            words = raw.split()
             words.insert(rng.randint(0, len(words)), negation)
             assert negation in write(" ".join(words), bundled(language)).lower()
 
 
 def test_not_is_a_zero_only_between_the_digits_of_a_name(bundled):
-    for heard in [
+    for raw in [
         "rupees five not six",
         "five not six rupees",
         "on five not six May 2010",
         "PW five not six",
     ]:
-        assert " not " in write(heard, bundled())
+        assert " not " in write(raw, bundled())
 
 
 def test_later_words_revise_a_form(bundled):
-    desk = Desk(bundled())
+    dictated = Dictated(bundled())
     shown = []
     for word in ("Under section", " four", " ninety", " eight", " A", "."):
-        desk.commit(word)
-        shown.append(desk.text.removeprefix("Under "))
+        dictated.commit(word)
+        shown.append(dictated.text.removeprefix("Under "))
     assert shown == ["section", "Section 4", "Section 490", "Section 498", "Section 498A", "Section 498A."]
 
 
 def test_changes_touch_only_what_differs(bundled):
-    assert Desk(bundled()).commit("See section one twenty B now.") == [
+    assert Dictated(bundled()).commit("See section one twenty B now.") == [
         Change(4, 5, "S", "format"),
         Change(12, 23, "120", "format"),
     ]
 
 
 def test_changes_keep_graphemes_whole(bundled):
-    desk = Desk(bundled("kn"))
-    desk.commit("ಕಲಂ ಮುನ್ನೂರ")
-    (change,) = desk.commit(" ಏಳರ")
+    dictated = Dictated(bundled("kn"))
+    dictated.commit("ಕಲಂ ಮುನ್ನೂರ")
+    (change,) = dictated.commit(" ಏಳರ")
     assert (change.start, change.text) == (4, "307")
 
 
@@ -110,24 +110,24 @@ def test_changes_keep_graphemes_whole(bundled):
     [", full stop.", " comma", ". New paragraph.", ". Scratch that.", ". Insert oath.", ". Question,"],
 )
 def test_a_command_is_one_change(bundled, command):
-    desk = Desk(bundled())
-    desk.commit("He came. He paid five hundred rupees")
-    assert [change.cause for change in desk.commit(command)] == ["command"]
+    dictated = Dictated(bundled())
+    dictated.commit("He came. He paid five hundred rupees")
+    assert [change.cause for change in dictated.commit(command)] == ["command"]
 
 
 def test_a_mark_that_arrives_late_is_no_second_command(bundled):
-    desk = Desk(bundled())
-    desk.commit("He came full stop")
-    assert [change.cause for change in desk.commit(".")] == ["format"]
-    assert desk.text == "He came."
+    dictated = Dictated(bundled())
+    dictated.commit("He came full stop")
+    assert [change.cause for change in dictated.commit(".")] == ["format"]
+    assert dictated.text == "He came."
 
 
 def test_a_command_gives_way_when_it_turns_out_to_be_testimony(bundled):
-    desk = Desk(bundled())
-    desk.commit("They began new line")
-    assert desk.text == "They began\n"
-    desk.commit(" of work.")
-    assert desk.text == "They began new line of work."
+    dictated = Dictated(bundled())
+    dictated.commit("They began new line")
+    assert dictated.text == "They began\n"
+    dictated.commit(" of work.")
+    assert dictated.text == "They began new line of work."
 
 
 @pytest.mark.parametrize(
@@ -141,54 +141,54 @@ def test_a_command_gives_way_when_it_turns_out_to_be_testimony(bundled):
     ],
 )
 def test_pauses(bundled, spoken, written):
-    desk = Desk(bundled())
-    desk.commit(timed(spoken))
-    assert desk.text == written
+    dictated = Dictated(bundled())
+    dictated.commit(timed(spoken))
+    assert dictated.text == written
 
 
 def test_with_no_marks_a_scratch_goes_back_to_the_last_pause(bundled):
-    desk = Desk(bundled())
-    desk.commit(timed("he went on " * 30 + "/ and fell / scratch that"))
-    assert desk.text == ("he went on " * 30).strip()
+    dictated = Dictated(bundled())
+    dictated.commit(timed("he went on " * 30 + "/ and fell / scratch that"))
+    assert dictated.text == ("he went on " * 30).strip()
 
 
 def test_sealed_text_stays(bundled):
-    desk = Desk(bundled())
-    desk.commit("He came. See section 4")
-    desk.writer.seal()
-    desk.commit(" ninety eight. Scratch that.")
-    assert desk.text == "He came. See Section 4"
-    desk.commit(" Scratch that.")
-    assert desk.text == "He came. See Section 4"
+    dictated = Dictated(bundled())
+    dictated.commit("He came. See section 4")
+    dictated.formatter.seal()
+    dictated.commit(" ninety eight. Scratch that.")
+    assert dictated.text == "He came. See Section 4"
+    dictated.commit(" Scratch that.")
+    assert dictated.text == "He came. See Section 4"
 
 
 def test_a_seal_does_not_split_a_sum(bundled):
-    desk = Desk(bundled())
-    desk.commit("He paid two lakh")
-    desk.writer.seal()
-    desk.commit(" fifty thousand rupees.")
-    assert desk.text == "He paid two lakh fifty thousand rupees."
+    dictated = Dictated(bundled())
+    dictated.commit("He paid two lakh")
+    dictated.formatter.seal()
+    dictated.commit(" fifty thousand rupees.")
+    assert dictated.text == "He paid two lakh fifty thousand rupees."
 
 
 def test_resumes_after_existing_text(bundled):
-    desk = Desk(bundled(), "Old section four.\n\n")
-    desk.commit(" P W one came full stop")
-    assert desk.text == "Old section four.\n\nPW1 came."
+    dictated = Dictated(bundled(), "Old section four.\n\n")
+    dictated.commit(" P W one came full stop")
+    assert dictated.text == "Old section four.\n\nPW1 came."
 
 
 def test_the_work_of_a_word_does_not_grow(bundled, monkeypatch):
-    desk = Desk(bundled())
+    dictated = Dictated(bundled())
     sentence = words_of(" He paid P W one and left full stop")
-    steps, step = [], writer_module.step
+    steps, step = [], formatter_module.step
 
-    def counted(heard, page, *rest):
-        steps.append(len(heard.tokens) + len(page.pieces))
-        return step(heard, page, *rest)
+    def counted(raw, output, *rest):
+        steps.append(len(raw.tokens) + len(output.fragments))
+        return step(raw, output, *rest)
 
-    monkeypatch.setattr(writer_module, "step", counted)
+    monkeypatch.setattr(formatter_module, "step", counted)
     work = []
     for _ in range(300):
         steps.clear()
-        desk.commit(sentence)
+        dictated.commit(sentence)
         work.append(sum(steps))
     assert work[-1] == work[150]

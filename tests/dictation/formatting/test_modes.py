@@ -2,7 +2,7 @@ import pytest
 
 from dictation.formatting import Term, load_conventions, write
 from scribe_live import ScribeError
-from tests.dictation.formatting.desk import Desk, words_of
+from tests.dictation.formatting.support import Dictated, words_of
 
 GUIDE = "मुझे कल सुबह नौ बजे डॉक्टर के पास जाना है।"
 MIXED = GUIDE.replace("डॉक्टर", "doctor")
@@ -56,23 +56,22 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("mode", "language", "heard", "written"), CASES)
-def test_written_whole_and_word_by_word(home, mode, language, heard, written):
+@pytest.mark.parametrize(("mode", "language", "raw", "written"), CASES)
+def test_written_whole_and_word_by_word(home, mode, language, raw, written):
     conventions = load_conventions(language, home, mode=mode)
-    assert write(heard, conventions) == written
-    desk = Desk(conventions)
-    for word in words_of(heard):
-        desk.commit([word])
-    assert desk.text == written
+    assert write(raw, conventions) == written
+    dictated = Dictated(conventions)
+    for word in words_of(raw):
+        dictated.commit([word])
+    assert dictated.text == written
 
 
 def test_a_term_keeps_its_listed_spelling(home):
     terms = [Term("Rameshwar", ("रामेश्वर",)), Term("सिटी हॉल")]
-    heard = "रामेश्वर सिटी हॉल के गेट पर"
-    assert write(heard, load_conventions("hi", home, mode="codemix"), terms) == "Rameshwar सिटी हॉल के gate पर"
+    raw = "रामेश्वर सिटी हॉल के गेट पर"
+    assert write(raw, load_conventions("hi", home, mode="codemix"), terms) == "Rameshwar सिटी हॉल के gate पर"
     assert (
-        write(heard, load_conventions("hi", home, mode="translit"), terms)
-        == "Rameshwar city hall ke gate par"
+        write(raw, load_conventions("hi", home, mode="translit"), terms) == "Rameshwar city hall ke gate par"
     )
 
 

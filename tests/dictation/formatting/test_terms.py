@@ -1,7 +1,7 @@
 import pytest
 
 from dictation.formatting import Term, write
-from tests.dictation.formatting.desk import Desk, words_of
+from tests.dictation.formatting.support import Dictated, words_of
 
 TERMS = [
     Term("Sreejith", ("Shreejit", "sree jeet")),
@@ -17,7 +17,7 @@ TERMS = [
 
 
 @pytest.mark.parametrize(
-    ("heard", "written"),
+    ("raw", "written"),
     [
         ("I met shreejit and Sree Jeet.", "I met Sreejith and Sreejith."),
         ("It is SREEJITH's car.", "It is Sreejith's car."),
@@ -31,18 +31,18 @@ TERMS = [
         ("I met Shreejita.", None),
     ],
 )
-def test_terms(bundled, heard, written):
-    assert write(heard, bundled(), TERMS) == (written or heard)
-    desk = Desk(bundled())
-    desk.writer.set_terms(TERMS)
-    for word in words_of(heard):
-        desk.commit([word])
-    assert desk.text == (written or heard)
+def test_terms(bundled, raw, written):
+    assert write(raw, bundled(), TERMS) == (written or raw)
+    dictated = Dictated(bundled())
+    dictated.formatter.set_terms(TERMS)
+    for word in words_of(raw):
+        dictated.commit([word])
+    assert dictated.text == (written or raw)
 
 
 def test_a_term_added_while_dictating_leaves_earlier_text(bundled):
-    desk = Desk(bundled())
-    desk.commit("Shreejit came to the house and left.")
-    desk.writer.set_terms(TERMS)
-    desk.commit(" Shreejit ran.")
-    assert desk.text == "Shreejit came to the house and left. Sreejith ran."
+    dictated = Dictated(bundled())
+    dictated.commit("Shreejit came to the house and left.")
+    dictated.formatter.set_terms(TERMS)
+    dictated.commit(" Shreejit ran.")
+    assert dictated.text == "Shreejit came to the house and left. Sreejith ran."

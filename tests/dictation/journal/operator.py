@@ -4,8 +4,8 @@ from dictation.document.entries import Details
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
 from dictation.protocol.operations import Correct, Review
-from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import Span
+from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
 from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Word, to_samples
@@ -15,10 +15,10 @@ BEAT = to_samples(0.3)
 
 
 class Operator(Copy):
-    def __init__(self, language="en", stored=(), **brief):
+    def __init__(self, language="en", stored=(), **case):
         super().__init__()
         self.language = language
-        self.session = Session(conventions_for(language, ""), CaseOptions(**brief), stored)
+        self.session = Session(conventions_for(language, ""), CaseOptions(**case), stored)
         self.entries = list(stored)
         self.take(*self.session.restored())
 
@@ -35,9 +35,9 @@ class Operator(Copy):
             self._note(self.session.commit(Commit(words, span, len(span))))
         return self.text
 
-    def order(self, order):
-        self._note(news := self.session.apply(order))
-        return news[0]
+    def apply(self, operation):
+        self._note(events := self.session.apply(operation))
+        return events[0]
 
     def on(self, old, new, **more):
         """An edit of the first `old`, against the document as it is now."""
@@ -45,14 +45,14 @@ class Operator(Copy):
         return Correct(revision=self.revision, start=start, end=start + len(old), text=new, **more)
 
     def correct(self, old, new, **more):
-        return self.order(self.on(old, new, **more))
+        return self.apply(self.on(old, new, **more))
 
     def review(self, part=None):
         start, part = self.text.index(part or ""), part or self.text
-        self.order(Review(revision=self.revision, start=start, end=start + len(part)))
+        self.apply(Review(revision=self.revision, start=start, end=start + len(part)))
 
-    def reopened(self, **brief):
-        return Operator(self.language, self.entries, **brief)
+    def reopened(self, **case):
+        return Operator(self.language, self.entries, **case)
 
     def store(self, created=1.8e9, **details):
         folder = Store().create(Details(created=created, language=self.language, model="base", **details))
@@ -63,8 +63,8 @@ class Operator(Copy):
         journal.close()
         return folder
 
-    def _note(self, news):
-        self.take(*news)
+    def _note(self, events):
+        self.take(*events)
         self.entries += self.session.unsaved
         self.session.unsaved.clear()
         assert self.text == self.session.document.text

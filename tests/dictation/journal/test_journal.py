@@ -8,7 +8,7 @@ import pytest
 
 from dictation.export import Transcript
 from dictation.journal.history import history_of
-from dictation.journal.journal import JOURNAL, SOUND, BusyError, Journal
+from dictation.journal.journal import AUDIO, JOURNAL, BusyError, Journal
 from dictation.journal.store import Store
 from models.recogniser import SAMPLE_RATE
 from scribe_live import ScribeError
@@ -47,7 +47,7 @@ def test_an_hour_of_audio_takes_under_60_megabytes(operator, sound):
     if sound == "noise":
         audio = np.random.default_rng(1).normal(0, 0.2, len(audio)).astype(np.float32)
     _record(folder := operator.store(), audio)
-    assert (folder.path / SOUND).stat().st_size / len(audio) * SAMPLE_RATE * 3600 < 60e6
+    assert (folder.path / AUDIO).stat().st_size / len(audio) * SAMPLE_RATE * 3600 < 60e6
 
 
 def test_one_writer_at_a_time(operator):
@@ -95,7 +95,7 @@ def test_every_stored_format_still_opens(fixture, home):
     folder = Store().folder("0123abcd")
     assert Transcript.of(folder).text + "\n" == (fixture / "text.txt").read_text("utf-8")
     assert folder.details().terms == {"Sreelatha": ("shree lata",)}
-    kinds = {happening.kind for happening in history_of(folder)}
+    kinds = {item.kind for item in history_of(folder)}
     assert kinds == {"heard", "format", "command", "operator", "undo", "redo", "reviewed"}
     with closing(Journal(folder)) as journal:
         assert journal.saved_to == 40_000

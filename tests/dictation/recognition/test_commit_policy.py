@@ -9,10 +9,12 @@ import pytest
 from msgspec.structs import replace
 
 from dictation.protocol.events import Status
-from dictation.recognition.batch import cut_into_pieces
-from dictation.recognition.commit_policy import Commit, CommitPolicy
+from dictation.recognition.batch import cut_into_chunks
+from dictation.recognition.commit_policy import CommitPolicy
 from dictation.recognition.engine import Engine
-from dictation.recognition.pause_punctuation import PendingPunctuation, opening
+from dictation.recognition.modes import request_for
+from dictation.recognition.pause_punctuation import PendingPunctuation, recased
+from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from models.lineup import Lineup
 from models.recogniser import Word, text_of, to_samples
@@ -28,13 +30,13 @@ def test_no_word_is_lost_or_doubled_however_audio_arrives(step):
 
 
 @pytest.mark.parametrize("seconds", [3, 5, 11])
-def test_a_recording_is_cut_into_pieces_that_cover_its_speech_once(seconds):
-    pieces = [piece.span for piece in cut_into_pieces(np.array_split(recording(), 300), to_samples(seconds))]
-    assert all(before.end <= after.start for before, after in pairwise(pieces))
-    assert max(map(len, pieces)) <= to_samples(seconds + 0.4)
+def test_a_recording_is_cut_into_chunks_that_cover_its_speech_once(seconds):
+    chunks = [chunk.span for chunk in cut_into_chunks(np.array_split(recording(), 300), to_samples(seconds))]
+    assert all(before.end <= after.start for before, after in pairwise(chunks))
+    assert max(map(len, chunks)) <= to_samples(seconds + 0.4)
     for word in spoken():
         assert (
-            sum(max(0, min(p.end, word.end) - max(p.start, word.start)) for p in pieces)
+            sum(max(0, min(p.end, word.end) - max(p.start, word.start)) for p in chunks)
             == word.end - word.start
         )
 
@@ -65,8 +67,8 @@ def test_speech_that_a_pass_left_out_is_asked_for_again(recogniser, step):
 
 def test_a_doubtful_word_waits_longer_than_a_sure_one():
     def wait(recogniser):
-        heard = dictate(recording(), final=recogniser, step=0.5)
-        return np.median([now - word.end for now, each in heard for word in each.words])
+        commits = dictate(recording(), final=recogniser, step=0.5)
+        return np.median([now - word.end for now, each in commits for word in each.words])
 
     assert wait(StandIn()) < to_samples(1.2) < to_samples(2) < wait(NeverSure())
 
@@ -91,10 +93,10 @@ def test_any_answers_end_in_ordered_times(seed):
 
 
 def test_silence_is_not_kept():
-    policy = CommitPolicy("en")
+    policy = CommitPolicy(request_for("en", "transcribe"))
     for _ in range(60):
         policy.add(silence(1))
-    assert policy.buffered < to_samples(1)
+    assert len(policy.endpointer) < to_samples(1)
     assert policy.next_final() is policy.next_draft() is None
 
 
@@ -106,15 +108,19 @@ async def test_when_behind_it_says_so_and_skips_drafts_but_no_audio():
             self.asked += 1
             return []
 
-    news, drafts = [], Drafts()
-    transcriber = Transcriber(Engine(Lineup(StandIn(), drafts, 1), "en"), CommitPolicy("en"), news.append)
+    reports, drafts = [], Drafts()
+    transcriber = Transcriber(
+        Engine(Lineup(StandIn(), drafts, 1), "en"),
+        CommitPolicy(request_for("en", "transcribe")),
+        reports.append,
+    )
     transcriber.add(recording())
     transcriber.stop()
     await asyncio.wait_for(transcriber.run(), 60)
-    behind = [each.behind for each in news if isinstance(each, Status)]
+    behind = [each.behind for each in reports if isinstance(each, Status)]
     assert (behind[0], behind[-1]) == (True, False)
     assert drafts.asked <= 1
-    assert "".join(text_of(each.words) for each in news if isinstance(each, Commit)).strip() == EVERYTHING
+    assert "".join(text_of(each.words) for each in reports if isinstance(each, Commit)).strip() == EVERYTHING
 
 
 @pytest.mark.parametrize(
@@ -130,5 +136,5 @@ async def test_when_behind_it_says_so_and_skips_drafts_but_no_audio():
     ],
 )
 def test_the_mark_at_a_pause_follows_what_is_heard_across_it(held, across, written):
-    mark, spelt = PendingPunctuation(None, held).judge(across, ".")
-    assert mark + opening(Word(" The"), f" court{mark}", spelt).text == written
+    mark, spelt = PendingPunctuation(None, held).choose(across, ".")
+    assert mark + recased(Word(" The"), f" court{mark}", spelt).text == written

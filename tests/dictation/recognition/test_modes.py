@@ -1,4 +1,4 @@
-"""The modes from sound to export. What each does to text is tested in writing/."""
+"""The modes from sound to export. What each does to text is tested in formatting/."""
 
 import asyncio
 import json
@@ -14,12 +14,13 @@ from dictation.demo import RECORDING
 from dictation.export import FORMATS, Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
+from dictation.recognition.batch import Decoder
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import policy_for
 from dictation.session.core import CaseOptions
 from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation
-from dictation.session.offline import Task, transcribe_at_full_speed
+from dictation.session.offline import TranscribeOptions, transcribe_file
 from models.audio import read_audio
 from models.lineup import Lineup
 from models.recogniser import Word, text_of, to_samples
@@ -54,8 +55,8 @@ class Says:
 
 async def dictated(recogniser, mode, resume=None, seconds=3, script=None):
     copy, engine = Copy(), Engine(Lineup(recogniser, None, 1), "hi")
-    opening = SessionOptions(language="hi", model=engine.model, mode=mode, resume=resume)
-    dictation = LiveDictation(engine, opening, CaseOptions(script=script), copy.take)
+    how = SessionOptions(language="hi", model=engine.model, mode=mode, resume=resume)
+    dictation = LiveDictation(engine, how, CaseOptions(script=script), copy.take)
     copy.take(*dictation.opening_events)
     running = asyncio.create_task(dictation.run())
     await dictation.wait_for_capacity()
@@ -88,40 +89,48 @@ async def test_a_dictation_is_scored_resumed_and_exported_in_its_mode(mode, hear
     assert options.start_message(None, None, None, 16_000, case).mode == mode
     assert options.model_for(case) == ("small" if mode == "translate" else None)
 
-    paper = Transcript.of(Store().folder(stored))
-    assert json.loads(FORMATS[".json"](paper))["language"] == tag
-    styles = zipfile.ZipFile(BytesIO(FORMATS[".docx"](paper))).read("word/styles.xml").decode()
+    transcript = Transcript.of(Store().folder(stored))
+    assert json.loads(FORMATS[".json"](transcript))["language"] == tag
+    styles = zipfile.ZipFile(BytesIO(FORMATS[".docx"](transcript))).read("word/styles.xml").decode()
     assert f'w:lang w:val="{"hi-Latn" if mode == "translit" else "en"}-IN"' in styles
 
 
 def test_a_translation_waits_for_its_utterance_and_is_heard_once():
     recogniser = Says("He did not come.", 1)
     policy = policy_for(Engine(Lineup(recogniser, recogniser, 1), "hi"), "translate")
-    heard = []
+    commits = []
     # Speech with no pause in it must be cut somewhere too.
     audio = np.concatenate([recording(), *[between(recording(), 1, 2.5)] * 16])
     for block in [*np.array_split(audio, 200), None]:
         policy.flush() if block is None else policy.add(block)
         assert (policy.next_draft(), policy.partial) == (None, "")
-        while asked := policy.next_final():
-            assert asked.utterance.end <= asked.window.span.end or len(asked.window.span) > to_samples(6)
-            policy.take_final(asked, recogniser.transcribe(asked.request))
-            heard += iter(policy.settle, None)
+        while job := policy.next_final():
+            assert job.utterance.end <= job.window.span.end or len(job.window.span) > to_samples(6)
+            policy.take_final(job, recogniser.transcribe(job.request))
+            commits += iter(policy.next_commit, None)
     assert policy.idle
-    assert {text_of(each.words) for each in heard} == {" He did not come."}
-    assert all(before.span.end == after.span.start for before, after in pairwise(heard))
+    assert {text_of(each.words) for each in commits} == {" He did not come."}
+    assert all(before.span.end == after.span.start for before, after in pairwise(commits))
     assert sum(len(request.audio) for request in recogniser.requests) <= len(audio)
     assert max(len(request.audio) for request in recogniser.requests) <= to_samples(20.4)
-    words = [word for each in heard for word in each.words]
+    words = [word for each in commits for word in each.words]
     assert all(word.start < word.end <= following.start for word, following in pairwise(words))
 
 
 def test_a_translation_that_is_timed_early_is_not_asked_for_again():
     lineup = Lineup(Says("He did not come.", to_samples(0.5)), None, 1)
-    *_, done = transcribe_at_full_speed(
-        [between(recording(), 0, 3)], lineup, Task(language="hi", mode="translate")
-    )
-    assert done.text == "He did not come."
+    how = TranscribeOptions(language="hi", mode="translate")
+    assert transcribe_file([between(recording(), 0, 3)], Decoder.of(lineup), how).text == "He did not come."
+
+
+@pytest.mark.parametrize(
+    ("commands", "written"), [(True, "He left."), (False, "He ran. Scratch that. He left.")]
+)
+def test_a_file_is_transcribed_with_or_without_retractions(commands, written):
+    decoder, seen = Decoder("small", Says("He ran. Scratch that. He left.").transcribe), []
+    how = TranscribeOptions(language="en", commands=commands)
+    assert transcribe_file([between(recording(), 0, 3)], decoder, how, seen.append).text == written
+    assert (type(seen[0]), seen[-1]) == (events.Ready, events.Done(written))
 
 
 def test_which_models_translate(tmp_path):
@@ -157,10 +166,8 @@ def test_it_is_refused_before_a_model_loads_or_anything_is_stored(arguments, cau
 
 
 def real(audio, size, language, mode):
-    *_, done = transcribe_at_full_speed(
-        [audio], Lineup(whisper(size), None, 1), Task(language=language, mode=mode)
-    )
-    return done.text
+    decoder = Decoder.of(Lineup(whisper(size), None, 1))
+    return transcribe_file([audio], decoder, TranscribeOptions(language=language, mode=mode)).text
 
 
 def test_whisper_writes_a_number_in_the_words_that_were_said():

@@ -26,11 +26,11 @@ from tests.support import SPEECH, needs_recordings
 
 @pytest.fixture(scope="module")
 def from_file():
-    lineup = for_recordings(prepare("small"))
+    decoder = batch.Decoder.of(for_recordings(prepare("small")))
 
     def transcribe(path):
-        heard = batch.transcribe(stream_audio(path), lineup, Request(audio=silence(0), language="en"))
-        return "".join(text_of(each.words) for each in heard)
+        commits = batch.transcribe(stream_audio(path), decoder, Request(audio=silence(0), language="en"))
+        return "".join(text_of(each.words) for each in commits)
 
     return transcribe
 
@@ -65,9 +65,9 @@ def test_the_first_and_last_words_survive_a_tight_start_and_stop():
 @needs_recordings
 def test_speech_with_no_pause_is_final_as_it_goes():
     audio, text = passage("en-printing")
-    heard = dictate(audio, draft=whisper("base"), step=1.5)
-    assert wer(text, text_of(words_of(heard))) <= 0.08
-    assert max(to_seconds(now - word.end) for now, each in heard for word in each.words) < 6
+    commits = dictate(audio, draft=whisper("base"), step=1.5)
+    assert wer(text, text_of(words_of(commits))) <= 0.08
+    assert max(to_seconds(now - word.end) for now, each in commits for word in each.words) < 6
 
 
 @needs_recordings
@@ -129,15 +129,15 @@ def test_a_poor_recording_is_heard_about_as_well(condition, clean_wer, from_file
 def test_a_checked_guess_gives_the_models_own_words():
     audio = between(passage("en-court")[0], 67.4, 72.6)
 
-    def hear(guess):
+    def decode(guess):
         return text_of(
             whisper().transcribe(Request(audio=audio, language="en", guess=guess, horizon=len(audio)))
         )
 
-    own = hear("")
+    own = decode("")
     assert "motorcade remained at their posts" in own
-    assert hear(own.replace("remained", "never remained")) == own
-    assert hear(own.removesuffix(".")) + " hospital." == own  # The last word might yet go on.
+    assert decode(own.replace("remained", "never remained")) == own
+    assert decode(own.removesuffix(".")) + " hospital." == own  # The last word might yet go on.
 
 
 @needs_recordings
@@ -151,9 +151,9 @@ def test_a_sentence_longer_than_the_token_limit_is_finished(monkeypatch):
 def test_a_window_so_tight_that_the_model_loops_is_widened(monkeypatch):
     audio = between(demo_audio(), 5.2, 8.8)
     monkeypatch.setattr(whisper_module, "_CAREFUL", (0, 0))
-    heard = text_of(whisper("base").transcribe(Request(audio=audio, language="en")))
-    assert plain_words(heard).count("witness") == 1
-    assert plain_words(heard)[-2:] == ["many", "years"]
+    written = text_of(whisper("base").transcribe(Request(audio=audio, language="en")))
+    assert plain_words(written).count("witness") == 1
+    assert plain_words(written)[-2:] == ["many", "years"]
 
 
 @pytest.mark.parametrize("samples", [1, 160, 25_600])
@@ -166,10 +166,10 @@ def test_a_scrap_of_audio_does_not_crash_the_alignment(samples):
 def test_hindi_comes_out_in_devanagari_and_past_224_tokens():
     audios, texts = zip(*clips("hi-commonvoice")[9:15], strict=True)
     audio = np.concatenate(audios)
-    heard = text_of(whisper("large-v3-turbo").transcribe(Request(audio=audio, language="hi")))
-    assert len(whisper("large-v3-turbo")._tokens.encode(heard)) > 224
-    assert cer(" ".join(texts), heard) < 0.35
-    assert "\ufffd" not in heard
+    written = text_of(whisper("large-v3-turbo").transcribe(Request(audio=audio, language="hi")))
+    assert len(whisper("large-v3-turbo")._tokens.encode(written)) > 224
+    assert cer(" ".join(texts), written) < 0.35
+    assert "\ufffd" not in written
 
 
 def test_passes_in_a_batch_get_the_words_that_they_get_alone():

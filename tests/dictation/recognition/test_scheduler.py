@@ -32,7 +32,7 @@ class Held:
             (await asyncio.to_thread(self.gates.get, timeout=60)).set()
 
 
-def asking(name):
+def request_named(name):
     return Request(audio=np.zeros(1, np.float32), language="en", context=name)
 
 
@@ -44,13 +44,13 @@ async def until(condition):
 
 async def dictate(engine, passes):
     for _ in range(passes):
-        await engine.transcribe(asking("live"))
+        await engine.transcribe(request_named("live"))
 
 
 async def upload(engine, name, passes, abandoned=None):
     def transcribe_batch():
         for _ in range(passes):
-            engine.transcribe_low_priority(asking(name), abandoned or threading.Event())
+            engine.transcribe_low_priority(request_named(name), abandoned or threading.Event())
 
     before, task = engine.scheduler.queued, asyncio.ensure_future(asyncio.to_thread(transcribe_batch))
     await until(lambda: engine.scheduler.queued > before)

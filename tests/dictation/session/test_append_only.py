@@ -12,7 +12,7 @@ from dictation.formatting import load_conventions, write
 from dictation.session.append_only import AppendOnlyStream, Pauses, Phrase, SpeechStart, UtteranceEnd
 from dictation.session.stable_prefix import StablePrefix, without_retraction
 from models.recogniser import Request, to_samples
-from tests.dictation.formatting.desk import CASES, words_of
+from tests.dictation.formatting.support import CASES, words_of
 from tests.scripted import Scripted
 
 
@@ -22,11 +22,11 @@ def conventions(language="en"):
 
 
 def released(text, language="en"):
-    holding, parts = StablePrefix(conventions(language)), []
+    prefix, parts = StablePrefix(conventions(language)), []
     for word in words_of(text):
-        holding.add([word])
-        parts.append(text_in(holding.release()))
-    return [part for part in (*parts, text_in(holding.release_all())) if part]
+        prefix.add([word])
+        parts.append(text_in(prefix.release()))
+    return [part for part in (*parts, text_in(prefix.release_all())) if part]
 
 
 def test_what_is_released_adds_up_to_the_written_text():
@@ -56,9 +56,9 @@ def test_commands_that_take_text_back_are_left_as_words():
     assert "".join(released("He ran full stop Scratch that. He sat")) == "He ran. Scratch that. He sat"
 
 
-async def told(before, after="", pause=0.0, step=0.1, **pauses):
-    """All news, each with the seconds of audio that had arrived. A pass takes no time."""
-    recogniser, news, sent = Scripted(before, after), [], 0
+async def streamed(before, after="", pause=0.0, step=0.1, **pauses):
+    """All events, each with the seconds of audio that had arrived. A pass takes no time."""
+    recogniser, events, sent = Scripted(before, after), [], 0
 
     async def transcribe(request):
         return recogniser.transcribe(request)
@@ -69,7 +69,7 @@ async def told(before, after="", pause=0.0, step=0.1, **pauses):
         Request(audio=audio[:0], language="en"),
         conventions(),
         Pauses(**pauses),
-        lambda each: news.append((sent / to_samples(1), each)),
+        lambda each: events.append((sent / to_samples(1), each)),
     )
     running = asyncio.create_task(speech.run())
     while sent < len(audio):
@@ -78,12 +78,12 @@ async def told(before, after="", pause=0.0, step=0.1, **pauses):
         await asyncio.sleep(0)
     await asyncio.wait_for(speech.flush(asked=False), 60)
     running.cancel()
-    return news
+    return events
 
 
-def turns(news):
+def outline(events):
     text = ""
-    for _, each in news:
+    for _, each in events:
         if isinstance(each, Phrase) and each.final:
             text += text_in(each.words) + " |" * each.ends_speech
         text += " ||" * isinstance(each, UtteranceEnd)
@@ -103,17 +103,17 @@ def turns(news):
     ],
 )
 async def test_pauses_end_speech_but_not_a_number(before, after, pause, pauses, expected, step):
-    assert turns(await told(before, after, pause, step, **pauses)).removesuffix(" ||") == expected
+    assert outline(await streamed(before, after, pause, step, **pauses)).removesuffix(" ||") == expected
 
 
 async def test_the_end_of_speech_is_told_within_the_pause():
-    news = await told("He went home.", pause=3, ends_utterance=to_samples(1.5))
-    ((_, start),) = [each for each in news if isinstance(each[1], SpeechStart)]
-    ((ended, phrase),) = [each for each in news if getattr(each[1], "ends_speech", False)]
-    ((over, end),) = [each for each in news if isinstance(each[1], UtteranceEnd)]
+    events = await streamed("He went home.", pause=3, ends_utterance=to_samples(1.5))
+    ((_, start),) = [each for each in events if isinstance(each[1], SpeechStart)]
+    ((ended, phrase),) = [each for each in events if getattr(each[1], "ends_speech", False)]
+    ((over, end),) = [each for each in events if isinstance(each[1], UtteranceEnd)]
     silent_from = phrase.span.end / to_samples(1)
     assert start.at < to_samples(0.3)
     assert end.at == phrase.words[-1].end
     assert (ended - silent_from, over - silent_from) == pytest.approx((0.8, 1.55), abs=0.1)
-    finals = [each for _, each in news if isinstance(each, Phrase) and each.final]
+    finals = [each for _, each in events if isinstance(each, Phrase) and each.final]
     assert all(one.span.end == other.span.start for one, other in pairwise(finals))

@@ -11,8 +11,8 @@ from dictation.formatting import write
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
 from dictation.protocol.operations import Undo
-from dictation.recognition.commit_policy import Commit
 from dictation.recognition.endpointing import Span
+from dictation.recognition.policy import Commit
 from dictation.session.tail_formatter import conventions_for
 from dictation.training_data.export import CLIPS, export_pairs
 from models.audio import read_audio
@@ -129,7 +129,7 @@ def test_spoken_marks_are_words_of_the_text_which_the_formatter_obeys_again(spea
 def test_an_undone_command_is_not_written_twice(speaker):
     speaker.say("He wrote it and said comma very loudly.")
     assert "comma" not in speaker.text
-    speaker.order(Undo())
+    speaker.apply(Undo())
     speaker.review()
     assert speaker.pairs() == [("He wrote it and said comma very loudly.",) * 2]
 

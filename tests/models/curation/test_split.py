@@ -4,7 +4,8 @@ from collections import Counter
 
 import pytest
 
-from models.curation.split import default_test_rows, part_inner_sentences, sentence_keys, split, text_key
+from models.curation.split import default_test_rows, part_inner_sentences, sentence_keys, split
+from scribe_live.language.normalise import text_key
 from tests.support import SPEECH, needs_recordings
 
 

@@ -15,7 +15,6 @@ import psutil
 import pytest
 from openai.types.audio import TranscriptionVerbose
 
-from dictation.session import offline
 from models.recogniser import to_samples
 from server.app import create_app
 from server.auth import tokens
@@ -218,7 +217,7 @@ def test_endless_audio_is_refused_before_any_pass(server, wav, monkeypatch):
     for data, cause in (slow, "longer than 12 hours"), (slow[:20000], "1 Hz"):
         with pytest.raises(openai.BadRequestError, match=cause):
             transcribe(server, data)
-    monkeypatch.setattr(offline, "MOST_HOURS", 0.001)
+    monkeypatch.setattr("server.openai.recording.MOST_HOURS", 0.001)
     flac = bytearray(encoded(recording()[: to_samples(6)], "flac", "flac"))
     flac[22:26] = (16000).to_bytes(4, "big")  # It claims one second.
     with pytest.raises(openai.BadRequestError, match="longer than"):

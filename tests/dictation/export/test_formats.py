@@ -14,7 +14,7 @@ HEADING = "IN THE COURT OF SESSION <&>\nS.C. No. 12/2024"
 
 
 @pytest.fixture
-def paper(operator):
+def transcript(operator):
     operator.say("The acused paid fifty thousand rupees full stop", "A blunder slipped out.", "scratch that")
     operator.say("new paragraph", "She did not see him at the gate.")
     operator.correct("acused", "accused")
@@ -30,29 +30,29 @@ def _inside(path):
 
 
 @pytest.mark.parametrize("ending", FORMATS)
-def test_the_corrected_text_is_exported_and_the_scratched_is_not(paper, tmp_path, ending):
-    write_export(paper, path := tmp_path / f"record{ending.upper()}")
+def test_the_corrected_text_is_exported_and_the_scratched_is_not(transcript, tmp_path, ending):
+    write_export(transcript, path := tmp_path / f"record{ending.upper()}")
     assert "The accused paid Rs. 50,000/-." in _inside(path)
     assert not any(word in _inside(path) for word in ("blunder", "scratch", "acused"))
 
 
 @pytest.mark.parametrize("ending", [".odt", ".docx"])
-def test_markup_stays_text(paper, tmp_path, ending):
-    write_export(paper, path := tmp_path / f"record{ending}")
+def test_markup_stays_text(transcript, tmp_path, ending):
+    write_export(transcript, path := tmp_path / f"record{ending}")
     assert "She did not see him at <b>the gate</b> --> &." in read_script(path)
 
 
 @pytest.mark.parametrize("ending", [".srt", ".vtt"])
-def test_a_player_reads_the_subtitles_at_the_times_of_the_words(paper, tmp_path, ending):
-    write_export(paper, path := tmp_path / f"record{ending}")
+def test_a_player_reads_the_subtitles_at_the_times_of_the_words(transcript, tmp_path, ending):
+    write_export(transcript, path := tmp_path / f"record{ending}")
     with av.open(str(path)) as file:
         cues = [(float(p.pts * p.time_base), bytes(p).decode()) for p in file.demux() if p.size]
     assert [start for start, _ in cues] == [0, 4.8]
     assert not any(mark in cues[1][1] for mark in ("<b>", "-->"))
 
 
-def test_json_has_the_timed_words(paper, tmp_path):
-    write_export(paper, path := tmp_path / "record.json")
+def test_json_has_the_timed_words(transcript, tmp_path):
+    write_export(transcript, path := tmp_path / "record.json")
     record = json.loads(path.read_bytes())
     assert [word["text"] for word in record["words"]] == record["text"].split()
     assert (record["heading"], len(record["paragraphs"])) == (HEADING, 2)
@@ -64,19 +64,19 @@ def test_an_empty_dictation_can_be_exported(operator, tmp_path, ending):
     assert path.exists()
 
 
-def test_nothing_is_overwritten_unasked(paper, tmp_path):
+def test_nothing_is_overwritten_unasked(transcript, tmp_path):
     (path := tmp_path / "record.txt").write_text("signed")
     with pytest.raises(ScribeError, match="--force"):
-        write_export(paper, path)
+        write_export(transcript, path)
     assert path.read_text() == "signed"
-    write_export(paper, path, overwrite=True)
+    write_export(transcript, path, overwrite=True)
     assert path.read_text("utf-8").startswith(HEADING)
 
 
 @pytest.mark.parametrize(("name", "cause"), [("record.pdf", ".odt"), ("absent/record.txt", "folder")])
-def test_a_bad_target_is_explained(paper, tmp_path, name, cause):
+def test_a_bad_target_is_explained(transcript, tmp_path, name, cause):
     with pytest.raises(ScribeError, match=cause):
-        write_export(paper, tmp_path / name)
+        write_export(transcript, tmp_path / name)
 
 
 @pytest.mark.skipif(not (shutil.which("soffice") and shutil.which("pdftotext")), reason="needs LibreOffice")

@@ -1,4 +1,4 @@
-"""What the tests of the writer share."""
+"""What the tests of the formatter share."""
 
 import json
 from pathlib import Path
@@ -18,8 +18,8 @@ def _cases():
     for path in sorted(FOLDER.glob("*.txt")):
         for line in path.read_text("utf-8").splitlines():
             if line and not line.startswith("#"):
-                heard, _, written = line.partition(" => ")
-                yield path.stem[:2], heard, (written or heard).replace(r"\n", "\n")
+                raw, _, written = line.partition(" => ")
+                yield path.stem[:2], raw, (written or raw).replace(r"\n", "\n")
 
 
 CASES = list(_cases())
@@ -30,17 +30,17 @@ def words_of(text):
     return [Word(part) for part in regex.findall(r"\s*(?:[\p{L}\p{M}\u200c\u200d]+|\d+|\S)", text)]
 
 
-class Desk:
+class Dictated:
     """Keeps the dictated text as a document would."""
 
     def __init__(self, conventions, text=""):
-        self.writer = Formatter(conventions, text)
+        self.formatter = Formatter(conventions, text)
         self.text = text
 
     def commit(self, words):
         words = words_of(words) if isinstance(words, str) else words
         self.text += text_of(words)
-        changes = self.writer.add(words)
+        changes = self.formatter.add(words)
         for change in changes:
             assert 0 <= change.start <= change.end <= len(self.text)
             self.text = change.apply(self.text)

@@ -75,7 +75,7 @@ def test_terms_count_as_entities_even_when_added_late():
     for operator in (early, late):
         operator.say("Shreela was charged under section 498A.")
     assert late.of(Scored)[-1].errors["entity"] == 0
-    late.order(AddTerm(written="Sreelatha"))
+    late.apply(AddTerm(written="Sreelatha"))
     assert early.of(Scored)[-1].errors["entity"] == late.of(Scored)[-1].errors["entity"] == 1
 
 
@@ -103,14 +103,14 @@ def test_a_long_review_agrees_with_the_batch_score_and_follows_later_edits(opera
     expected = score(operator.text, machine)
     for found in (operator.of(Corrections)[-1], operator.reopened().of(Corrections)[-1]):
         assert (found.tokens, found.errors) == (expected.tokens, expected.errors)
-    operator.order(Undo())
+    operator.apply(Undo())
     assert sum(operator.of(Corrections)[-1].errors.values()) == 30
 
 
 def test_a_term_corrected_in_two_places_is_offered_once(operator):
     operator.say("I met Sri Lata, and then Shreelata's son, and a man and a boy and Srilata.")
     operator.correct("Sri Lata", "Sreelatha")
-    operator.order(Undo())
+    operator.apply(Undo())
     operator.correct("Sri Lata", "Sreelatha")
     operator.correct("a man", "the man")
     operator.correct("a boy", "the boy")
@@ -120,8 +120,8 @@ def test_a_term_corrected_in_two_places_is_offered_once(operator):
     assert operator.of(Suggestion) == [Suggestion("Sreelatha", ("Sri Lata", "Shreelata"))]
 
 
-def _after_timed_edits(seconds, **brief):
-    operator = Operator(**brief)
+def _after_timed_edits(seconds, **case):
+    operator = Operator(**case)
     operator.say(*["The witness saw the acused there."] * 20)
     operator.review()
     for _ in range(20):

@@ -28,8 +28,8 @@ def test_an_edit_is_moved_past_what_crossed_it(operator):
     operator.say("The acused came home and he left the hose at once")
     first, second = operator.on("acused", "accused man"), operator.on("hose", "house")
     operator.say("comma with fifty thousand rupees")
-    operator.order(first)
-    operator.order(second)
+    operator.apply(first)
+    operator.apply(second)
     assert operator.text == "The accused man came home and he left the house at once, with Rs. 50,000/-"
 
 
@@ -38,7 +38,7 @@ def test_typing_at_the_end_keeps_its_order_and_stays_before_later_words(operator
     keys = [Correct(revision=operator.revision, start=15, end=15, text=key) for key in "way"]
     operator.say("and left")
     for key in keys:
-        operator.order(key)
+        operator.apply(key)
     assert operator.text == "He saw the gateway and left"
 
 
@@ -47,14 +47,14 @@ def test_an_edit_of_text_that_went_meanwhile_is_refused(operator, old, new):
     operator.say("He came. He ran away.")
     late = operator.on(old, new, ref="mine")
     operator.say("scratch that")
-    answer = operator.order(late)
+    answer = operator.apply(late)
     assert (type(answer), answer.ref, operator.text) == (Notice, "mine", "He came.")
 
 
 @pytest.mark.parametrize(("revision", "start", "end"), [(9, 0, 1), (1, 3, 99), (1, 4, 2), (0, 0, 1)])
 def test_a_span_that_never_was_is_refused(operator, revision, start, end):
     operator.say("He came.")
-    assert isinstance(operator.order(Correct(revision=revision, start=start, end=end, text="x")), Notice)
+    assert isinstance(operator.apply(Correct(revision=revision, start=start, end=end, text="x")), Notice)
     assert operator.text == "He came."
 
 
@@ -94,10 +94,10 @@ def test_a_voice_command_is_undone_and_redone(operator, commits, undone):
     obeyed = operator.say(*commits)
     assert obeyed != undone
     for _ in range(2):
-        assert operator.order(Undo()).cause == "operator"
+        assert operator.apply(Undo()).cause == "operator"
         assert operator.text == undone
         assert operator.reopened().text == undone
-        operator.order(Redo())
+        operator.apply(Redo())
         assert operator.text == obeyed
 
 
@@ -106,7 +106,7 @@ def test_a_command_is_undone_after_the_next_word_was_corrected(operator):
     command = operator.revision
     operator.say("hee sat")
     operator.correct("Hee", "She")
-    operator.order(Undo(revision=command))
+    operator.apply(Undo(revision=command))
     assert operator.text == "He came full stop She sat"
 
 
@@ -135,20 +135,20 @@ def test_undo_goes_back_through_overlapping_edits_after_a_restart(operator):
     operator.correct("Srilata of", "Sreelatha from")
     operator.say("and she teaches")
     operator = operator.reopened()
-    operator.order(Undo())
-    operator.order(Undo())
+    operator.apply(Undo())
+    operator.apply(Undo())
     assert operator.text == "The witness is Sri Lata of Kochi and she teaches"
-    assert "nothing to undo" in operator.order(Undo()).message
-    operator.order(Redo())
+    assert "nothing to undo" in operator.apply(Undo()).message
+    operator.apply(Redo())
     operator.correct("Kochi", "Cochin")
-    assert "nothing to redo" in operator.order(Redo()).message
+    assert "nothing to redo" in operator.apply(Redo()).message
 
 
 def test_undo_can_name_an_earlier_change(operator):
     operator.say("One wrd and then more")
     edit = operator.correct("wrd", "word")
     operator.say("full stop")
-    operator.order(Undo(revision=edit.revision))
+    operator.apply(Undo(revision=edit.revision))
     assert operator.text == "One wrd and then more."
 
 
@@ -161,17 +161,17 @@ def test_words_keep_their_audio_when_their_sentence_is_retyped(operator):
     operator.say("The acused came to her hose today")
     operator.correct(operator.text, "The accused came to her house today")
     start = operator.text.index("her house")
-    order = Play(revision=operator.revision, start=start, end=start + 9)
-    assert operator.session.audio_span(order) == (4 * BEAT, 6 * BEAT)
+    operation = Play(revision=operator.revision, start=start, end=start + 9)
+    assert operator.session.audio_span(operation) == (4 * BEAT, 6 * BEAT)
 
 
 def test_a_term_applies_from_when_it_is_added(operator):
     operator.say("I met shree lata at the school on that day.")
     assert (
-        operator.order(AddTerm(written="Sreelatha", spoken=("shree lata",))).terms[0].written == "Sreelatha"
+        operator.apply(AddTerm(written="Sreelatha", spoken=("shree lata",))).terms[0].written == "Sreelatha"
     )
     assert operator.say("Then shree lata left.").endswith("Then Sreelatha left.")
-    assert isinstance(operator.order(AddTerm(written=" ")), Notice)
+    assert isinstance(operator.apply(AddTerm(written=" ")), Notice)
 
 
 PHRASES = [
@@ -194,7 +194,7 @@ def test_whatever_happens_corrections_stand_and_the_journal_gives_the_same_docum
             ]
             at = chance.choice(free[-chance.choice((5, 40, 10_000)) :])
             marks.append(f"⟦{step} x⟧")
-            operator.order(Correct(revision=operator.revision, start=at, end=at, text=marks[-1]))
+            operator.apply(Correct(revision=operator.revision, start=at, end=at, text=marks[-1]))
         assert all(mark in operator.text for mark in marks)
     assert operator.reopened().text == operator.text
 
@@ -208,14 +208,14 @@ def test_any_edits_are_undone_and_redone_exactly(seed):
         end = min(len(operator.text), start + chance.choice((0, 0, 1, 7, 40, 400)))
         text = chance.choice(("", "s", " ", "\n\n", " a new word", "many words " * 50))
         if isinstance(
-            operator.order(Correct(revision=operator.revision, start=start, end=end, text=text)), Edit
+            operator.apply(Correct(revision=operator.revision, start=start, end=end, text=text)), Edit
         ):
             texts.append(operator.text)
     assert machine_text_in(run for _, run in operator.session.document.runs()) == texts[0]
     for text in reversed(texts[:-1]):
-        operator.order(Undo())
+        operator.apply(Undo())
         assert operator.text == text
     operator = operator.reopened()
     for text in texts[1:]:
-        operator.order(Redo())
+        operator.apply(Redo())
         assert operator.text == text

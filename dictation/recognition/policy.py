@@ -1,0 +1,82 @@
+"""What the streaming transcriber needs from a policy: which audio to decode next, and which words are final.
+
+A policy has no clock, thread or model. Its time is the number of samples that have arrived.
+"""
+
+from typing import Protocol
+
+import msgspec
+
+from dictation.recognition.endpointing import Endpointer, Span, Utterance
+from dictation.recognition.windows import Window
+from models.recogniser import Audio, Request, Word
+
+BEAM = 5
+"""The beam's width in an utterance's last pass, which decides its doubtful words."""
+
+
+class DecodeJob(msgspec.Struct, frozen=True):
+    """One pass of a recogniser: its request, and the policy's state when the pass was started."""
+
+    request: Request
+    window: Window
+    utterance: Utterance
+    started_at: int
+    final_words: int
+    pending: list[Word]
+
+
+class Commit(msgspec.Struct, frozen=True):
+    """Final words. All audio before `span.end` is transcribed, and `speech` samples of `span` were voiced."""
+
+    words: tuple[Word, ...]
+    span: Span
+    speech: int
+
+
+class Policy(Protocol):
+    endpointer: Endpointer
+    committed_to: int
+    """The sample up to which the words are final."""
+    terms: tuple[str, ...] = ()
+    expected_lag: int = 0
+    """How much speech waits by design, and so is no sign of falling behind."""
+
+    @property
+    def now(self) -> int:
+        return self.endpointer.now
+
+    @property
+    def idle(self) -> bool:
+        return not self.endpointer.utterances
+
+    @property
+    def lag(self) -> int:
+        """The speech that has arrived and is not final."""
+        utterances = self.endpointer.utterances
+        return sum(max(0, each.end - max(each.start, self.committed_to)) for each in utterances)
+
+    @property
+    def partial(self) -> str:
+        """The provisional text that follows the final words."""
+        return ""
+
+    def add(self, audio: Audio) -> None: ...
+
+    def flush(self) -> None:
+        """End the utterance here, without waiting for a pause."""
+
+    def next_draft(self) -> DecodeJob | None:
+        """A job for the draft model, if one is due. Give its result to `take_draft`."""
+        return None
+
+    def take_draft(self, job: DecodeJob, words: list[Word]) -> None:
+        return None
+
+    def next_final(self) -> DecodeJob | None:
+        """A job for the final model, if one is due. Give its result to `take_final`."""
+
+    def take_final(self, job: DecodeJob, words: list[Word]) -> None: ...
+
+    def next_commit(self) -> Commit | None:
+        """Words that a pass, or enough silence, has made final. Call it until it returns None."""
