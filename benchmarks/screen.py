@@ -29,9 +29,10 @@ CASES = {
 SCORE = msgspec.structs.asdict(score("a b c d", "a b c e"))
 
 
-class Silence:
-    """A client that never hears from its server."""
+class SilentClient:
+    """A client that gets no event from its server."""
 
+    connected = True
     ready = Ready(id="benchmark", model="none", draft_model=None, language="ml")
 
     async def events(self):
@@ -73,7 +74,8 @@ async def measure(size, sample, paragraph, scripted):
     source = itertools.islice(itertools.cycle(sample.split()), size + STEPS)
     words = [("\n" if paragraph and n % paragraph == 0 else " ") + word for n, word in enumerate(source)]
     app = Screen(
-        Silence(), Setup(source=Playback(RECORDING), paused=True, script="".join(words) if scripted else None)
+        SilentClient(),
+        Setup(source=Playback(RECORDING), paused=True, script="".join(words) if scripted else None),
     )
     app.drawn, buffer, marks = asyncio.Event(), app.buffer, []
 

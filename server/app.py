@@ -1,4 +1,4 @@
-"""The routes."""
+"""Assemble the web application from the routes of each protocol."""
 
 from collections.abc import Collection
 

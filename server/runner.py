@@ -58,7 +58,7 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
 
 
 class _Http(H11Protocol):
-    """A connection that asks for nothing has shown no token, and must not use up the open files."""
+    """Closes a connection that sends no request, so that idle ones cannot use up the open files."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -72,7 +72,7 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """The port stays open meanwhile, so that a newcomer is told why."""
+        """Finish the work under way first. The port stays open, so that a new client is told why not."""
         await self.config.app.state.services.drain()  # type: ignore[union-attr]
         await super().shutdown(sockets)
 

@@ -3,6 +3,9 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -21,36 +24,66 @@ from tui.commands.train import train
 from tui.commands.transcribe import transcribe
 from tui.commands.writer import writer
 from tui.output.errors import explain
+from tui.output.help import Command, Group
 
-_INTERRUPTED = 130
+_INTERRUPTED = 130  # The exit status after Ctrl+C.
+_SERVING = "Serve and set up"
+_COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Dictate": {"dictate": dictate, "demo": demo, "writer": writer, "browser": browser, "toggle": toggle},
+    "Recordings and stored dictations": {
+        "transcribe": transcribe,
+        "list": list_dictations,
+        "export": export,
+        "history": history,
+        "rename": rename,
+        "delete": delete,
+    },
+    _SERVING: {"serve": serve, "models": models, "devices": devices, "format": format_lines},
+    "Measure accuracy": {"score": score, "evaluate": evaluate, "calibrate": calibrate},
+    "Train a model": {"curate": curate, "train": train},
+}
+"""The commands by name, under the headings of `--help` and in its order."""
+_EXAMPLES = {
+    "dictate": '--language ml --name "PW1, chief examination"',
+    "writer": "order.odt --language hi",
+    "browser": "--language kn",
+    "transcribe": "hearing.mp3 --vocabulary names.txt",
+    "export": "ID deposition.docx",
+    "serve": "--port 8765 --language hi",
+    "models": "--language ml",
+    "score": "correct.txt recognised.txt",
+    "evaluate": "set.csv --html report.html",
+    "curate": "manifest.jsonl --out data",
+    "train": "data --out my-model",
+}
 
 app = typer.Typer(
-    help="Offline live dictation for courts.",
+    cls=Group,
+    epilog="To see it work with no microphone, run: scribe-live demo",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(demo)
-app.command()(dictate)
-app.command()(writer)
-app.command()(browser)
-app.command()(toggle)
-app.command()(transcribe)
-app.command("list")(list_dictations)
-app.command()(export)
-app.command()(history)
-app.command()(rename)
-app.command()(delete)
-app.command()(serve)
-app.add_typer(token, name="token")
-app.command()(models)
-app.command()(devices)
-app.command()(score)
-app.command()(evaluate)
-app.command()(calibrate)
-app.command()(curate)
-app.command()(train)
-app.command("format")(format_lines)
+for heading, commands in _COMMANDS.items():
+    for name, command in commands.items():
+        example = f"Example: scribe-live {name} {_EXAMPLES[name]}" if name in _EXAMPLES else None
+        app.command(name, cls=Command, rich_help_panel=heading, epilog=example)(command)
+app.add_typer(token, name="token", rich_help_panel=_SERVING)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"scribe-live {metadata.version('scribe-live')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Offline live dictation for courts."""
 
 
 def main() -> None:
@@ -63,7 +96,7 @@ def main() -> None:
         print(f"scribe-live: {explain(error) if isinstance(error, OSError) else error}", file=sys.stderr)
         sys.exit(1)
     except SystemExit as ending:
-        if ending.code == _INTERRUPTED:  # Python would first wait for the recogniser to finish its pass.
+        if ending.code == _INTERRUPTED:  # Python would first wait for the recogniser to finish decoding.
             sys.stdout.flush()
             os._exit(_INTERRUPTED)
         raise

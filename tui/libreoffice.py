@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from dictation.audio.sources import Source
 from scribe_live.errors import ScribeError
 from scribe_live.paths import home_folder
-from server.client.client import open_dictation
+from server.client.client import ATTENDED_RETRY_SECONDS, open_dictation
 from server.client.downloads import keep_text
 from server.libreoffice.launch import connect_to_office
 from server.libreoffice.messages import Begin, End, Reply, line
@@ -23,9 +23,7 @@ from server.protocol.messages import Start
 from tui.options.dictation import server_at
 from tui.output.console import printable
 from tui.output.events import PlainPrinter
-from tui.toggle import REQUEST, toggle_socket
-
-_PATIENCE_SECONDS = 600
+from tui.toggle import answer_toggles, toggle_socket
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,11 +36,11 @@ class Setup:
 
 
 def run_in_writer(start: Start, setup: Setup) -> None:
-    with _only_instance(), toggle_socket() as remote, connect_to_office() as connection:
+    with _only_instance(), toggle_socket() as toggles, connect_to_office() as connection:
         print(printable(begin(connection, setup.begin)), "Ctrl+C here ends it.", file=sys.stderr, flush=True)
         try:
             with server_at(setup.server, start.language, setup.model) as url:
-                asyncio.run(_dictate(url, start, setup, connection.dup(), remote))
+                asyncio.run(_dictate(url, start, setup, connection.dup(), toggles))
         except ScribeError as error:
             with suppress(OSError):
                 connection.send(line(End(str(error))))
@@ -50,7 +48,7 @@ def run_in_writer(start: Start, setup: Setup) -> None:
 
 
 def begin(connection: socket.socket, message: Begin) -> str:
-    """Returns what the user should be told."""
+    """Ask Writer to open the document, and return its greeting for the user."""
     connection.sendall(line(message))
     with connection.makefile("rb", buffering=0) as replies:
         received = replies.readline()
@@ -74,21 +72,18 @@ def _only_instance() -> Iterator[None]:
 
 
 async def _dictate(
-    url: str, start: Start, setup: Setup, connection: socket.socket, remote: socket.socket
+    url: str, start: Start, setup: Setup, connection: socket.socket, toggles: socket.socket
 ) -> None:
-    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with closing(writer), suppress(ConnectionError):
-            if await reader.read(len(REQUEST)) == REQUEST:
-                writer.write(relay.toggle().encode())
-
-    async with open_dictation(url, start, _PATIENCE_SECONDS) as client:
+    async with open_dictation(url, start, ATTENDED_RETRY_SECONDS) as client:
         streams = await asyncio.open_unix_connection(sock=connection)
         relay = Relay(client, streams, setup.source, PlainPrinter())
         relay.set_paused(setup.paused)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, relay.interrupt)
-        with closing(streams[1]), closing(await asyncio.start_unix_server(answer, sock=remote)):
+        answering = asyncio.create_task(answer_toggles(toggles, relay.toggle))
+        with closing(streams[1]):
             await relay.run()
+        answering.cancel()
     remarks = [relay.failure or client.rescued]
     if setup.source and relay.text and not relay.is_written:
         remarks += [

@@ -1,15 +1,16 @@
-"""How `scribe-live toggle` reaches a running screen: a Unix socket that only its owner can open."""
+"""How `scribe-live toggle` reaches a screen or Writer: a Unix socket that only its owner can open."""
 
+import asyncio
 import os
 import socket
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 
 from scribe_live.errors import ScribeError
 from scribe_live.paths import home_folder
 
-REQUEST = b"toggle\n"
+_REQUEST = b"toggle\n"
 _ANSWER_SECONDS = 10
 
 
@@ -21,7 +22,7 @@ def _folder() -> Path:
 
 @contextmanager
 def toggle_socket() -> Iterator[socket.socket]:
-    """Bound, and not yet listening. Call it before any thread starts, since it changes folder briefly."""
+    """Bind this process's socket. Call it before any thread starts, since it changes folder briefly."""
     path = _folder() / f"{os.getpid()}.sock"
     with socket.socket(socket.AF_UNIX) as listener:
         path.unlink(missing_ok=True)
@@ -34,6 +35,18 @@ def toggle_socket() -> Iterator[socket.socket]:
             path.unlink(missing_ok=True)
 
 
+async def answer_toggles(listener: socket.socket, toggle: Callable[[], str]) -> None:
+    """Call `toggle` for each request, and reply with the state that it returns. Runs until cancelled."""
+
+    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(ConnectionError):
+            if await reader.read(len(_REQUEST)) == _REQUEST:
+                writer.write(toggle().encode())
+
+    with closing(await asyncio.start_unix_server(answer, sock=listener)):
+        await asyncio.Future()
+
+
 def toggle_screen() -> str:
     """Pause or resume the screen that was opened last, and return what it says."""
     folder = _folder()
@@ -43,7 +56,7 @@ def toggle_screen() -> str:
             try:
                 with chdir(folder):
                     connection.connect(path.name)
-                connection.sendall(REQUEST)
+                connection.sendall(_REQUEST)
                 return connection.recv(4096).decode()
             except (ConnectionError, FileNotFoundError):
                 continue  # That screen is still starting, or it was killed.

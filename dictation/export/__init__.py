@@ -15,7 +15,7 @@ from dictation.export.transcript import Transcript
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
 
-__all__ = ["Transcript", "check_target", "write_export"]
+__all__ = ["Transcript", "check_target", "write_export", "write_target"]
 
 FORMATS: dict[str, Callable[[Transcript], bytes]] = {
     ".odt": to_odt,
@@ -35,9 +35,12 @@ def check_target(path: Path, *, overwrite: bool = False) -> None:
 
 
 def write_export(transcript: Transcript, path: Path, *, overwrite: bool = False) -> None:
-    """A failure leaves no partial file, and an earlier one unharmed."""
     check_target(path, overwrite=overwrite)
-    content = FORMATS[path.suffix.lower()](transcript)
+    write_target(FORMATS[path.suffix.lower()](transcript), path, overwrite=overwrite)
+
+
+def write_target(content: bytes, path: Path, *, overwrite: bool = False) -> None:
+    """A failure leaves no partial file, and an earlier one unharmed."""
     try:
         with ExitStack() as cleanup:
             if not (overwrite and path.exists()):

@@ -90,7 +90,6 @@ def _build(name: str, folder: Path) -> None:
     if Path(name).is_absolute():
         source = Path(name)
     else:
-        log.info("Fetching the model %s. This happens once.", name)
         source = fetch_checkpoint(f"openai/whisper-{name}" if name in SIZES else name)
     log.info("Converting %s for this computer.", name)
     temporary = folder.with_suffix(".unfinished")

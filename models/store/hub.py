@@ -1,5 +1,6 @@
 """Download checkpoints from the Hugging Face hub. The hub's own cache makes a download resumable."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
@@ -7,6 +8,8 @@ from pathlib import Path
 
 from models.store.checkpoint import WEIGHT_FILES
 from scribe_live.errors import ScribeError
+
+log = logging.getLogger(__name__)
 
 _SMALL_FILES = ["*config.json", "tokenizer.json", "vocab.json", "added_tokens.json", "vocabulary.*"]
 _TIMEOUT = 20  # Seconds. A court's firewall may drop the request without an answer.
@@ -18,7 +21,7 @@ class UnavailableError(ScribeError):
 
 def fetch_checkpoint(hub_id: str) -> Path:
     # The hub's client takes a while to import, and a prepared model never needs it.
-    from huggingface_hub import model_info, snapshot_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info, snapshot_download
 
     with _explained(hub_id):
         files = [file.rfilename for file in model_info(hub_id, timeout=_TIMEOUT).siblings or []]
@@ -26,6 +29,9 @@ def fetch_checkpoint(hub_id: str) -> Path:
     if not weights:
         raise ScribeError(f"{hub_id} holds no Whisper weights. `scribe-live models` lists models that work.")
     with _explained(hub_id):
+        urls = (hf_hub_url(hub_id, name) for name in files if fnmatch(name, weights[0]))
+        megabytes = sum(get_hf_file_metadata(url).size or 0 for url in urls) / 1e6
+        log.info("Downloading the model %s (%s MB). This happens once.", hub_id, f"{megabytes:,.0f}")
         return Path(snapshot_download(hub_id, allow_patterns=[weights[0], *_SMALL_FILES]))
 
 

@@ -21,12 +21,12 @@ def is_loopback(host: str) -> bool:
 
 
 def owner_of(connection: HTTPConnection) -> str:
-    """Whose token let this request in. It reaches only what that owner stored."""
+    """The name of the request's token. A request reaches only what was stored under that name."""
     return str(connection.scope["owner"])
 
 
 def subprotocol_of(connection: HTTPConnection) -> str | None:
-    """What a WebSocket is accepted with. A browser, which can set no header, offers `token, TOKEN`."""
+    """The subprotocol to accept. A browser can set no header, so it offers `token, TOKEN` there."""
     return _SUBPROTOCOL if _SUBPROTOCOL in connection.scope.get("subprotocols", ()) else None
 
 

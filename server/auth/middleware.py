@@ -1,4 +1,4 @@
-"""The door before every route. It turns requests away, each in the error form of its own API."""
+"""Check every request before it reaches a route, and word each refusal in the error format of its API."""
 
 import asyncio
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A browser keeps every address that it opens. So an address holds a ticket, which gives the token once."""
+"""One-time tickets for opening the page. A browser's history keeps addresses, so none holds a token."""
 
 import secrets
 import time

@@ -1,4 +1,4 @@
-"""The machine's own token, and those issued to others. Of those, only a hash is kept."""
+"""The machine's own token, and the tokens issued to other users, of which only hashes are stored."""
 
 import hashlib
 import os
@@ -16,7 +16,7 @@ from scribe_live.files.atomic import write_whole
 from scribe_live.paths import home_folder
 
 MACHINE = ""
-"""Who holds the machine's own token, and so owns what was dictated with no issued one."""
+"""The owner's name for the machine's own token."""
 
 _VERSION = 1
 _NAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,63}")

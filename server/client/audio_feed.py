@@ -1,4 +1,4 @@
-"""Send the source's audio to the server, while the operator wants it sent."""
+"""Send a microphone's or a recording's audio to the server. Every front end uses this one loop."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Iterator
@@ -7,29 +7,43 @@ from typing import cast
 
 from dictation.audio.level import Level, Meter
 from dictation.audio.microphone import Microphone
-from dictation.audio.sources import Playback, Source
+from dictation.audio.sources import Source
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from server.client.client import Client
 from server.protocol.messages import Pause
 
 _RETRY_SECONDS = 2
+_OVERRUN = "The computer was too busy, and a moment of audio was lost. Check the last sentence."
 
 
 class AudioFeed:
-    """While it is paused or held, the device is closed. A microphone that fails is tried until it is back."""
+    """While the feed is paused or held, the device is closed."""
 
-    def __init__(self, source: Source, client: Client, changed: Callable[[], None], paused: bool) -> None:
-        self._source = source
-        self._client = client
-        self._changed = changed
+    def __init__(
+        self,
+        source: Source,
+        client: Client,
+        warn: Callable[[str], None],
+        changed: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`warn` gets a message for the user, and `changed` is called when the level or the state changes."""
+        self._source, self._client = source, client
+        self._warn, self._changed = warn, changed
         self._meter = Meter(source.sample_rate)
-        self._wanted = asyncio.Event()
+        self._switched = asyncio.Event()
         self._sending: asyncio.Task[None] | None = None
-        self._holds = 0
-        self.paused = paused
-        self.ended = False
+        self._holds = self._overruns = 0
+        self._position = client.ready.position
+        self.retries = isinstance(source, Microphone)
+        """Whether a source that fails is tried until it is back. Otherwise its fault ends the feed."""
+        self.paused = self.ended = False
         self.fault = ""
+
+    @property
+    def seconds(self) -> float:
+        """The length of the dictation's audio, up to the last block that was sent."""
+        return self._position / self._source.sample_rate
 
     @property
     def level(self) -> Level:
@@ -38,10 +52,6 @@ class AudioFeed:
     @property
     def _on(self) -> bool:
         return not (self.paused or self._holds or self.ended)
-
-    @property
-    def overruns(self) -> int:
-        return self._source.overruns if isinstance(self._source, Microphone) else 0
 
     def set_paused(self, paused: bool) -> None:
         self.paused = paused
@@ -63,11 +73,11 @@ class AudioFeed:
         self._switch()
 
     async def run(self) -> None:
-        """Returns once it has ended, and all the audio is sent."""
+        """Return once the feed has ended and all its audio is sent."""
         while not self.ended:
             if not self._on:
-                self._wanted.clear()
-                await self._wanted.wait()
+                self._switched.clear()
+                await self._switched.wait()
                 continue
             async with asyncio.TaskGroup() as tasks:
                 self._sending = tasks.create_task(self._send())
@@ -76,7 +86,7 @@ class AudioFeed:
     def _switch(self) -> None:
         if self._sending and not self._on:
             self._sending.cancel()
-        self._wanted.set()
+        self._switched.set()
         self._changed()
 
     async def _send(self) -> None:
@@ -89,15 +99,18 @@ class AudioFeed:
                 if not self.fault:
                     await self._client.send(Pause())
                 self.fault = self.fault or str(error)
-                self.ended = isinstance(self._source, Playback)
+                self.ended = not self.retries
             self._changed()
             await asyncio.sleep(0 if self.ended else _RETRY_SECONDS)
 
     async def _send_blocks(self) -> None:
-        overruns = self.overruns
         async with aclosing(cast(AsyncGenerator[Audio], self._source.blocks())) as blocks:
             async for block in blocks:
+                self._position += len(block)
                 await self._client.send_audio(block)
-                if self._meter.add(block) or self.fault or overruns != self.overruns:
-                    self.fault, overruns = "", self.overruns
+                if isinstance(self._source, Microphone) and self._source.overruns != self._overruns:
+                    self._overruns = self._source.overruns
+                    self._warn(_OVERRUN)
+                if self._meter.add(block) or self.fault:
+                    self.fault = ""
                     self._changed()

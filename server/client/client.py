@@ -1,4 +1,4 @@
-"""The client for our own protocol. It hides a cut from its caller: events go on where they left off."""
+"""The client of our own protocol. It reconnects by itself, and events go on where they left off."""
 
 import asyncio
 import secrets
@@ -23,8 +23,9 @@ from server.client.resend_buffer import ResendBuffer
 from server.core.limits import MOST_MESSAGE_BYTES
 from server.protocol.messages import Pause, Start, Stop
 
-RETRY_SECONDS = 30
-_SILENCE_SECONDS = 20  # The server speaks every five.
+RETRY_SECONDS, ATTENDED_RETRY_SECONDS = 30, 600
+"""How long a lost server is waited for: by default, and where an operator can see it and give up."""
+_SILENCE_SECONDS = 20  # The server sends `alive` every five seconds.
 _FIRST_TRIES = 4
 _MOST_HELD_SECONDS = 900
 _MOST_UNREAD = 10_000
@@ -34,7 +35,7 @@ _decoder = msgspec.json.Decoder(Event)
 
 
 def _known_event(message: str | bytes) -> Event | None:
-    """A later server may have more types."""
+    """Decode an event, or return None for a type that only a later release knows."""
     try:
         event: Event = _decoder.decode(message)
     except msgspec.ValidationError as error:
@@ -52,8 +53,8 @@ class Client:
     def __init__(self, url: str, start: Start, retry_seconds: float) -> None:
         self.connected = False
         self.rescued = ""
-        """Where the audio is that the server never got, once the client has given up."""
-        self._url, self._retry_seconds = url, retry_seconds
+        """Once the client has given up: a message that says where it saved the undelivered audio."""
+        self.url, self._retry_seconds = url, retry_seconds
         self._start = replace(start, client=secrets.token_urlsafe(16))
         self._socket: ClientConnection | None = None
         self._inbox: asyncio.Queue[Event | ScribeError] = asyncio.Queue(_MOST_UNREAD)
@@ -114,7 +115,7 @@ class Client:
     def _has_capacity(self) -> bool:
         if self._ended or (self.connected and not self._resend.unsent):
             return True
-        # A microphone cannot wait for a server that is away or stalled, so much is held.
+        # A microphone cannot wait for a server that is away or stalled, so minutes of audio are held.
         return self._resend.unstored < _MOST_HELD_SECONDS * self._start.sample_rate
 
     async def _run(self) -> None:
@@ -130,7 +131,7 @@ class Client:
                 self._progress.notify_all()
 
     async def _exchange(self) -> bool:
-        """True once the dictation is done, and False at a cut."""
+        """Use the connection until the dictation is done (True) or the connection is lost (False)."""
         writing = asyncio.create_task(self._write())
         try:
             while not isinstance(event := await self._read(), Done):
@@ -164,7 +165,7 @@ class Client:
                 self._revision = event.revision
             case events.Paused() | events.Resumed():
                 self._disk_full = isinstance(event, events.Paused)
-            case events.Scored():  # After a cut, the server tells all critical errors again.
+            case events.Scored():  # After a reconnection, the server repeats all critical errors.
                 errors = {(each.start, each.end, each.kind, each.heard): each for each in event.critical}
                 event = replace(
                     event, critical=[each for key, each in errors.items() if key not in self._critical]
@@ -192,7 +193,7 @@ class Client:
         if resume and ready.position > self._resend.sent_to + start.sample_rate // 10:
             raise ScribeError(f"{_LOST} Another client has dictated into {resume} since.")
         self._resend.rewind(ready.position)
-        # The server sends whatever of these still holds.
+        # Clear the partial and the full disk. The server sends them again if they still apply.
         await self._inbox.put(events.Partial(""))
         if self._disk_full:
             await self._inbox.put(events.Resumed())
@@ -200,12 +201,12 @@ class Client:
 
     async def _connect(self, start: Start) -> Ready:
         if self._socket:
-            self._socket.transport.abort()  # A polite close would end the dictation.
-        self._socket = await open_socket(self._url)
+            self._socket.transport.abort()  # A normal close would end the dictation.
+        self._socket = await open_socket(self.url)
         with suppress(ConnectionClosed):
             await self._socket.send(msgspec.json.encode(start), text=True)
         if not isinstance(ready := await self._read(opening=True), Ready):
-            raise ScribeError(f"{self._url} did not answer as a scribe-live server does. Check the address.")
+            raise ScribeError(f"{self.url} did not answer as a scribe-live server does. Check the address.")
         self.connected = True
         return ready
 
@@ -216,8 +217,12 @@ class Client:
             async with asyncio.timeout(_SILENCE_SECONDS * (6 if opening else 1)):
                 while (event := _known_event(await self._socket.recv())) is None:
                     pass
-        except (ConnectionClosed, TimeoutError) as cut:
-            if isinstance(cut, ConnectionClosed) and cut.rcvd and cut.rcvd.code == CloseCode.MESSAGE_TOO_BIG:
+        except (ConnectionClosed, TimeoutError) as closed:
+            if (
+                isinstance(closed, ConnectionClosed)
+                and closed.rcvd
+                and closed.rcvd.code == CloseCode.MESSAGE_TOO_BIG
+            ):
                 raise ScribeError(
                     f"A message was over {MOST_MESSAGE_BYTES // 2**20} MiB. Use a shorter script, "
                     "or smaller pieces of audio. The words so far are kept."
@@ -237,7 +242,7 @@ class Client:
         return self.rescued
 
     async def _disconnect(self) -> bool:
-        """What is still unsent goes first. True if the server has read it all."""
+        """Send what is left and close. Return whether the server has read it all."""
         assert self._socket
         with suppress(ConnectionClosed, TimeoutError):
             async with asyncio.timeout(1):

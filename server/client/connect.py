@@ -1,7 +1,9 @@
 """Reach the server that the user named, and show the token to no one else."""
 
+import http.client
 import os
 import ssl
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
@@ -13,7 +15,7 @@ from server.auth.access import is_loopback
 from server.auth.tokens import local_token
 from server.protocol.messages import PATH
 
-_LISTENING = "0A"
+_LISTENING = "0A"  # A socket's state, as /proc/net/tcp writes it.
 
 
 class Unreachable(ScribeError):
@@ -41,20 +43,48 @@ async def open_socket(url: str) -> ClientConnection:
             close_timeout=1,
         )
     except InvalidStatus as error:
-        status, reason = error.response.status_code, bytes(error.response.body).decode(errors="replace")
-        kind = Unreachable if status in (502, 503, 504) else ScribeError
-        raise kind(f"{url} refused the connection ({status}). {reason[:200]}") from None
-    except ssl.SSLCertVerificationError as error:
-        raise ScribeError(
+        raise _refused(url, error.response.status_code, bytes(error.response.body)) from None
+    except (OSError, ValueError, WebSocketException) as error:
+        raise _explained(url, error) from None
+
+
+def http_origin(url: str) -> str:
+    parts = _parts_of(url.lower())
+    return f"{'https' if parts.scheme in ('wss', 'https') else 'http'}://{parts.netloc}"
+
+
+def http_request(url: str, token: str, path: str, body: bytes | None = None) -> bytes:
+    """GET `path`, or POST `body` to it. No proxy or redirect is followed, so the token goes nowhere else."""
+    try:
+        scheme, _, host = http_origin(url).partition("://")
+        kind = http.client.HTTPSConnection if scheme == "https" else http.client.HTTPConnection
+        with closing(kind(host, timeout=30)) as connection:
+            method = "GET" if body is None else "POST"
+            connection.request(method, path, body, {"Authorization": f"Bearer {token}"})
+            response = connection.getresponse()
+            content = response.read()
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise _explained(url, error) from None
+    if response.status != 200:
+        raise _refused(url, response.status, content)
+    return content
+
+
+def _refused(url: str, status: int, body: bytes) -> ScribeError:
+    kind = Unreachable if status in (502, 503, 504) else ScribeError
+    return kind(f"{url} refused the connection ({status}). {body.decode(errors='replace')[:200]}")
+
+
+def _explained(url: str, error: Exception) -> ScribeError:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return ScribeError(
             f"The certificate of {url} is not trusted ({error.verify_message}). Check the address, "
             "or set SSL_CERT_FILE to the certificate of the authority that signed it."
-        ) from None
-    except (OSError, ValueError, WebSocketException) as error:
-        kind = ScribeError if isinstance(error, ValueError | InvalidURI) else Unreachable
-        raise kind(
-            f"No server answers at {url} ({error}). "
-            "Check the address, and that `scribe-live serve` runs there."
-        ) from None
+        )
+    kind = ScribeError if isinstance(error, ValueError | InvalidURI) else Unreachable
+    return kind(
+        f"No server answers at {url} ({error}). Check the address, and that `scribe-live serve` runs there."
+    )
 
 
 def token_for(url: str) -> str:

@@ -1,4 +1,4 @@
-"""The server's document, and the same with the operator's unconfirmed typing. It has no clock or socket."""
+"""Two copies of the document: the server's, and the one shown, which has the unsaved typing too."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Change(NamedTuple):
 
 
 @dataclass
-class _Gap:
+class _Difference:
     """A place where the two texts differ, with its span in each."""
 
     starts: list[int]
@@ -35,11 +35,11 @@ class _Gap:
 
 
 class Replica:
-    """Outside the gaps, the texts are equal. Where a rewrite crosses the operator's typing, typing wins."""
+    """Tracks where the two texts differ. Where the server rewrites text that was typed over, typing wins."""
 
     def __init__(self) -> None:
         self._texts = ["", ""]
-        self._gaps: list[_Gap] = []
+        self._diffs: list[_Difference] = []
         self.revision = 0
 
     @property
@@ -52,73 +52,75 @@ class Replica:
 
     @property
     def unconfirmed(self) -> list[tuple[int, int]]:
-        return [(gap.starts[_SHOWN], gap.ends[_SHOWN]) for gap in self._gaps]
+        return [(diff.starts[_SHOWN], diff.ends[_SHOWN]) for diff in self._diffs]
 
     def pending(self) -> Change | None:
         """The next change that the server needs, in its own offsets."""
-        if not self._gaps:
+        if not self._diffs:
             return None
-        gap = self._gaps[0]
-        return Change(gap.starts[_CONFIRMED], gap.ends[_CONFIRMED], self._slice(gap, _SHOWN))
+        diff = self._diffs[0]
+        return Change(diff.starts[_CONFIRMED], diff.ends[_CONFIRMED], self._slice(diff, _SHOWN))
 
     def type(self, change: Change) -> None:
         self._change_one(_SHOWN, change)
 
     def confirm(self, change: Change) -> None:
-        """The server's answer to a change that was owed."""
+        """Apply the server's confirmation of a pending change."""
         self._change_one(_CONFIRMED, change)
 
     def receive(self, change: Change) -> Change | None:
-        """A change of the server's own. Returns what it does to the shown text."""
-        if any(gap.starts[0] < change.end and change.start < gap.ends[0] for gap in self._gaps):
+        """Apply a change that the server made, and return its effect on the shown text, if any."""
+        if any(diff.starts[0] < change.end and change.start < diff.ends[0] for diff in self._diffs):
             self._change_one(_CONFIRMED, change)
             return None
         start = self.shown_at(change.start)
         shown = Change(start, start + change.end - change.start, change.text)
-        for gap in self._gaps:
-            if gap.ends[_CONFIRMED] > change.start:
-                _shift(gap, _CONFIRMED, change.growth)
-                _shift(gap, _SHOWN, change.growth)
+        for diff in self._diffs:
+            if diff.ends[_CONFIRMED] > change.start:
+                _shift(diff, _CONFIRMED, change.growth)
+                _shift(diff, _SHOWN, change.growth)
         self._texts = [change.apply(self.confirmed), shown.apply(self.text)]
         return shown
 
     def shown_at(self, offset: int) -> int:
-        """An offset of the server's, in the shown text. It comes after what was typed at that place."""
-        before = [gap for gap in self._gaps if gap.ends[_CONFIRMED] <= offset]
-        return offset + _lead(before, _SHOWN)
+        """Convert an offset in the server's text to the shown text. It lands after any typing there."""
+        before = [diff for diff in self._diffs if diff.ends[_CONFIRMED] <= offset]
+        return offset + _offset_after(before, _SHOWN)
 
     def _change_one(self, side: int, change: Change) -> None:
-        before = [gap for gap in self._gaps if gap.ends[side] < change.start]
-        after = [gap for gap in self._gaps if gap.starts[side] > change.end]
-        touched = self._gaps[len(before) : len(self._gaps) - len(after)]
-        start = min([change.start, *(gap.starts[side] for gap in touched)])
-        end = max([change.end, *(gap.ends[side] for gap in touched)])
+        before = [diff for diff in self._diffs if diff.ends[side] < change.start]
+        after = [diff for diff in self._diffs if diff.starts[side] > change.end]
+        touched = self._diffs[len(before) : len(self._diffs) - len(after)]
+        start = min([change.start, *(diff.starts[side] for diff in touched)])
+        end = max([change.end, *(diff.ends[side] for diff in touched)])
         other = 1 - side
-        merged = _Gap([start + _lead(before, other)] * 2, [end + _lead(before + touched, other)] * 2)
+        merged = _Difference(
+            [start + _offset_after(before, other)] * 2, [end + _offset_after(before + touched, other)] * 2
+        )
         merged.starts[side], merged.ends[side] = start, end + change.growth
-        for gap in after:
-            _shift(gap, side, change.growth)
+        for diff in after:
+            _shift(diff, side, change.growth)
         self._texts[side] = change.apply(self._texts[side])
-        self._gaps = [*before, *self._narrowed(merged), *after]
+        self._diffs = [*before, *self._narrowed(merged), *after]
 
-    def _narrowed(self, gap: _Gap) -> list[_Gap]:
-        old, new = (regex.findall(r"\X", self._slice(gap, side)) for side in (_CONFIRMED, _SHOWN))
+    def _narrowed(self, diff: _Difference) -> list[_Difference]:
+        old, new = (regex.findall(r"\X", self._slice(diff, side)) for side in (_CONFIRMED, _SHOWN))
         if old == new:
             return []
         same = Prefix.similarity(old, new)
         head = len("".join(old[:same]))
         tail = len("".join(old[len(old) - Postfix.similarity(old[same:], new[same:]) :]))
-        return [_Gap([start + head for start in gap.starts], [end - tail for end in gap.ends])]
+        return [_Difference([start + head for start in diff.starts], [end - tail for end in diff.ends])]
 
-    def _slice(self, gap: _Gap, side: int) -> str:
-        return self._texts[side][gap.starts[side] : gap.ends[side]]
-
-
-def _lead(gaps: list[_Gap], side: int) -> int:
-    """How far one text's offsets are ahead of the other's, after these gaps."""
-    return gaps[-1].ends[side] - gaps[-1].ends[1 - side] if gaps else 0
+    def _slice(self, diff: _Difference, side: int) -> str:
+        return self._texts[side][diff.starts[side] : diff.ends[side]]
 
 
-def _shift(gap: _Gap, side: int, by: int) -> None:
-    gap.starts[side] += by
-    gap.ends[side] += by
+def _offset_after(diffs: list[_Difference], side: int) -> int:
+    """How far one text's offsets are ahead of the other's, after these differences."""
+    return diffs[-1].ends[side] - diffs[-1].ends[1 - side] if diffs else 0
+
+
+def _shift(diff: _Difference, side: int, by: int) -> None:
+    diff.starts[side] += by
+    diff.ends[side] += by

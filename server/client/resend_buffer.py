@@ -1,10 +1,8 @@
-"""What a client has said that the server may not have yet. After a cut, it is said again."""
+"""Audio and messages that the server has not confirmed yet. They are sent again after a reconnection."""
 
-import io
 import itertools
 import secrets
 import tempfile
-import wave
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from dictation.protocol.operations import Operation
+from models.audio import to_wav
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
 from scribe_live.paths import home_folder
@@ -37,7 +36,7 @@ class ResendBuffer:
         self._sent: deque[Item] = deque()
         self._refs = map(str, itertools.count())
         self._unanswered: dict[str, str | None] = {}
-        """The caller's own ref, by the unique one that went in its place."""
+        """Maps the unique ref that each operation was sent with to the caller's own ref."""
 
     @property
     def unstored(self) -> int:
@@ -65,13 +64,13 @@ class ResendBuffer:
         return self._unanswered.pop(ref, None)
 
     def rewind(self, position: int) -> None:
-        """The server has all audio before `position`, though perhaps not on its disk yet."""
+        """Queue again what the server lacks. It has the audio before `position`, if not yet on its disk."""
         items = [item for item in (*self._sent, *self.unsent) if self._is_needed(item, self._stored)]
         self._sent, self.unsent = deque(), deque()
         for item in items:
             if isinstance(item.content, bytes) and item.end <= position:
                 self._sent.append(item)
-            # A pause that came again after later audio would end an utterance in its middle.
+            # Resending a pause after later audio has arrived would cut an utterance in two.
             elif not isinstance(item.content, Pause) or item.end >= min(position, self.position):
                 self.unsent.append(item)
 
@@ -90,12 +89,12 @@ class ResendBuffer:
         )
 
     def _as_wav(self, rate: int) -> bytes:
-        with wave.open(content := io.BytesIO(), "wb") as file:
-            file.setparams((1, 2, rate, 0, "NONE", ""))
-            for start, _, frame in (*self._sent, *self.unsent):
-                if isinstance(frame, bytes):
-                    file.writeframes(frame[2 * max(0, self._stored - start) :])
-        return content.getvalue()
+        pieces = (
+            item.content[2 * max(0, self._stored - item.start) :]
+            for item in (*self._sent, *self.unsent)
+            if isinstance(item.content, bytes)
+        )
+        return to_wav(b"".join(pieces), rate)
 
     def _is_needed(self, item: Item, stored: int) -> bool:
         if isinstance(item.content, Operation):

@@ -1,4 +1,4 @@
-"""What Prometheus is told. No label holds a name, an id or any text."""
+"""The Prometheus metrics. No label holds a name, an id or any dictated text."""
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 

@@ -1,4 +1,4 @@
-"""What every protocol shares: the engines, the limits, and the word to stop."""
+"""What every protocol shares: the engines, the limits, and the signal to shut down."""
 
 import asyncio
 import logging
@@ -65,7 +65,7 @@ class Services:
 
     @contextmanager
     def stream(self) -> Iterator[None]:
-        """A place for one live stream."""
+        """Count one live stream for the length of the block, or refuse it if the server is full."""
         self.check_running()
         if self._streams >= self.limits.streams:
             raise Refusal(
@@ -80,7 +80,7 @@ class Services:
             self._streams -= 1
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Work that outlives its request. `drain` waits for it."""
+        """Start a task that outlives its request. `drain` waits for it."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._forget)
@@ -93,7 +93,7 @@ class Services:
             await asyncio.sleep(0.02)
 
     def report(self, fault: BaseException) -> None:
-        """Log its kind and place. Its message could quote dictated text."""
+        """Log an exception's type and traceback, but not its message, which could quote dictated text."""
         while isinstance(fault, BaseExceptionGroup):
             fault = fault.exceptions[0]
         self.metrics.faults.inc()

@@ -28,7 +28,7 @@ class UndecodableError(ScribeError):
 
 
 def decoder_for(options: Options, first: bytes) -> "Raw | Container":
-    """Clients often name an encoding and then send a whole file. Its header knows better."""
+    """Clients often name an encoding and then send a whole file. Then the file's header decides."""
     if first.startswith(_SIGNATURES) or options.encoding not in (*RAW, "opus"):
         return Container()
     if options.encoding == "opus":
@@ -52,7 +52,7 @@ class Raw:
             yield mono if self._rate == SAMPLE_RATE else self._resampler.resample_chunk(mono)
 
     async def drain(self, *, at_end: bool) -> AsyncIterator[Audio]:
-        """What is held back."""
+        """Flush the samples that the resampler holds back."""
         yield self._resampler.resample_chunk(from_pcm(b""), last=True)
         self._resampler.clear()
 
@@ -74,7 +74,7 @@ class Raw:
 
 @cache
 def _companded(law: str) -> Audio:
-    """The value of each byte."""
+    """A table of the sample that each byte stands for, in mu-law or A-law."""
     codec = av.AudioCodecContext.create(f"pcm_{law}", "r")
     assert isinstance(codec, av.AudioCodecContext)
     codec.sample_rate, codec.layout = SAMPLE_RATE, "mono"
@@ -105,7 +105,7 @@ class Container:
         self._loop = asyncio.get_running_loop()
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._output: asyncio.Queue[tuple[list[Audio], bool | Exception]] = asyncio.Queue()
-        """Audio, and then: whether there is more of it without more input, or the fault that ended it."""
+        """Decoded audio, each with whether more follows without new input, or with the final error."""
         self._blocks: list[Audio] = []
         self._unread = memoryview(b"")
         self._at_end = self._closed = self._finished = self._has_sound = False

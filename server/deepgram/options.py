@@ -24,7 +24,7 @@ _Milliseconds = Annotated[int, msgspec.Meta(ge=0, le=600_000)]
 
 
 class Options(msgspec.Struct, frozen=True, kw_only=True):
-    """Under Deepgram's names."""
+    """The fields have the names of Deepgram's query parameters."""
 
     encoding: str | None = None
     sample_rate: Annotated[int, msgspec.Meta(ge=SENT_RATES[0], le=SENT_RATES[-1])] | None = None
@@ -63,7 +63,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def pauses(self) -> Pauses:
-        # One who dictates marks may pause before them, and a mark that is sent cannot be replaced.
+        # A speaker may pause before dictating punctuation, and a mark that was sent cannot be replaced.
         least = PATIENCE if self.dictation and self.endpointing is True else 0
         return Pauses(
             ends_speech=None if self.endpointing is False else max(least, _samples(self.endpointing)),

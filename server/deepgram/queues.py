@@ -1,7 +1,7 @@
-"""One stream's messages on their way in.
+"""One stream's queues of incoming and outgoing messages.
 
-They are read ahead of the recogniser. A ping or a disconnection would otherwise wait behind the audio, and
-the SDKs give up on a server that leaves a ping unanswered for 20 seconds.
+Incoming messages are read ahead of the recogniser. A ping or a disconnection would otherwise wait behind the
+audio, and the SDKs give up on a server that leaves a ping unanswered for 20 seconds.
 """
 
 import asyncio
@@ -15,6 +15,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from server.deepgram.responses import Json
 
 MOST_QUEUED_BYTES = 16 * 2**20
+MOST_UNSENT_BYTES = 8 * 2**20
+_TIMED_OUT = 1011
 
 
 class Incoming:
@@ -29,7 +31,7 @@ class Incoming:
         return self._messages.empty()
 
     async def receive_all(self) -> None:
-        """Until the client goes."""
+        """Queue the client's messages until it disconnects."""
         while (received := await self._socket.receive())["type"] != "websocket.disconnect":
             self._put(received.get("bytes") or received.get("text") or "")
             while self._size > MOST_QUEUED_BYTES:
@@ -51,19 +53,15 @@ class Incoming:
         self._messages.put_nowait(message)
 
 
-MOST_UNSENT_BYTES = 8 * 2**20
-_TIMED_OUT = 1011
-
-
 class Outgoing:
     def __init__(self, socket: WebSocket) -> None:
         self.closed = asyncio.Event()
-        """Nothing more is taken."""
+        """Set once no more messages are accepted."""
         self._socket = socket
         self._unsent: deque[bytes] = deque()
         self._size = 0
         self._interim: bytes | None = None
-        """Only the latest one is worth sending."""
+        """The latest interim result. It replaces an earlier one that is still unsent."""
         self._closing: tuple[int, str] | None = None
         self._changed = asyncio.Event()
 
@@ -81,13 +79,13 @@ class Outgoing:
             self.close(_TIMED_OUT, "NET-0000: The client did not read its results.")
 
     def close(self, code: int, reason: str = "") -> None:
-        """After the messages so far."""
+        """Close the socket once the queued messages are sent."""
         self._closing = self._closing or (code, reason)
         self._changed.set()
         self.closed.set()
 
     async def send_all(self) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed.
+        with suppress(WebSocketDisconnect, RuntimeError):  # Starlette raises these once it is closed.
             while self._unsent or not self._closing:
                 if self._unsent:
                     self._size -= len(message := self._unsent.popleft())

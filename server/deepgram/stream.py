@@ -45,7 +45,7 @@ class _Control(msgspec.Struct, frozen=True):
 
 class Stream:
     def __init__(self, socket: WebSocket, services: Services, options: Options) -> None:
-        """It blocks, since it may load a model."""
+        """This may load a model, so call it in a thread."""
         self._socket, self._services, self._options = socket, services, options
         terms = options.terms
         engine = services.engines.get(code_of(options.language) if options.language else None)
@@ -125,7 +125,7 @@ class Stream:
                 continue
             if message is None:
                 return _STOPPING
-            if not message:  # The old way to close.
+            if not message:  # Older SDKs close the stream with an empty message.
                 return _NORMAL
             if isinstance(message, bytes):
                 self._responses.digest.update(message)
@@ -151,7 +151,7 @@ class Stream:
             await self._add_audio(self._decoder.drain(at_end=at_end))
 
     async def _handle_control(self, text: str) -> bool:
-        """Whether the stream goes on."""
+        """Carry out a control message, and return whether the stream goes on."""
         control = _Control("")
         with suppress(msgspec.DecodeError, RecursionError):
             control = msgspec.json.decode(text[:_LONGEST_CONTROL], type=_Control)

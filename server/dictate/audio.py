@@ -1,4 +1,4 @@
-"""A client's audio messages as one stream at 16 kHz, with nothing missing and nothing twice."""
+"""Join a client's audio messages into one 16 kHz stream, dropping any samples that were resent."""
 
 from collections.abc import Iterator
 
@@ -47,7 +47,7 @@ class AudioInput:
         return audio if self._rate == SAMPLE_RATE else self._resampler.resample_chunk(audio)
 
     def rest(self) -> Audio:
-        """What the resampler holds back."""
+        """Flush the samples that the resampler holds back."""
         audio: Audio = self._resampler.resample_chunk(from_pcm(b""), last=True)
         self._resampler.clear()
         return audio

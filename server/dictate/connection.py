@@ -75,7 +75,7 @@ class Connection:
                 self._subscriber.send(Alive())
 
     async def _end_with_server(self) -> None:
-        """A client in a room is told by the room, after the last words."""
+        """Tell the client that the server is stopping, unless a room will do so after the last words."""
         await self._rooms.services.stopping.wait()
         if not self._room:
             self._subscriber.send(Error("The server is stopping. Try again once it is back.", retry=True))
@@ -110,7 +110,7 @@ class Connection:
         except ScribeError as error:
             self._room.stop(Error(str(error)))
         self._room.stop()
-        while True:  # To notice a cut, and to leave no order unanswered.
+        while True:  # Keep reading, to notice a disconnection and to answer late operations.
             with suppress(ScribeError):
                 if isinstance(late := await self._receive(), Operation):
                     self._subscriber.send(Notice(_TOO_LATE, self._subscriber.tagged(late).ref))
@@ -137,7 +137,7 @@ class Connection:
         self._subscriber.send(Done(await text_at(folder, revision)))
 
     async def _keep_following(self, wanted: str) -> None:
-        """A follower outlasts the loss of the client that dictates."""
+        """When the room ends, wait for the speaker to resume the dictation, and join the new room."""
         while True:
             if self._room:
                 await asyncio.wait([self._room.task])

@@ -1,4 +1,7 @@
-"""One live dictation and its clients. It outlives any one connection."""
+"""A room is one live dictation with its clients: the speaker, who sends the audio, and any followers.
+
+It outlives any one connection, so that a speaker can reconnect.
+"""
 
 import asyncio
 import threading
@@ -24,7 +27,7 @@ from server.dictate.subscriber import Subscriber
 from server.protocol.messages import Start
 
 LINGER_SECONDS = 15
-"""How long a client that was cut off finds its dictation still open. Later, it is opened from the disk."""
+"""How long a room waits for a disconnected speaker. After that, the dictation is reopened from the disk."""
 
 # When many clients come at once, as after a restart, each would otherwise load its own word lists.
 _OPENING = threading.Lock()
@@ -39,10 +42,10 @@ class Room:
         self.speaker: Subscriber | None = None
         self.stopping = self.suspending = False
         self.closed_by_speaker = False
-        """Its writer has closed it. If that client comes again, it is with more to say."""
+        """If that client connects again, it is resuming the dictation and gets a new room."""
         self._services = services
         self._subscribers: dict[Subscriber, list[Event] | None] = {}
-        """With each, the events that wait while it is brought up to date."""
+        """For each client, the events that are held back while it catches up on the history."""
         self._opened = asyncio.Event()
         self._failure: Error | None = None
         self._closing_error: Error | None = None
@@ -53,7 +56,7 @@ class Room:
         self.task = services.spawn(self._run())
 
     async def join(self, subscriber: Subscriber, *, speaks: bool) -> bool:
-        """False if it has ended meanwhile, and the client must look elsewhere."""
+        """Add a client and send it what it missed. Return False if the room has ended meanwhile."""
         await self._opened.wait()
         if self._failure and speaks:
             raise Refusal(503 if self._failure.retry else 400, self._failure.message)
@@ -98,11 +101,11 @@ class Room:
     async def apply(self, operation: Operation, sender: Subscriber) -> None:
         if not self._ending:
             await self._dictation.apply(operation)
-        elif sender is not self.speaker:  # The writer sends it again when it comes back.
+        elif sender is not self.speaker:  # The speaker resends it when it reconnects.
             self._emit(Notice("The dictation is ending, so that was not done.", operation.ref), sender)
 
     def stop(self, closing_error: Error | None = None) -> None:
-        """The writer gets `closing_error` in place of `done`, since a client stops reading at an error."""
+        """The speaker gets `closing_error` in place of `done`, since a client stops reading at an error."""
         if not self._ending:
             self.stopping, self._closing_error = True, closing_error
             self._spawn(self._finish())

@@ -33,7 +33,7 @@ class Rooms:
                 await self._opening.wait()
 
     async def room_for(self, start: Start, owner: str) -> Room:
-        """Where this client's audio goes: its own room if it comes back, or else a new one."""
+        """The room for a speaker: its earlier one if it is reconnecting, or else a new one."""
         while room := self._earlier(start, owner):
             is_back = start.client and (start.client, start.sample_rate) == (
                 room.start.client,
@@ -52,7 +52,7 @@ class Rooms:
     def _earlier(self, start: Start, owner: str) -> Room | None:
         if start.resume:
             return self.room_of(start.resume, owner)
-        # The cut may have come before the client learnt the id.
+        # The connection may have been lost before the client learnt the id.
         return next(
             (r for r in self._owned_by(owner) if start.client and r.start.client == start.client), None
         )

@@ -1,4 +1,4 @@
-"""How a live dictation stands, apart from its text: what a client that joins late has missed."""
+"""The latest partial, status and score of a live dictation, for a client that joins late."""
 
 from collections.abc import Iterable
 

@@ -12,7 +12,7 @@ from server.core.limits import Refusal
 
 
 def own_details(wanted: str, owner: str) -> Details:
-    """Another's dictation gets the same answer as one that does not exist."""
+    """Another owner's dictation is refused in the same words as one that does not exist."""
     if (store := Store()).has(wanted) and (details := store.folder(wanted).details()).owner == owner:
         return details
     raise Refusal(404, f"There is no dictation {wanted!r} for this token. Check the id, and the token.")

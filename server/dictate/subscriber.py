@@ -1,4 +1,4 @@
-"""One client's events on their way out. Each has a queue of its own, so a slow one delays no other."""
+"""The outgoing events of one client. Each client has its own queue, so a slow one delays no other."""
 
 import asyncio
 import secrets
@@ -19,9 +19,9 @@ class Subscriber:
     def __init__(self, socket: WebSocket) -> None:
         self.key: str | None = None
         self.revision: int | None = None
-        """The last one that the client has, or will have once it has read its events."""
+        """The last revision that the client has, or will have once it has read its queue."""
         self.closed = asyncio.Event()
-        """Its last event is in the queue."""
+        """Set once the last event is in the queue."""
         self._socket = socket
         self._name = secrets.token_hex(8)
         self._unsent_events: asyncio.Queue[bytes | int] = asyncio.Queue()
@@ -29,7 +29,7 @@ class Subscriber:
         self.got_ready = False
 
     def tagged(self, operation: Operation) -> Operation:
-        """Its ref now says whose it is. A client with a key may send an order again, and it counts once."""
+        """Put the sender into the ref. A client with a key may resend an operation, which counts once."""
         serial = "" if self.key and operation.ref is not None else secrets.token_hex(8)
         ref = msgspec.json.encode([self.key or self._name, serial, operation.ref]).decode()
         return msgspec.structs.replace(operation, ref=ref)
@@ -45,7 +45,7 @@ class Subscriber:
             self.closed.set()
 
     async def send_all(self) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed.
+        with suppress(WebSocketDisconnect, RuntimeError):  # Starlette raises these once it is closed.
             while isinstance(item := await self._unsent_events.get(), bytes):
                 await self._socket.send_text(item.decode())
                 self._unsent_bytes -= len(item)

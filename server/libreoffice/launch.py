@@ -23,7 +23,7 @@ from scribe_live.errors import ScribeError
 
 _HERE = Path(__file__).resolve().parent
 _PLACES = (_HERE / "component", _HERE.parents[1] / "integrations" / "libreoffice")
-"""In a wheel, and in a checkout."""
+"""Where the component is: in an installed wheel, and in a checkout."""
 _INSTALL = "Run `sudo apt install libreoffice-writer python3-uno`."
 _STARTING_SECONDS = 120
 _CLOSING_SECONDS = 20
@@ -88,7 +88,7 @@ def _is_running() -> bool:
 
 
 def _ask(office: str, request: str) -> "subprocess.Popen[bytes]":
-    """If an office runs, this hands it the request and ends. Otherwise it is the office, and outlives us."""
+    """Run soffice. It passes the request to a running office, or else starts one that outlives us."""
     return subprocess.Popen(
         [office, "--nodefault", "--nologo", request],
         env=environment(),

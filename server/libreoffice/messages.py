@@ -1,4 +1,4 @@
-"""What the command and its part inside LibreOffice say to each other, one JSON object a line."""
+"""The messages between the command and its component inside LibreOffice, one JSON object a line."""
 
 from typing import Literal
 
@@ -30,7 +30,7 @@ class Script(msgspec.Struct, frozen=True):
 class Languages(_Message, frozen=True):
     latin: str
     complex: dict[str, Script]
-    """By the first word of their letters' Unicode names."""
+    """The Indic scripts, keyed as Unicode names their letters: DEVANAGARI, MALAYALAM and so on."""
     own: str | None
     """The complex script of the dictation's language."""
 
@@ -40,7 +40,7 @@ class State(_Message, frozen=True):
     detail: str
     tone: Tone
     on: bool | None
-    """None while the shortcut has nothing to do."""
+    """Whether it is dictating. None while the shortcut can neither start nor pause it."""
     take: int = 0
 
 
@@ -50,7 +50,7 @@ class Step(msgspec.Struct, frozen=True):
     number: int
     title: str
     take: int
-    """How many times the user had paused when it was spoken."""
+    """A take is the speech between two of the user's pauses. They are numbered from 0."""
 
 
 class Words(_Message, frozen=True):
@@ -60,7 +60,7 @@ class Words(_Message, frozen=True):
 
 
 class Change(_Message, frozen=True):
-    """In code points of the server's text."""
+    """Replaces a span, counted in code points of the server's text."""
 
     start: int
     end: int

@@ -1,8 +1,9 @@
-"""What is going on, and so what the bar in Writer says."""
+"""The wording of the bar that Writer shows above the page."""
 
 from dataclasses import dataclass
 
-from server.client.audio_feed import AudioFeed
+from server.client.client import Client
+from server.client.state import ClientState
 from server.libreoffice.messages import State, Tone
 
 _DRAFT_LENGTH = 60  # More would wrap in a narrow window, and make the page jump.
@@ -13,29 +14,26 @@ _LEVEL_FAULTS = {
 
 
 @dataclass
-class Status:
-    feed: AudioFeed | None = None
-    """None when following."""
+class StatusBar:
+    client: Client
+    state: ClientState
     paused: bool = False
     finishing: bool = False
-    connected: bool = True
-    behind: bool = False
-    disk_full: str = ""
     notice: str = ""
-    draft: str = ""
 
-    def state(self, take: int) -> State:
+    def message(self, take: int) -> State:
         title, detail, tone = self._words()
-        return State(title, detail, tone, None if self.finishing and self.feed else not self.paused, take)
+        is_on = None if self.finishing and self.state.feed else not self.paused
+        return State(title, detail, tone, is_on, take)
 
     def _words(self) -> tuple[str, str, Tone]:
-        feed = self.feed
+        feed = self.state.feed  # None when following another client's dictation.
         if self.paused and not (self.finishing and feed):
             return "Paused", self.notice or ("The microphone is off." if feed else ""), "warning"
-        if not self.connected:
+        if not self.client.connected:
             return "No server", "Go on: speech is kept until it is back." if feed else "Waiting.", "danger"
-        if self.disk_full:
-            return "Disk full", self.disk_full, "danger"
+        if self.state.disk_full:
+            return "Disk full", self.state.disk_full, "danger"
         if self.finishing:
             return "Finishing", self.notice or self._draft(), "info"
         if feed and (fault := feed.fault or _LEVEL_FAULTS.get(feed.level.fault or "")):
@@ -43,12 +41,10 @@ class Status:
         title = "Dictating" if feed else "Following"
         if self.notice:
             return title, self.notice, "warning"
-        return (
-            title,
-            "The recogniser is behind. No speech is lost." if self.behind else self._draft(),
-            "success",
-        )
+        if self.state.behind:
+            return title, "The recogniser is behind. No speech is lost.", "success"
+        return title, self._draft(), "success"
 
     def _draft(self) -> str:
-        words = " ".join(self.draft.split())
+        words = " ".join(self.state.partial.split())
         return words if len(words) <= _DRAFT_LENGTH else "… " + words[-_DRAFT_LENGTH:].partition(" ")[2]

@@ -25,10 +25,10 @@ class UndoSteps:
         return len(self._pauses)
 
     def pause(self, seconds: float) -> None:
-        """A pause leaves no gap in the stored audio, so the words' times cannot show it."""
+        """Note that the user paused here. It leaves no gap in the audio, so word times cannot show it."""
         self._pauses.append(seconds)
 
-    def of(self, event: Final | Edit) -> list[Words | Change]:
+    def messages_for(self, event: Final | Edit) -> list[Words | Change]:
         if isinstance(event, Edit):
             self.text = self.text[: event.start] + event.text + self.text[event.end :]
             is_spoken = event.cause != "operator"
@@ -47,7 +47,7 @@ class UndoSteps:
         return [part for part in parts if part.text]
 
     def _begins_utterance(self, word: TimedWord) -> int | None:
-        """Its take, if it does. A mark never does: it comes late, and belongs to the words before it."""
+        """The word's take if it begins an utterance. Punctuation always belongs to the words before it."""
         if not any(map(str.isalnum, word.text)):
             return None
         take = bisect_left(self._pauses, (word.start + word.end) / 2)

@@ -1,4 +1,9 @@
-"""The browser page, and the JavaScript client that it is built on."""
+"""The browser page's routes.
+
+client/  The public JavaScript client, served as /client.js.
+app/     The page's own scripts, built on that client.
+markup/  Its templates and its style sheet.
+"""
 
 import asyncio
 from pathlib import Path

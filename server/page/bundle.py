@@ -1,4 +1,4 @@
-"""The page's files, joined. A browser can send no token with an `import`, so each answer is whole."""
+"""Join the page's files into single responses, since a browser can send no token with an `import`."""
 
 import base64
 import hashlib

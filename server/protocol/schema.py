@@ -1,4 +1,7 @@
-"""The protocol's JSON Schema. `python -m server.protocol.schema > docs/protocol.schema.json` publishes it."""
+"""The protocol as a JSON Schema.
+
+To publish it: python -m server.protocol.schema > docs/protocol.schema.json
+"""
 
 import json
 from typing import Any

@@ -1,1 +1,1 @@
-"""One module a command. Each imports audio and model code only when it runs, so that the rest start fast."""
+"""The commands. Each imports audio and model code only when it runs, so that the others start fast."""

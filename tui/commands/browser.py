@@ -44,7 +44,7 @@ def _serve_page(language: str | None, model: str | None) -> None:
 
 
 def _wait_for_enter() -> None:
-    """For ever, where there is no keyboard to read."""
+    """With no keyboard to read, wait until interrupted."""
     if sys.platform != "win32":
         signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # In the background, reading would freeze the server.
     with suppress(OSError):

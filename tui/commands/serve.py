@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tui.options import dictation as options
+from tui.output.help import Command, Group
 
 if TYPE_CHECKING:
     from dictation.recognition.engine import Engines
@@ -91,12 +92,14 @@ def _on_ray(language: str | None, model: str | None, replicas: int, drafters: in
     return Engines(*chosen(language, model), load_settings().models, load)
 
 
-token = typer.Typer(help="Issue and revoke the tokens of this machine's server.", no_args_is_help=True)
+token = typer.Typer(
+    cls=Group, help="Issue and revoke the tokens of this machine's server.", no_args_is_help=True
+)
 
 Name = Annotated[str, typer.Argument(help="Whose it is, such as court-4.")]
 
 
-@token.command()
+@token.command(cls=Command)
 def issue(name: Name) -> None:
     """Print a new token. It reaches only the dictations made under this name."""
     from server.auth import tokens
@@ -105,7 +108,7 @@ def issue(name: Name) -> None:
     log.info("It is shown only this once. Its user sets SCRIBE_LIVE_TOKEN to it.")
 
 
-@token.command()
+@token.command(cls=Command)
 def revoke(name: Name) -> None:
     """Shut a token out at once. Its dictations stay, and a new token of the same name reaches them."""
     from server.auth import tokens
@@ -114,9 +117,9 @@ def revoke(name: Name) -> None:
     log.info("Revoked.")
 
 
-@token.command("list")
+@token.command("list", cls=Command)
 def list_tokens() -> None:
-    """The issued tokens, by name."""
+    """List the issued tokens by name."""
     from dictation.journal.store import local_time
     from server.auth import tokens
 

@@ -1,4 +1,4 @@
-"""What to tell the user when the system refuses something."""
+"""Word an error of the operating system, with its remedy."""
 
 import errno
 

@@ -1,18 +1,17 @@
-"""Dictate from a source with no screen, and print what comes back."""
+"""Dictate from a source with no screen, and print the server's events."""
 
 import asyncio
 import sys
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
-from typing import cast
+from collections.abc import Callable
 
 from dictation.audio.sources import Source
-from dictation.protocol.events import Done, Event, Notice, Paused, Ready, Resumed, Scored, Status
-from models.recogniser import Audio
+from dictation.protocol.events import Done, Event, Notice, Paused, Ready, Status
 from scribe_live import Score
 from scribe_live.errors import ScribeError
+from server.client.audio_feed import AudioFeed
 from server.client.client import Client, open_dictation
-from server.protocol.messages import Pause, Start, Stop
+from server.client.state import ClientState
+from server.protocol.messages import Start, Stop
 
 
 def stream(url: str, start: Start, source: Source, show: Callable[[Event], None]) -> None:
@@ -22,14 +21,11 @@ def stream(url: str, start: Start, source: Source, show: Callable[[Event], None]
         async with open_dictation(url, start) as client:
             clients.append(client)
             show(client.ready)
-            may_send = asyncio.Event()
-            may_send.set()
-            sending = asyncio.create_task(_send(client, source, may_send))
+            feed = AudioFeed(source, client, lambda message: show(Notice(message)))
+            feed.retries = False  # With no screen, nobody would see that the microphone is gone.
+            state, sending = ClientState(feed), asyncio.create_task(_send_then_stop(feed, client))
             async for event in client.events():
-                if isinstance(event, Paused):
-                    may_send.clear()
-                elif isinstance(event, Resumed):
-                    may_send.set()
+                state.apply(event)
                 show(event)
             await sending
 
@@ -41,50 +37,33 @@ def stream(url: str, start: Start, source: Source, show: Callable[[Event], None]
         raise
 
 
-async def _send(client: Client, source: Source, may_send: asyncio.Event) -> None:
-    try:
-        while await _send_until_paused(client, source, may_send):
-            await client.send(Pause())
-            await may_send.wait()
-    except ScribeError:
-        await client.send(Stop())  # The words before the fault still come out.
-        raise
-    await client.send(Stop())
-
-
-async def _send_until_paused(client: Client, source: Source, may_send: asyncio.Event) -> bool:
-    """Whether there is more to send."""
-    async with aclosing(cast(AsyncGenerator[Audio, None], source.blocks())) as blocks:
-        async for block in blocks:
-            await client.send_audio(block)
-            if not may_send.is_set():
-                return True
-    return False
+async def _send_then_stop(feed: AudioFeed, client: Client) -> None:
+    await feed.run()
+    await client.send(Stop())  # After a fault too, so that the words before it are printed.
+    if feed.fault:
+        raise ScribeError(feed.fault)
 
 
 class PlainPrinter:
     """Prints the document once it is done, and the score where there is a script."""
 
     def __init__(self) -> None:
-        self._score: Scored | None = None
-        self._behind = False
+        self._state = ClientState()
 
     def __call__(self, event: Event) -> None:
+        was_behind = self._state.behind
+        self._state.apply(event)
         match event:
-            case Scored():
-                self._score = event
             case Ready(id=stored, text_file=path) if stored:
                 print(f"Dictation {stored}" + (f", kept in {path}" if path else ""), file=sys.stderr)
             case Notice(message) | Paused(message):
                 print(message, file=sys.stderr)
-            case Status(behind=behind) if behind != self._behind:
-                self._behind = behind
-                if behind:
-                    print("The recogniser is behind. Drafts are skipped; no audio is.", file=sys.stderr)
+            case Status(behind=True) if not was_behind:
+                print("The recogniser is behind. Drafts are skipped; no audio is.", file=sys.stderr)
             case Done(text):
                 print(text)
-                if self._score:
-                    print(f"\n{summary(self._score)}")
+                if self._state.score:
+                    print(f"\n{summary(self._state.score)}")
 
 
 def summary(score: Score) -> str:

@@ -4,7 +4,8 @@ import asyncio
 import os
 from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from textual.app import App
 
 from dictation.audio import speaker
 from dictation.formatting import Term
@@ -13,14 +14,14 @@ from dictation.protocol.operations import AddTerm, Operation, Play, Redo, Review
 from dictation.vocabulary import with_terms
 from models.audio import from_pcm
 from scribe_live.errors import ScribeError
+from scribe_live.modes import written_language
 from server.client.downloads import export_to
 from tui.output.errors import explain
 from tui.screen import palette
 from tui.screen.state.flags import next_flag, sentence_at
+from tui.screen.state.status import ScreenStatus
+from tui.screen.state.sync import EditSync
 from tui.screen.widgets.dialogs import Question
-
-if TYPE_CHECKING:
-    from tui.screen.app import DictationApp
 
 # Later keys wait this long for an undo, so that they land in the text that it leaves.
 _UNDO_SECONDS = 2
@@ -29,8 +30,12 @@ _FLAGS = {"doubtful": "A doubtful word", "number": "A number", "negation": "A ne
 
 
 class Actions:
-    def __init__(self, app: "DictationApp") -> None:
-        self._app, self._buffer, self._keys = app, app.buffer, app.status.keys
+    def __init__(
+        self, app: App[None], sync: EditSync, status: ScreenStatus, notify: Callable[[str, str], None]
+    ) -> None:
+        """`app` runs the workers and shows the dialogs. `notify` shows a message in a style."""
+        self._app, self._sync, self._status, self._notify = app, sync, status, notify
+        self._buffer, self._keys, self._client = sync.buffer, status.keys, status.client
         self._playing: asyncio.Task[None] | None = None
 
     async def run(self, action: str) -> None:
@@ -51,25 +56,24 @@ class Actions:
                 await self._ask_for_term()
             case "export":
                 explanation = "The file's ending chooses the format: .docx, .odt, .txt, .json, .srt or .vtt."
-                name = f"dictation-{self._app.client.ready.id}.docx"
+                name = f"dictation-{self._client.ready.id}.docx"
                 await self._question(Question("Export", explanation, name, selected=True), self._export)
-        self._app.transcript.show_cursor()
 
     def _start(self, action: Coroutine[None, None, object]) -> asyncio.Task[None]:
         async def reporting() -> None:
             try:
                 await action
             except ScribeError as error:
-                self._app.show_notice(str(error), palette.WARNING)
+                self._notify(str(error), palette.WARNING)
             except OSError as error:
-                self._app.show_notice(explain(error), palette.WARNING)
+                self._notify(explain(error), palette.WARNING)
 
         task = asyncio.create_task(reporting())
         self._app.run_worker(_outcome(task))
         return task
 
     async def _ask(self, make: Callable[[str], Operation]) -> Event:
-        answer = await self._app.sync.ask(make)
+        answer = await self._sync.ask(make)
         if isinstance(answer, Notice):
             raise ScribeError(answer.message)
         return answer
@@ -82,27 +86,23 @@ class Actions:
         await self._app.push_screen(question, answered)
 
     def _step(self, forwards: bool) -> None:
-        app, buffer = self._app, self._buffer
-        app.sync.note_key(typed=False)
-        # From the end, where the cursor follows the dictation, checking starts at what is not yet checked.
-        offset = (
-            buffer.checked_before(buffer.cursor)
-            if buffer.following and forwards
-            else buffer.selection[forwards]
-        )
-        if flag := next_flag(buffer.text, buffer.doubts, app.language, offset, forwards):
+        buffer, keys, ready = self._buffer, self._keys, self._client.ready
+        self._sync.note_key(typed=False)
+        offset = buffer.selection[forwards]
+        if buffer.following and forwards:  # The cursor is at the end, so start after the checked text.
+            offset = buffer.checked_before(buffer.cursor)
+        language = written_language(ready.language, ready.mode)
+        if flag := next_flag(buffer.text, buffer.doubts, language, offset, forwards):
             buffer.move_to(flag.end, flag.start)
-            app.show_notice(
-                f"{_FLAGS[flag.kind]}. Type to replace it; {self._keys['play']} plays its sentence."
-            )
+            self._notify(f"{_FLAGS[flag.kind]}. Type to replace it; {keys['play']} plays its sentence.", "")
         elif forwards:
             buffer.move_to(len(buffer.text))
-            app.show_notice(f"Nothing more to check. {self._keys['reviewed']} marks the text as checked.")
+            self._notify(f"Nothing more to check. {keys['reviewed']} marks the text as checked.", "")
         else:
-            app.show_notice("Nothing to check before this.")
+            self._notify("Nothing to check before this.", "")
 
     async def _play(self) -> None:
-        app, buffer = self._app, self._buffer
+        buffer = self._buffer
 
         def operation(ref: str) -> Play:
             start, end = sentence_at(buffer.text, min(buffer.selection[0] + 1, buffer.selection[1]))
@@ -112,17 +112,16 @@ class Actions:
 
         clip = await self._ask(operation)
         assert isinstance(clip, Clip)
-        app.status.playing = True
-        try:
-            with app.feed.held():
-                app.show_notice("")
+        with self._status.feed.held():
+            self._status.playing = True
+            self._notify("", "")
+            try:
                 await speaker.play(from_pcm(clip.pcm), clip.sample_rate)
-        finally:
-            app.status.playing = False
-            app.show_status()
+            finally:
+                self._status.playing = False
 
     def _review(self, ref: str) -> Review:
-        """All up to the cursor, even with a word selected: that is where stepping leaves the operator."""
+        """Mark all text up to the cursor, even if a word is selected, as it is after stepping."""
         end = self._buffer.selection[1]
         start = self._buffer.checked_before(end)
         if start >= end:
@@ -130,17 +129,16 @@ class Actions:
         return Review(ref=ref, revision=self._buffer.replica.revision, start=start, end=end)
 
     async def _ask_for_term(self) -> None:
-        offers = self._app.status.suggestions
+        offers = self._status.suggestions
         offered = offers.pop().written if offers else self._buffer.text[slice(*self._buffer.selection)][:200]
         explanation = "Write it as it should appear. If it sounds otherwise, add how: Sreelatha = shree lata"
         await self._question(Question("Add a name or term", explanation, offered), self._add_term)
-        self._app.show_status()
 
     async def _add_term(self, line: str) -> None:
         written, _, spoken = line.partition("=")
         (term,) = with_terms((), [Term(written, tuple(spoken.split(",")[:_MOST_SPOKEN]))])
         await self._ask(lambda ref: AddTerm(ref=ref, written=term.written, spoken=term.spoken))
-        self._app.show_notice(f"“{term.written}” is in this case's vocabulary.", palette.GOOD)
+        self._notify(f"“{term.written}” is in this case's vocabulary.", palette.GOOD)
 
     async def _export(self, name: str) -> None:
         path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's own raises on an unknown user.)
@@ -157,17 +155,18 @@ class Actions:
         )
 
     async def _write(self, path: Path, overwrite: bool) -> None:
-        app = self._app
-        if not app.status.failure:
-            await app.sync.save()
+        if not self._status.failure:
+            await self._sync.save()
         if self._buffer.replica.pending():
             raise ScribeError(
                 "Nothing was exported, since your last typing is not saved. Quit to get a copy."
             )
-        await asyncio.to_thread(export_to, app.client.ready, self._buffer.text, path, overwrite)
-        app.show_notice(f"Exported to {path}", palette.GOOD)
+        if await asyncio.to_thread(export_to, self._client, self._buffer.text, path, overwrite):
+            self._notify(f"Exported to {path}", palette.GOOD)
+        else:
+            self._notify(f"The server is lost, so {path} has the text without its style.", palette.WARNING)
 
 
 async def _outcome(task: asyncio.Task[None]) -> None:
-    """As a worker, so that the task ends with the screen, and a fault in it is not passed over."""
+    """Run as a Textual worker, this cancels the task with the screen and reports a crash in it."""
     await task

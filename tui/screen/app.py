@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 
 from textual import events
@@ -17,6 +16,7 @@ from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
 from server.client.audio_feed import AudioFeed
 from server.client.client import Client
+from server.client.state import ClientState
 from server.protocol.messages import Stop
 from tui.screen import palette
 from tui.screen.actions import Actions
@@ -31,11 +31,11 @@ from tui.screen.widgets.dialogs import Help
 from tui.screen.widgets.scoreboard import Scoreboard
 from tui.screen.widgets.teleprompter import Teleprompter
 from tui.screen.widgets.transcript import Transcript
-from tui.toggle import REQUEST
+from tui.toggle import answer_toggles
 
 _NOTICE_SECONDS = 8
 _LAST_SAVE_SECONDS = 0.3
-_OVERRUN = "The computer was too busy, and a moment of audio was lost. Check the last sentence."
+# The actions that still work while a dialog is open, and after the dictation has failed.
 _OVER_DIALOGS = {"pause", "quit", "interrupt"}
 _WITHOUT_SERVER = {"next", "previous", "export", "help", "quit", "interrupt"}
 
@@ -47,7 +47,7 @@ class Setup:
     keys: Keymap = field(default_factory=Keymap)
     paused: bool = False
     note: str = ""
-    remote: socket.socket | None = None
+    toggles: socket.socket | None = None
 
 
 class DictationApp(App[None]):
@@ -62,21 +62,20 @@ class DictationApp(App[None]):
         self.register_theme(palette.THEME)
         self.theme = palette.THEME.name
         self.client, self._setup = client, setup
-        self.language = written_language(client.ready.language, client.ready.mode)
         self.buffer = Buffer()
         self.sync = EditSync(client, self.buffer)
-        self.feed = AudioFeed(setup.source, client, self.show_status, setup.paused)
-        self.status = ScreenStatus(self.feed, setup.keys, setup.note)
-        self.transcript = Transcript(self.buffer, self.language)
+        self.feed = AudioFeed(setup.source, client, self._warn, self.show_status)
+        self.feed.paused = setup.paused
+        self.state = ClientState(self.feed)
+        self.status = ScreenStatus(client, self.feed, self.state, setup.keys, setup.note)
+        self.transcript = Transcript(self.buffer, written_language(client.ready.language, client.ready.mode))
         self.teleprompter = Teleprompter(setup.script) if setup.script else None
         self.scoreboard = Scoreboard(bool(setup.script), setup.keys["reviewed"])
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
         self._editor = Editor(self.buffer, self.transcript)
-        self._actions = Actions(self)
+        self._actions = Actions(self, self.sync, self.status, self.show_notice)
         self._pedal = Pedal()
-        self._disk = ExitStack()
         self._notice_timer: Timer | None = None
-        self._overruns = 0
         self._alarmed = self.interrupted = False
 
     def compose(self) -> ComposeResult:
@@ -94,8 +93,8 @@ class DictationApp(App[None]):
         self._feeding = self.run_worker(self.feed.run())
         self.run_worker(self._listen())
         self.run_worker(self.sync.run(self.show_status))
-        if self._setup.remote:
-            self.run_worker(self._serve_remote(self._setup.remote))
+        if self._setup.toggles:
+            self.run_worker(answer_toggles(self._setup.toggles, self.toggle))
 
     async def _listen(self) -> None:
         try:
@@ -109,7 +108,7 @@ class DictationApp(App[None]):
 
     def handle(self, event: wire.Event) -> None:
         self.sync.handle(event)
-        status = self.status
+        self.state.apply(event)
         match event:
             case wire.Partial() | wire.Final() | wire.Edit() | wire.Reviewed():
                 self.transcript.redraw()
@@ -121,31 +120,19 @@ class DictationApp(App[None]):
             case wire.Corrections():
                 rates = ", ".join(f"{category} {rate:.1%}" for category, rate in event.rates.items())
                 self.show_notice(f"{event.label}: {rates}.")
-            case wire.Status():
-                status.status = event
             case wire.Suggestion():
-                status.suggestions.append(event)
+                self.status.suggestions.append(event)
             case wire.Notice(message, None):
-                self.show_notice(message, palette.WARNING)
-            case wire.Paused(message):
-                status.disk_full = message
-                self._disk.enter_context(self.feed.held())
+                self._warn(message)
             case wire.Resumed():
-                status.disk_full = ""
-                self._disk.close()
                 self.run_worker(self.sync.save())
         self.show_status()
 
     def show_status(self) -> None:
-        status = self.status
-        status.connected = self.client.connected
-        if self._overruns != self.feed.overruns:
-            self._overruns = self.feed.overruns
-            self.show_notice(_OVERRUN, palette.WARNING)
-        state = status.state()
-        self._state_bar.show(Gauges(state, self.feed.level, status.status))
-        self._message_bar.show(status.message(self.sync.refusal))
-        alarmed, self._alarmed = self._alarmed, state[1] == palette.BAD
+        badge, state = self.status.badge(), self.state
+        self._state_bar.show(Gauges(badge, self.feed.level, state.lag, state.behind))
+        self._message_bar.show(self.status.message(self.sync.refusal))
+        alarmed, self._alarmed = self._alarmed, badge[1] == palette.BAD
         if self._alarmed and not alarmed:
             self.bell()  # The operator may be looking at the witness, or at another window.
 
@@ -159,8 +146,11 @@ class DictationApp(App[None]):
         )
         self.show_status()
 
+    def _warn(self, message: str) -> None:
+        self.show_notice(message, palette.WARNING)
+
     async def on_event(self, event: events.Event) -> None:
-        """Keys are taken here, in order. Through bindings, an undo could overtake the typing before it."""
+        """Keys are handled here, in order. Through bindings, an undo could overtake the typing before it."""
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             action = self._setup.keys.actions.get(event.key) if isinstance(event, events.Key) else None
             if len(self.screen_stack) == 1 or action in _OVER_DIALOGS:
@@ -199,10 +189,14 @@ class DictationApp(App[None]):
                 self.exit()
             case _ if not self.status.finishing:
                 await self._actions.run(action)
+                self.transcript.show_cursor()
+                self.show_status()
 
-    def toggle(self) -> None:
+    def toggle(self) -> str:
+        """Pause or resume, and return the new state as a word."""
         self.feed.set_paused(not self.feed.paused)
         self.show_notice("")
+        return self.status.badge()[0].partition(" ")[2].capitalize()
 
     async def _finish(self) -> None:
         if not self.status.finishing:
@@ -214,13 +208,3 @@ class DictationApp(App[None]):
             await self._feeding.wait()
             await self.sync.save()
             await self.client.send(Stop())
-
-    async def _serve_remote(self, listener: socket.socket) -> None:
-        async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            with closing(writer), suppress(ConnectionError):
-                if await reader.read(len(REQUEST)) == REQUEST:
-                    self.toggle()
-                    writer.write(self.status.state()[0][2:].capitalize().encode())
-
-        with closing(await asyncio.start_unix_server(answer, sock=listener)):
-            await asyncio.Future()

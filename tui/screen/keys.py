@@ -83,5 +83,5 @@ class Pedal:
     def toggles(self, now: float) -> bool:
         gap, earlier_gap = now - self._last, self._last - self._before
         self._before, self._last = self._last, now
-        # The first repeat comes late, and passes for a press. The second shows what it was, and undoes it.
+        # The first repeat comes late and looks like a press. The quick second one reveals it, and undoes it.
         return gap > _REPEAT_SECONDS or _REPEAT_SECONDS < earlier_gap < _FIRST_REPEAT_SECONDS

@@ -4,6 +4,9 @@ from textual.theme import Theme
 
 from scribe_live import Category
 
+Fragment = tuple[str, str]
+"""Text and its style. The text is never read as markup."""
+
 TEXT, QUIET, FAINT = "#e4e7ec", "#98a2b3", "#475467"
 ACCENT, GOOD, WARNING, BAD = "#7cb8ff", "#6fd69a", "#f7c35c", "#ff8080"
 PAPER, BAR = "#11151c", "#1d2430"

@@ -1,4 +1,4 @@
-"""One dictation from the command's side: on the screen where there is a terminal, and printed where not."""
+"""Run one dictation: on the screen if there is a terminal, and as printed text if not."""
 
 import asyncio
 import io
@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from dictation.settings import load_settings
 from scribe_live.errors import ScribeError
-from server.client.client import open_dictation
+from server.client.client import ATTENDED_RETRY_SECONDS, open_dictation
 from server.client.downloads import keep_text
 from server.protocol.messages import Start
 from tui.options.dictation import server_at
@@ -20,8 +20,6 @@ from tui.output.events import PlainPrinter, stream, summary
 from tui.screen.app import DictationApp, Setup
 from tui.screen.keys import Keymap
 from tui.toggle import toggle_socket
-
-_PATIENCE_SECONDS = 600
 
 
 def has_terminal() -> bool:
@@ -36,8 +34,8 @@ def run_dictation(start: Start, setup: Setup, server: str | None, model: str | N
             stream(url, start, setup.source, PlainPrinter())
         return
     keys = Keymap(load_settings().keys)
-    with toggle_socket() as remote, server_at(server, start.language, model) as url:
-        setup = replace(setup, script=start.script, keys=keys, remote=remote)
+    with toggle_socket() as toggles, server_at(server, start.language, model) as url:
+        setup = replace(setup, script=start.script, keys=keys, toggles=toggles)
         app = asyncio.run(_on_screen(url, start, setup, server))
         if app.status.failure:
             raise ScribeError(printable(app.status.failure))
@@ -48,7 +46,7 @@ def run_dictation(start: Start, setup: Setup, server: str | None, model: str | N
 
 
 async def _on_screen(url: str, start: Start, setup: Setup, server: str | None) -> DictationApp:
-    async with open_dictation(url, start, _PATIENCE_SECONDS) as client:
+    async with open_dictation(url, start, ATTENDED_RETRY_SECONDS) as client:
         app = DictationApp(client, setup)
         try:
             with _stderr_deferred():

@@ -1,4 +1,4 @@
-"""The line to `scribe-live writer`: one JSON object a line, each way. tui/writer/messages.py defines them.
+"""The socket to `scribe-live writer`. server/libreoffice/messages.py defines its messages.
 
 All work is done on the office's main thread, so that no keystroke can fall in the middle of a change.
 """
@@ -50,7 +50,7 @@ class Connection(unohelper.Base, XCallback, XTerminateListener):
         self._socket.close()
 
     def _schedule_callback(self) -> None:
-        """One at a time, since the office also runs callbacks from within a dialog that a turn opened."""
+        """Only one at a time, since the office also runs callbacks inside a dialog that one has opened."""
         if not self._closed and self._callback_pending.acquire(blocking=False):
             self._main_thread.addCallback(self, None)
 

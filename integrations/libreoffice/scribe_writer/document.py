@@ -54,7 +54,7 @@ class Document:
         return None
 
     def move_cursor(self, source: Range, target: Range) -> None:
-        """Only if it stands at `source`."""
+        """Move the cursor to `target`, but only if it stands at `source`."""
         if self._view.isCollapsed() and same_place(self._view.getEnd(), source):
             self._view.gotoRange(target, False)
 

@@ -1,7 +1,7 @@
-"""Tells when an input method, as for Indic typing, has unfinished letters at the cursor.
+"""Detect that an input method (IME), as for Indic typing, is composing letters at the cursor.
 
-When they are finished, Writer erases whatever was written behind them meanwhile. It has no call to ask.
-But they are the one thing that changes a paragraph without the document saying that it was modified.
+When the composition ends, Writer erases whatever was inserted after it meanwhile, and no API reports one.
+But a composition is the only thing that changes a paragraph without a "modified" event.
 """
 
 from __future__ import annotations

@@ -8,7 +8,7 @@ from itertools import groupby
 from .pieces import Piece, cursor_at, tokens
 
 _RECENT = 300
-"""So many pieces are followed one by one. Older ones go in runs, since each place slows Writer a little."""
+"""This many recent pieces have a range each. Older ones are merged, since every range slows Writer."""
 _RUN = 16
 _LOOK_BACK = 50
 

@@ -69,12 +69,12 @@ def text_after(place: Range) -> str:
 @dataclass(eq=False)
 class Piece:
     source: str
-    """As the server has it."""
+    """The text as the server has it."""
     shown: str = ""
-    """As it was written, which differs in spaces and breaks. Empty if it was left out."""
+    """The text as it was written, which differs in spaces and breaks. Empty if it was left out."""
     place: Range | None = None
     lost: bool = False
-    """The document has something else in its stead, or nothing."""
+    """The document has other text in its place, or none."""
     instead: list[Piece] = field(default_factory=list)
     """The words that stayed as heard, where a rewrite was refused."""
 
@@ -100,7 +100,7 @@ class Piece:
         return bool(self.now and following.now) and same_place(self.end(), following.place.getStart())  # type: ignore[union-attr]
 
     def split(self) -> list[Piece]:
-        """A run of words, as single ones."""
+        """Split a merged piece into one piece for each word."""
         parts = tokens(self.source)
         if len(parts) < 2:
             return [self]

@@ -44,7 +44,7 @@ class Session:
         self._shortcut = Shortcut(context, begin["key"], self._pressed)
         self._windows = Windows(context, self._shortcut)
         self._documents = {0: Document(self._windows.choose(begin["document"]))}
-        """Where the speech goes, from each take on."""
+        """The document for each take (the speech between two pauses) and for the takes after it."""
         self._typist = Typist(self._follows)
         self._waiting: deque[Message] = deque()
         self._state: Message = {"title": "Starting", "detail": "", "tone": "info", "on": None, "take": 0}
@@ -69,7 +69,7 @@ class Session:
             self._waiting.append(message)
 
     def tick(self) -> bool:
-        """Whether the dictation goes on."""
+        """Write what is waiting and refresh the bars. Return whether the dictation goes on."""
         if time.monotonic() < self._saves.until:
             return True
         self._windows.refresh()

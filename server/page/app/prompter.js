@@ -33,7 +33,8 @@ export function showPrompter(dictation, script) {
 
 function spanOf({ start, end, category, kind, heard }, units) {
   const span = { start: units(start), end: units(end) };
-  if (!category) return { ...span, style: kind, note: { text: UNSCORED_LABELS[kind] ?? kind, style: "note aside" } };
+  const label = UNSCORED_LABELS[kind] ?? kind;
+  if (!category) return { ...span, style: kind, note: { text: label, style: "note aside" } };
   const instead = { deletion: "lost", insertion: `+${heard}` }[kind] ?? heard;
   const clipped = instead.length > LONGEST_NOTE ? `${instead.slice(0, LONGEST_NOTE)}…` : instead;
   const note = { text: `${category[0].toUpperCase()}\u00a0${clipped}`, style: `note ${category}` };

@@ -57,7 +57,8 @@ function drawVector(score) {
     "off script": score.off_script,
   });
   const apart = asides.filter(([, count]) => count).map(([name, count]) => `${count} ${name}`);
-  setText("asides", [apart.length ? `Not counted: ${apart.join(", ")}.` : "", ...score.notes].join(" ").trim());
+  const uncounted = apart.length ? `Not counted: ${apart.join(", ")}.` : "";
+  setText("asides", [uncounted, ...score.notes].join(" ").trim());
 }
 
 function drawCost(score) {

@@ -8,11 +8,11 @@ const SILENT_MS = 4000;
 const NO_SOUND = "The microphone hears nothing. Check that it is not muted, and that it is the right one.";
 const STALLED = "The browser gets no audio, so nothing is recorded. Check the system's sound settings.";
 
-/** The two ways to talk: holding a button or a key, and a latch. */
+/** The two ways to record: while a button or a key is held, or until the latch is pressed again. */
 export class PushToTalk {
   #microphone;
   #dictation;
-  /** Whatever keeps the microphone's preroll open. */
+  /** The keys, pointer and latch that are held. It records while there is any. */
   #holders = new Set();
   #heardAt = 0;
 
@@ -35,7 +35,7 @@ export class PushToTalk {
     setTimeout(() => this.#microphone.state === "opening" && setText("microphone-alert", STALLED), SILENT_MS);
   }
 
-  /** After the end of the last word. */
+  /** Close the microphone once the end of the last word has been sent. */
   async close() {
     this.#letGo();
     await this.#microphone.release();

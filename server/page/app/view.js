@@ -35,7 +35,8 @@ export class DictationView {
     const written = { translate: "en", translit: `${language}-Latn` }[mode] ?? language;
     for (const each of ["sheet", "prompt"]) byId(each).lang = written;
     setText("title", name || `Dictation ${id}`);
-    setText("facts", [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id].join(" · "));
+    const facts = [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id];
+    setText("facts", facts.join(" · "));
     showTranscript(this.#editor);
     showScoreboard(dictation, Boolean(script), written);
     if (script) showPrompter(dictation, script);

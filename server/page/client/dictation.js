@@ -10,7 +10,7 @@ const MOST_HELD_SECONDS = 900;
 const SLACK_SECONDS = 0.1; // Stored audio is resampled, so its length is not exactly ours.
 const NOT_LIVE = "The dictation has ended, so that was not done.";
 
-/** One dictation. It hides a cut from its user: what is sent meanwhile waits, and events go on afterwards. */
+/** One dictation. It reconnects by itself: what is sent meanwhile waits, and events go on afterwards. */
 export class Dictation extends Emitter {
   /** "opening", "open", "lost" while it tries to come back, "failed" or "done". */
   state = "opening";
@@ -24,7 +24,7 @@ export class Dictation extends Emitter {
   /** The latest `score`, with all its marks and critical errors so far. */
   score = null;
   diskFull = false;
-  /** Seconds with no event that count as a cut. The server speaks every five. */
+  /** The connection counts as lost after this many seconds with no event. `alive` comes every five. */
   silence = 20;
 
   #server;
@@ -149,7 +149,7 @@ export class Dictation extends Emitter {
     }
     this.#resend.rewind(ready.position);
     this.ready = ready;
-    this.diskFull = false; // The server tells again whatever still holds.
+    this.diskFull = false; // The server sends `paused` again if it still applies.
     this.#handle({ type: "partial", text: "" });
     this.#setState("open");
     this.#flush();
@@ -206,7 +206,7 @@ export class Dictation extends Emitter {
     this.emit("event", event);
   }
 
-  /** After a cut, the server tells all critical errors again. */
+  /** After a reconnection the server repeats all critical errors, so keep each one once. */
   #noteScore(event) {
     const known = this.#critical.size;
     for (const error of event.critical)
@@ -227,9 +227,9 @@ export class Dictation extends Emitter {
     for (const frame of this.#resend.takeFrames()) this.#socket.send(frame);
   }
 
-  /** After a failure the resend stays, for `open` to send. */
+  /** After a failure the resend buffer is kept, for `open` to send. */
   #end(state, trouble = "") {
-    this.#socket?.close({ forGood: state === "done" });
+    this.#socket?.close({ endsDictation: state === "done" });
     this.#socket = null;
     this.#endings++;
     this.#handle({ type: "partial", text: "" });

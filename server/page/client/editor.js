@@ -4,7 +4,7 @@ import { Emitter } from "./emitter.js";
 import { Replica } from "./replica.js";
 import { changeOf, difference, moved, offsetsIn } from "./text.js";
 
-// For this long after a key, new words do not carry the caret off, nor come under a Backspace.
+// For this long after a key, the caret does not jump past new words, where Backspace would erase them.
 const TYPING_SECONDS = 5;
 const HISTORY_INPUTS = { historyUndo: "undo", historyRedo: "redo" };
 
@@ -144,11 +144,11 @@ export class Editor extends Emitter {
     this.emit("update");
   }
 
-  /** Whether it changed anything. */
+  /** Apply a server event to the field, and return whether it changed anything. */
   #apply(event) {
     const operation = this.#sync.handle(event);
     if (event.type === "reviewed") {
-      const [start, end] = [event.start, event.end].map(this.#placer());
+      const [start, end] = [event.start, event.end].map(this.#offsetConverter());
       this.emit("reviewed", { start, end });
     }
     if (event.type !== "final" && event.type !== "edit") return event.type === "reviewed";
@@ -156,7 +156,7 @@ export class Editor extends Emitter {
     if (operation?.type === "edit") this.#replica.confirm(change);
     else this.#show(this.#replica.receive(change), Boolean(operation));
     if (this.refusal) this.#sync.saveSoon();
-    const place = this.#placer();
+    const place = this.#offsetConverter();
     const words = event.words.map(({ text, offset, probability }) => {
       const start = place(offset);
       return { start, end: start + text.length, text, probability };
@@ -168,8 +168,8 @@ export class Editor extends Emitter {
     return true;
   }
 
-  /** From the server's offsets to the field's. */
-  #placer() {
+  /** Returns a function that converts the server's offsets to the field's. */
+  #offsetConverter() {
     const { units } = offsetsIn(this.#replica.confirmed);
     return (points) => this.#replica.shownAt(units(points));
   }
@@ -184,7 +184,7 @@ export class Editor extends Emitter {
     let selection = [moved(selectionStart, change), moved(selectionEnd, change)];
     this.#leftAt = follows && this.typing && !asked ? selection[1] : null;
     if (follows && !this.typing) selection = [field.textLength, field.textLength];
-    if (asked) selection = Array(2).fill(change.start + change.text.length); // An undo shows its place.
+    if (asked) selection = Array(2).fill(change.start + change.text.length); // Go to what was undone.
     field.setSelectionRange(...selection, selectionDirection);
     this.emit("change", change);
   }

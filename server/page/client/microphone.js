@@ -25,7 +25,7 @@ const WORKLET = `registerProcessor("blocks", class extends AudioWorkletProcessor
   }
 });`;
 
-/** It stays open between presses, so that a first word is whole. What is not sent is forgotten. */
+/** The device stays open between presses, so that a first word is whole. Unsent audio is discarded. */
 export class Microphone extends Emitter {
   /** "closed", "opening", "ready" or "talking". */
   state = "closed";

@@ -2,7 +2,7 @@
 const LEAD_SECONDS = 0.5;
 const TAIL_SECONDS = 0.5;
 
-/** Which of the microphone's samples go to the dictation. It has no clock: time is samples. */
+/** Passes audio on while the key is held, with a little from before and after. Time is counted in samples. */
 export class Preroll {
   #rate;
   #sink;
@@ -39,7 +39,7 @@ export class Preroll {
     this.#left = Math.min(this.#left, TAIL_SECONDS * this.#rate);
   }
 
-  /** At once, with no tail. */
+  /** Stop passing audio at once, without the tail. */
   shut() {
     if (this.passing) this.#sink.pause();
     this.#left = 0;

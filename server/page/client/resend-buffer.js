@@ -1,7 +1,7 @@
 const NUMBER_BYTES = 8;
 const MOST_SAMPLES = 2 ** 16;
 
-/** What has been said that the server may lack. Each item is audio or a message, at its place in the audio. */
+/** Audio and messages that the server has not confirmed yet, each with its position in the audio. */
 export class ResendBuffer {
   position = 0;
   sentTo = 0;
@@ -48,9 +48,11 @@ export class ResendBuffer {
     this.#keep((item) => item.message?.ref !== ref);
   }
 
-  /** Everything is to go again. The server has the audio before `position`, though perhaps not on disk. */
+  /** Queue again what the server lacks. It has the audio before `position`, though perhaps not on disk. */
   rewind(position) {
-    [this.#sent, this.#unsent] = [[], this.#items];
+    const hasArrived = (item) => !item.message && item.end <= position;
+    const items = this.#items;
+    [this.#sent, this.#unsent] = [items.filter(hasArrived), items.filter((item) => !hasArrived(item))];
     this.#dropPausesBefore(Math.min(position, this.position));
   }
 
@@ -81,7 +83,7 @@ export class ResendBuffer {
     return [...this.#sent, ...this.#unsent];
   }
 
-  /** A pause that came again after later audio would end an utterance in its middle. */
+  /** Resending a pause after later audio has arrived would cut an utterance in two. */
   #dropPausesBefore(position) {
     this.#keep((item) => item.message?.type !== "pause" || item.end >= position);
   }

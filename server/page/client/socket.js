@@ -1,6 +1,6 @@
 import { Unreachable } from "./server.js";
 
-const CUT_CODE = 4000; // Closing with 1000 would end the dictation.
+const RECONNECT_CODE = 4000; // Closing with 1000 would end the dictation.
 const TOO_BIG_CODE = 1009;
 const CONNECT_SECONDS = 10;
 
@@ -39,15 +39,16 @@ export class DictationSocket {
   /** The next event. The server's `error` is thrown. */
   async read(seconds) {
     const socketEvent = await this.#next(seconds);
-    if (socketEvent?.code === TOO_BIG_CODE) throw new Error("A message was over 8 MiB. Use a shorter script.");
+    if (socketEvent?.code === TOO_BIG_CODE)
+      throw new Error("A message was over 8 MiB. Use a shorter script.");
     if (socketEvent?.type !== "message") throw new Unreachable("The connection to the server was lost.");
     const event = JSON.parse(socketEvent.data);
     if (event.type === "error") throw new (event.retry ? Unreachable : Error)(event.message);
     return event;
   }
 
-  close({ forGood = false } = {}) {
-    this.#socket.close(forGood ? 1000 : CUT_CODE);
+  close({ endsDictation = false } = {}) {
+    this.#socket.close(endsDictation ? 1000 : RECONNECT_CODE);
     this.#closed = true;
     this.#wake();
   }

@@ -6,7 +6,7 @@ const LONGEST_BURST_MS = 4000;
 const AWAY_MS = 10_000;
 const MOST_POINTS = 100_000;
 
-/** Carries the typing and the operations to the server, one at a time. */
+/** Sends the typing and the operations to the server, one at a time. */
 export class EditSync {
   revision;
   /** Why the typing is not saved. It stays in the replica, and goes again later. */
@@ -35,7 +35,7 @@ export class EditSync {
     return (performance.now() - this.#lastTyped) / 1000;
   }
 
-  /** A correction's time runs from the first key that goes towards it to the last that types. */
+  /** Time a correction, from its first key (even a cursor key) to the last one that types. */
   noteKey() {
     const now = performance.now();
     if (this.#began === null || now - this.#lastKey > AWAY_MS) this.#began = now;
@@ -71,7 +71,7 @@ export class EditSync {
     });
   }
 
-  /** The operation of ours that this event answers, if any. */
+  /** Note an event, and return the operation of ours that it answers, if any. */
   handle(event) {
     if (event.type === "final" || event.type === "edit") this.revision = event.revision;
     if (!this.#waiting || event.ref !== this.#waiting.ref) return null;
@@ -90,7 +90,7 @@ export class EditSync {
     ) {
       const operation = this.#correction(this.#replica.pending);
       const answer = await this.#exchange(operation);
-      // If the text has moved on, a rewrite crossed the edit, which now goes over the new text.
+      // If the revision has changed, the server rewrote that text meanwhile, so the loop tries again.
       if (answer.type === "notice" && this.revision === operation.revision) this.refusal = answer.message;
     }
     this.#hooks.tried();

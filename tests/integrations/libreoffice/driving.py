@@ -71,7 +71,7 @@ class Dictation:
         self.show(on=False)
 
     def deliver(self, event, wait=True):
-        for message in self._steps.of(event):
+        for message in self._steps.messages_for(event):
             self.send(message)
         if wait:
             self.settle()

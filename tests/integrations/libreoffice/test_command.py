@@ -99,10 +99,10 @@ def test_bad_options_are_refused(arguments, cause):
 
 def test_one_final_may_hold_the_end_of_an_utterance_and_the_start_of_another():
     steps = UndoSteps()
-    (first,) = steps.of(Final("😀 He", (TimedWord("He", 0, 1, 1, 2),)))[-1:]
+    (first,) = steps.messages_for(Final("😀 He", (TimedWord("He", 0, 1, 1, 2),)))[-1:]
     words = (TimedWord("left", 1.2, 2, 1, 5), TimedWord(".", 9, 9, 1, 9), TimedWord("She", 9, 10, 1, 11))
-    rest, second = steps.of(Final(" left. She", words))
+    rest, second = steps.messages_for(Final(" left. She", words))
     assert (rest.text, rest.step, second.text) == (" left.", first.step, " She")
-    assert steps.of(Edit(0, 1, "", "format"))[0].step == second.step != first.step
+    assert steps.messages_for(Edit(0, 1, "", "format"))[0].step == second.step != first.step
     steps.pause(10)
-    assert steps.of(Final(" sat", (TimedWord("sat", 10, 11, 1, 14),)))[0].step.take == 1
+    assert steps.messages_for(Final(" sat", (TimedWord("sat", 10, 11, 1, 14),)))[0].step.take == 1

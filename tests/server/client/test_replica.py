@@ -3,41 +3,16 @@ import random
 import pytest
 
 from server.client.replica import Change, Replica
+from tests.server.client.cases import shared_cases
 
 
-def holding(text):
+@shared_cases("replica")
+def test_shared_case(case):
     replica = Replica()
-    replica.receive(Change(0, 0, text))
-    return replica
-
-
-def test_typing_at_the_end_stays_before_words_that_cross_it():
-    replica = holding("Mr.")
-    replica.type(Change(3, 3, " Raman"))
-    replica.receive(Change(3, 3, " said"))
-    assert replica.text == "Mr. Raman said"
-    assert replica.pending() == Change(3, 3, " Raman")
-
-
-def test_a_rewrite_before_the_typing_moves_it():
-    replica = holding("section four was red")
-    replica.type(Change(17, 20, "cited"))
-    replica.receive(Change(0, 12, "Section 4"))
-    assert replica.text == replica.pending().apply(replica.confirmed) == "Section 4 was cited"
-
-
-def test_a_rewrite_across_the_typing_loses_neither_it_nor_a_word():
-    replica = holding("four")
-    replica.type(Change(0, 4, "five"))
-    replica.receive(Change(4, 4, " ninety"))
-    replica.receive(Change(0, 11, "490"))
-    assert replica.text == replica.pending().apply(replica.confirmed) == "five ninety"
-
-
-def test_what_is_owed_is_whole_graphemes():
-    replica = holding("उसका घर")
-    replica.type(Change(0, 4, "उसकी"))
-    assert replica.pending() == Change(2, 4, "की")
+    for method, *change in [["receive", 0, 0, case["text"]], *case["steps"]]:
+        getattr(replica, method)(Change(*change))
+    assert replica.text == case["shown"]
+    assert replica.pending() == (case["pending"] and Change(*case["pending"]))
 
 
 @pytest.mark.parametrize("seed", range(200))

@@ -21,6 +21,7 @@ from models.recogniser import to_samples
 from server.app import create_app
 from server.auth import tokens
 from server.runner import in_background
+from tests.server.client.cases import CASES
 from tests.server.page.driving import eventually, in_browser, web
 from tests.server.proxy import proxied
 from tests.stand_in import StandInEngines, recording, text_until
@@ -69,29 +70,38 @@ async def test_the_example_in_the_docs_dictates(page, url, tool):
 
 
 async def test_cuts_lose_and_double_nothing_for_a_writer_and_a_follower(js, url):
-    async with proxied(url, cuts=14, seed=3, most_bytes=(60_000, 3_000)) as proxy:
-        texts, changes, operations, dictation = await js(
+    # A connection carries under 16,000 bytes before it is cut. Each half of the audio is over seven times
+    # that, so all its seven cuts happen, however the traffic is timed.
+    async with proxied(url, cuts=7, seed=3, most_bytes=(16_000, 3_000)) as proxy:
+        await js(
             """
             const opened = async (dictation) => {
               while (!(await dictation.open().catch(() => null)));
               return dictation;
             };
-            const writer = await opened(begin(url, {}));
-            const follower = await opened(begin(url, { follow: writer.ready.id }));
-            let copy = "", operations = 0;
+            window.writer = await opened(begin(url, {}));
+            window.follower = await opened(begin(url, { follow: writer.ready.id }));
+            Object.assign(window, { copy: "", operations: 0 });
             writer.on("change", (it) => (copy = copy.slice(0, it.start) + it.text + copy.slice(it.end)));
-            for (const [from, to, sender] of [[0, 5.2, writer], [5.2, 8.8, follower]]) {
+            window.speakAndEdit = async (from, to, sender) => {
               speak(writer, from, to);
               writer.pause();
               const mark = { type: "edit", revision: sender.revision, start: 0, end: 0, text: "𑀅" };
               operations += (await sender.ask(mark)).type === "edit";
-            }
-            await writer.stop();
-            await until(() => follower.state === "done");
-            return [[writer.text, follower.text], copy, operations, writer.ready.id];""",
+            };
+            await speakAndEdit(0, 5.2, writer);""",
             url=proxy.url,
         )
-        assert proxy.cuts_left <= 7
+        assert proxy.cuts_left <= 0
+        proxy.cuts_left = 7
+        texts, changes, operations, dictation = await js(
+            """
+            await speakAndEdit(5.2, 8.8, follower);
+            await writer.stop();
+            await until(() => follower.state === "done");
+            return [[writer.text, follower.text], copy, operations, writer.ready.id];"""
+        )
+        assert proxy.cuts_left <= 0
     assert texts == [changes, changes] and operations == 2
     assert changes.replace(" ", "") == "𑀅𑀅" + text_until(SECONDS).replace(" ", "")
     assert Store().folder(dictation).audio_length() == to_samples(SECONDS)
@@ -255,3 +265,76 @@ async def test_typing_and_rewrites_in_any_order_end_in_one_text(js):
         return faults;"""
     )
     assert faults == []
+
+
+def expected(part, *fields):
+    return {case["name"]: [case[field] for field in fields] for case in CASES[part]}
+
+
+async def test_the_replica_passes_the_shared_cases(js):
+    results = await js(
+        """const { Replica } = await import("/client/replica.js"), results = {};
+        for (const each of cases) {
+          const replica = new Replica(each.text);
+          for (const [method, start, end, text] of each.steps) replica[method]({ start, end, text });
+          const { pending } = replica;
+          results[each.name] = [replica.text, pending ? [pending.start, pending.end, pending.text] : null];
+        }
+        return results;""",
+        cases=CASES["replica"],
+    )
+    assert results == expected("replica", "shown", "pending")
+
+
+async def test_the_resend_buffer_passes_the_shared_cases(js):
+    results = await js(
+        """const { ResendBuffer } = await import("/client/resend-buffer.js"), results = {};
+        const described = (frame) => {
+          if (typeof frame === "string") return JSON.parse(frame).type;
+          const start = Number(new DataView(frame).getBigUint64(0, true));
+          return `audio ${start}-${start + (frame.byteLength - 8) / 2}`;
+        };
+        for (const each of cases) {
+          const buffer = new ResendBuffer();
+          const steps = {
+            audio: (samples) => buffer.addAudio(new Int16Array(samples)),
+            send: () => buffer.takeFrames().map(described),
+            ack: (position) => buffer.acknowledge(position),
+            answer: (ref) => buffer.answered(ref),
+            rewind: (position) => buffer.rewind(position),
+          };
+          for (const [type, argument] of each.steps) {
+            if (steps[type]) steps[type](argument);
+            else buffer.add(["pause", "stop"].includes(type) ? { type } : { type, ref: type });
+          }
+          results[each.name] = [steps.send(), buffer.unstored];
+        }
+        return results;""",
+        cases=CASES["resend_buffer"],
+    )
+    assert results == expected("resend_buffer", "sent", "unstored")
+
+
+async def test_the_edit_sync_passes_the_shared_cases(js):
+    results = await js(
+        """const { Emitter } = await import("/client/emitter.js"), results = {};
+        for (const each of cases) {
+          const sent = [], field = document.createElement("textarea");
+          const dictation = Object.assign(new Emitter(), { text: each.text, revision: 0, partial: "" });
+          dictation.send = ({ revision, start, end, text }) => {
+            sent.push([revision, start, end, text]);
+            for (const event of each.replies.shift() ?? []) setTimeout(() => dictation.emit("event", event));
+            return "answer";
+          };
+          const editor = new Editor(dictation, field);
+          for (const [start, end, text] of each.typed) {
+            field.setRangeText(text, start, end, "end");
+            field.dispatchEvent(new Event("input"));
+          }
+          await editor.save().catch(() => {});
+          results[each.name] = [[...sent], field.value, editor.refusal];
+        }
+        return results;""",
+        cases=CASES["sync"],
+    )
+    assert results == expected("sync", "sent", "shown", "refusal")

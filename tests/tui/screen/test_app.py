@@ -35,7 +35,7 @@ async def test_a_deposition_is_dictated_corrected_scored_exported_and_resumed(se
         await operator.sees("● RECORDING")
         operator.press(*"Note: ")
         await operator.sees("ENDED")
-        await operator.until(lambda: "school" in buffer.text.lower() and not app.status.status.lag)
+        await operator.until(lambda: "school" in buffer.text.lower() and not app.state.lag)
         assert buffer.text.startswith("Note: ") and "%" not in operator.screen
 
         heard = buffer.text
@@ -202,8 +202,8 @@ async def test_text_is_never_markup_and_never_drives_the_terminal(server_url):
 
 async def test_a_remapped_pedal_and_toggle_pause_and_no_audio_is_then_kept(server_url, tmp_path, monkeypatch):
     monkeypatch.setenv("SCRIBE_LIVE_HOME", str(tmp_path / ("long" * 50)))
-    with toggle_socket() as remote:
-        async with operating(server_url, keys=Keymap({"pause": "b"}), remote=remote) as operator:
+    with toggle_socket() as toggles:
+        async with operating(server_url, keys=Keymap({"pause": "b"}), toggles=toggles) as operator:
             await operator.sees("B goes on")
             assert stat.S_IMODE(next(tmp_path.rglob("*.sock")).stat().st_mode) == 0o600
             opened = time.monotonic()

@@ -94,7 +94,7 @@ async def test_words_reach_the_screen_are_played_back_once_and_go_on_after_an_un
         await operator.sees("The microphone gives no sound")
         await room.play(sentence)
         await operator.sees("teacher at the")
-        await operator.until(lambda: "school" in app.buffer.text.lower() and not app.status.status.lag)
+        await operator.until(lambda: "school" in app.buffer.text.lower() and not app.state.lag)
 
         with room.listening() as heard:
             operator.press("f4")

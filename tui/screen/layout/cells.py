@@ -14,7 +14,7 @@ _INVISIBLE = regex.compile(r"[\p{Cf}\p{Zl}\p{Zp}\p{Cs}]")
 _JOINED = regex.compile(r"\p{L}\p{M}\u200d")
 _WORD_BEFORE = regex.compile(r"(?r)\S*\s*")
 _WORD_AFTER = regex.compile(r"\s*\S*")
-# No grapheme or word of real text is longer, and it bounds what a key can cost.
+# No grapheme or word of real text is longer, so a key press never searches further.
 _SEARCH_LIMIT = 200
 
 
@@ -80,7 +80,7 @@ def grapheme_after(text: str, offset: int) -> int:
 
 
 def whole_graphemes(text: str, start: int, end: int) -> tuple[int, int]:
-    """The span, widened where it would part a letter from its signs."""
+    """The span, widened where it would split a grapheme."""
     if start < len(text):
         start = grapheme_before(text, start + 1)
     return start, grapheme_after(text, grapheme_before(text, end)) if end > start else start

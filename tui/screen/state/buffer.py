@@ -1,4 +1,4 @@
-"""The text as the operator has it: cursor, selection, provisional words and marks. It has no clock."""
+"""The editor's buffer: the text, the cursor, the partial, and the doubtful and checked spans."""
 
 import math
 
@@ -9,7 +9,7 @@ from dictation.protocol.events import Edit, Final, TimedWord
 from server.client.replica import Change, Replica
 
 _DOUBTFUL = 0.5
-# For this long after a key, new words do not carry the cursor off, nor come under a Backspace.
+# For this long after a key, the cursor does not jump past new words, where Backspace would erase them.
 _TYPING_SECONDS = 5
 _LINE_BREAK = regex.compile(r"\R")
 _UNTYPABLE = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}]")
@@ -100,13 +100,13 @@ class Buffer:
 
 
 class Spans:
-    """Sorted and apart. In arrays, so that moving thousands of them takes microseconds."""
+    """Sorted spans that do not overlap. They are kept in arrays, so that shifting thousands is quick."""
 
     def __init__(self) -> None:
         self._starts = self._ends = np.zeros(0, np.int64)
 
     def add(self, spans: list[tuple[int, int]]) -> None:
-        """`spans` are sorted and apart, and replace all that lie among them."""
+        """`spans` must be sorted and not overlap. They replace all the old spans in their range."""
         if spans:
             self._put(self._overlapping(spans[0][0], spans[-1][1]), spans, 0)
 

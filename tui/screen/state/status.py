@@ -1,12 +1,14 @@
-"""What is going on, and so which state and which one message the operator sees."""
+"""The wording of the screen's state: the badge at the top, and the one message at the bottom."""
 
 from dataclasses import dataclass, field
 
-from dictation.protocol.events import Status, Suggestion
+from dictation.protocol.events import Suggestion
 from server.client.audio_feed import AudioFeed
+from server.client.client import Client
+from server.client.state import ClientState
 from tui.screen import palette
 from tui.screen.keys import Keymap
-from tui.screen.widgets.pane import Fragment
+from tui.screen.palette import Fragment
 
 _LEVEL_FAULTS = {
     "dead": "The microphone gives no sound. Check that it is plugged in, chosen and not muted.",
@@ -17,26 +19,26 @@ ALARM = f"bold {palette.BAD}"
 
 @dataclass
 class ScreenStatus:
+    client: Client
     feed: AudioFeed
+    state: ClientState
     keys: Keymap
     idle_note: str = ""
-    status: Status = field(default_factory=lambda: Status(0, 0, False))
+    """The message to show when there is no other."""
     failure: str = ""
-    """Why the dictation is over, if not by the operator's wish."""
-    connected: bool = True
-    disk_full: str = ""
+    """Why the dictation is over, if the operator did not end it."""
     notice: Fragment | None = None
     suggestions: list[Suggestion] = field(default_factory=list)
     playing: bool = False
     finishing: bool = False
 
-    def state(self) -> Fragment:
+    def badge(self) -> Fragment:
         feed = self.feed
         states = (
             (self.failure, "■ STOPPED", palette.BAD),
-            (not self.connected, "! NO SERVER", palette.BAD),
+            (not self.client.connected, "! NO SERVER", palette.BAD),
             (self.finishing, "… FINISHING", palette.ACCENT),
-            (self.disk_full, "! DISK FULL", palette.BAD),
+            (self.state.disk_full, "! DISK FULL", palette.BAD),
             (self.playing, "▶ PLAYING", palette.ACCENT),
             (feed.ended, "■ ENDED", palette.QUIET),
             (feed.paused, "‖ PAUSED", palette.WARNING),
@@ -47,13 +49,14 @@ class ScreenStatus:
         )
 
     def message(self, refusal: str) -> Fragment:
+        """The most urgent message. `refusal` says why the typing is not saved, if it is not."""
         feed, keys = self.feed, self.keys
         if self.failure and not self.notice:
             return f"{self.failure} {keys['quit']} quits, and shows where the text is.", ALARM
-        if not (self.connected or self.failure):
+        if not (self.client.connected or self.failure):
             return "The server is lost. Go on: speech and typing are kept here until it is back.", ALARM
-        if self.disk_full or refusal:
-            return self.disk_full or f"Your typing is not saved yet. {refusal}", ALARM
+        if self.state.disk_full or refusal:
+            return self.state.disk_full or f"Your typing is not saved yet. {refusal}", ALARM
         if self.notice:
             return self.notice
         if self.finishing:
@@ -64,7 +67,7 @@ class ScreenStatus:
             return feed.fault + " Dictation goes on once it is back." * (not feed.ended), ALARM
         if feed.level.fault:
             return _LEVEL_FAULTS[feed.level.fault], ALARM
-        if self.status.behind:
+        if self.state.behind:
             return "The recogniser is behind, so drafts are skipped. No audio is lost.", palette.WARNING
         if self.suggestions:
             term = self.suggestions[-1].written

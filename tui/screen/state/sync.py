@@ -1,4 +1,4 @@
-"""Carries the operator's typing and orders to the server, one at a time, and keeps the page in step."""
+"""Send the operator's typing and operations to the server one at a time, and apply its events."""
 
 import asyncio
 import itertools
@@ -18,18 +18,17 @@ _MOST_CHARACTERS = 100_000
 
 class EditSync:
     def __init__(self, client: Client, buffer: Buffer) -> None:
-        self._client = client
-        self._buffer = buffer
+        self._client, self.buffer = client, buffer
         self._refs = map(str, itertools.count(1))
         self._lock = asyncio.Lock()
         self._waiting: tuple[Operation, asyncio.Future[Event]] | None = None
         self._typed = asyncio.Event()
         self._began = self._last_key = self._last_typed = 0.0
         self.refusal = ""
-        """Why the typing is not saved. It stays on the page, and is sent again later."""
+        """Why the typing is not saved. It stays in the buffer, and is sent again later."""
 
     def handle(self, event: Event) -> None:
-        buffer, operation = self._buffer, None
+        buffer, operation = self.buffer, None
         if self._waiting and getattr(event, "ref", None) == self._waiting[0].ref:
             operation, answer = self._waiting
             self._waiting = None
@@ -44,13 +43,13 @@ class EditSync:
                 buffer.confirm(event)
             case Edit():
                 buffer.rewrite(event, time.monotonic())
-                if operation:  # An undo or a redo shows its place.
+                if operation:  # Move the cursor to what the undo or redo changed.
                     buffer.move_to(buffer.replica.shown_at(event.start + len(event.text)))
             case Reviewed(start, end):
                 buffer.mark_reviewed(start, end)
 
     def note_key(self, typed: bool) -> None:
-        """A correction's time runs from the first key that goes towards it to the last that types."""
+        """Time a correction, from its first key (even a cursor key) to the last one that types."""
         now = time.monotonic()
         if now - self._last_key > _AWAY_SECONDS or not self._began:
             self._began = now
@@ -74,13 +73,13 @@ class EditSync:
             await self._save()
 
     async def ask(self, make: Callable[[str], Operation]) -> Event:
-        """`make` gets the ref, once the server has all the typing and so the same offsets as the page."""
+        """Save the typing, so that both sides have the same offsets. Then send `make(ref)` for an answer."""
         async with self._lock:
             await self._save()
             return Notice(self.refusal) if self.refusal else await self._exchange(make(next(self._refs)))
 
     async def _save(self, until: Callable[[], bool] = lambda: False) -> None:
-        replica = self._buffer.replica
+        replica = self.buffer.replica
         self.refusal = ""
         while not (self.refusal or until()) and (pending := replica.pending()):
             revision, seconds = replica.revision, self._last_typed - self._began
@@ -95,7 +94,7 @@ class EditSync:
                     seconds=seconds if timed else None,
                 )
             )
-            # If the text has moved on, the edit was crossed by a rewrite, and goes again over the new text.
+            # If the revision has changed, the server rewrote that text meanwhile, so the loop tries again.
             if isinstance(answer, Notice) and replica.revision == revision:
                 self.refusal = answer.message
 

@@ -3,17 +3,19 @@
 from typing import NamedTuple
 
 from dictation.audio.level import STEPS, Level
-from dictation.protocol.events import Ready, Status
+from dictation.protocol.events import Ready
 from tui.screen import palette
 from tui.screen.keys import ACTIONS, Keymap
 from tui.screen.layout.cells import clipped
-from tui.screen.widgets.pane import Fragment, Pane, Row, prose, row_width, spread
+from tui.screen.palette import Fragment
+from tui.screen.widgets.pane import Pane, Row, prose, row_width, spread
 
 
 class Gauges(NamedTuple):
-    state: Fragment = ("", "")
+    badge: Fragment = ("", "")
     level: Level = Level()
-    status: Status = Status(0, 0, False)
+    lag: float = 0
+    behind: bool = False
 
 
 class StateBar(Pane):
@@ -31,14 +33,14 @@ class StateBar(Pane):
             self.redraw()
 
     def lay_out(self, width: int, height: int) -> list[Row]:
-        (state, colour), level, status = self._gauges
+        (badge, colour), level, lag, behind = self._gauges
         left = [
-            (f" {state:<12}", f"bold {palette.PAPER} on {colour or palette.QUIET}"),
+            (f" {badge:<12}", f"bold {palette.PAPER} on {colour or palette.QUIET}"),
             ("  in ", palette.QUIET),
             ("■" * level.steps, palette.BAD if level.fault else palette.GOOD),
             ("·" * (STEPS - level.steps), palette.FAINT),
             ("  lag ", palette.QUIET),
-            (f"{status.lag:.1f} s", f"bold {palette.WARNING}" if status.behind else ""),
+            (f"{lag:.1f} s", f"bold {palette.WARNING}" if behind else ""),
         ]
         room = width - row_width(left) - 3
         details = self._details if clipped(self._details, room) == self._details else self._models

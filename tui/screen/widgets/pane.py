@@ -11,9 +11,8 @@ from textual.widget import Widget
 
 from tui.screen.layout.cells import shown, whole_graphemes, width_of
 from tui.screen.layout.wrapping import wrapped
+from tui.screen.palette import Fragment
 
-Fragment = tuple[str, str]
-"""Text and its style. The text is never read as markup."""
 Row = list[Fragment]
 Span = tuple[int, int, str]
 

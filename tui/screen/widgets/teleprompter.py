@@ -23,7 +23,7 @@ class Teleprompter(Pane):
         self._position = 0
         self._scrolled = 0
         self._marks: list[Mark] = []
-        # The marks that touch each page of the script, so that drawing never goes through them all.
+        # The marks in each `_BUCKET` characters of the script, so that drawing never goes through them all.
         self._buckets: defaultdict[int, list[Mark]] = defaultdict(list)
         self._lines: list[Line] = []
         self._width = 0
