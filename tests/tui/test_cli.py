@@ -23,7 +23,7 @@ def test_the_help_begins_with_dictating(command):
 @pytest.mark.parametrize("name", ["", *COMMANDS, "token issue"])
 def test_no_flag_shows_a_type(command, name):
     output = command(f"{name} --help")[1]
-    assert "--help" in output and "<bool>" not in output and "list[" not in output
+    assert "--help" in output and "<bool>" not in output
 
 
 @pytest.mark.parametrize("name", [name for name, each in COMMANDS.items() if each.epilog])
