@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from dictation.document.runs import Run, placed, rewritten, text_in
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
+from scribe_live.language.sentences import ends_sentence
 
 _MOST_RUNS, _LEAST_RUNS = 64, 16
 
@@ -157,8 +157,8 @@ def _cut(runs: list[Run]) -> Iterator[list[Run]]:
     def fitness(at: int) -> tuple[bool, bool, bool]:
         last, following = runs[at - 1], runs[at]
         spaced = following.text[:1].isspace() or last.text[-1:].isspace()
-        ends_sentence = last.text[-1:] in SENTENCE_ENDS and len(last.text) > 5  # Not "Rs." or "No."
-        return spaced, not (last.corrected or following.corrected), ends_sentence or "\n" in following.text
+        at_break = ends_sentence(last.text, following.text) or "\n" in following.text
+        return spaced, not (last.corrected or following.corrected), at_break
 
     start = 0
     while len(runs) - start > _MOST_RUNS:

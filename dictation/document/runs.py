@@ -1,11 +1,14 @@
 """The document's unit: a word, with its place in the audio and what the machine wrote for it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 import regex
 from rapidfuzz.distance import Levenshtein
+
+from scribe_live.language.sentences import ends_sentence
 
 _WORD = regex.compile(r"\s*+\S+|\s+")
 
@@ -29,6 +32,43 @@ def text_in(runs: Iterable[Run]) -> str:
 
 def machine_text_in(runs: Iterable[Run]) -> str:
     return "".join([run.machine for run in runs])
+
+
+def whole_words(runs: Iterable[Run]) -> list[Run]:
+    """The runs joined into words, each with the space before it and the marks after it."""
+    words: list[Run] = []
+    for run in runs:
+        if words and run.text and not run.text[0].isspace():
+            last = words.pop()
+            start = last.start if last.text.strip() else run.start
+            probability = min(last.probability, run.probability)
+            words.append(Run(last.text + run.text, "", start, max(last.end, run.end), probability))
+        elif run.text:
+            words.append(run)
+    return words
+
+
+def segment(
+    words: Iterable[Run], *, pause: int, longest: int, characters: float = math.inf
+) -> Iterator[list[Run]]:
+    """Groups of words, cut at each sentence end and line break, and wherever a limit would be passed.
+
+    `pause` is the longest silence inside a group and `longest` its greatest duration, both in samples.
+    """
+    group: list[Run] = []
+    for word in filter(lambda word: word.text.strip(), words):
+        if group and (
+            "\n" in word.text
+            or ends_sentence(group[-1].text, word.text)
+            or word.start - group[-1].end > pause
+            or word.end - group[0].start > longest
+            or len(text_in([*group, word])) > characters
+        ):
+            yield group
+            group = []
+        group.append(word)
+    if group:
+        yield group
 
 
 def placed(runs: Iterable[Run], offset: int) -> Iterator[tuple[int, Run]]:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 import regex
 
-from dictation.document.runs import Run, text_in
+from dictation.document.runs import segment, text_in
 from dictation.export.transcript import Transcript, printable
 from models.recogniser import SAMPLE_RATE, to_samples
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 
 _LINE = 42
 _LONGEST, _SHORTEST, _PAUSE = to_samples(7), to_samples(0.5), to_samples(1.5)
@@ -37,28 +36,12 @@ def to_vtt(transcript: Transcript) -> bytes:
 
 def _cues(transcript: Transcript) -> Iterator[tuple[int, int, str]]:
     """They never overlap. Typed text has no time of its own, and gets a moment where it stands."""
-    groups: list[list[Run]] = []
-    for word in transcript.words():
-        if not groups or _parts(groups[-1], word):
-            groups.append([])
-        groups[-1].append(word)
     end = 0
-    for group in groups:
+    for group in segment(transcript.words(), pause=_PAUSE, longest=_LONGEST, characters=2 * _LINE - 8):
         if text := " ".join(printable(text_in(group)).split()):
-            start = max(end, next(word.start for word in group if word.text.strip()))
+            start = max(end, group[0].start)
             end = max(start + _SHORTEST, group[-1].end)
             yield start, end, textwrap.fill(text, _LINE, break_long_words=False, break_on_hyphens=False)
-
-
-def _parts(cue: list[Run], word: Run) -> bool:
-    last = cue[-1]
-    return (
-        "\n" in last.text[-1] + word.text[0]
-        or (last.text[-1] in SENTENCE_ENDS and len(last.text) > 5)  # Not "Rs." or "No."
-        or word.start - last.end > _PAUSE
-        or word.end - cue[0].start > _LONGEST
-        or len(text_in([*cue, word])) > 2 * _LINE - 8
-    )
 
 
 def _stamp(samples: int, point: str) -> str:

@@ -8,7 +8,7 @@ import regex
 
 from dictation.document.entries import Details
 from dictation.document.revisions import Revisions
-from dictation.document.runs import Run
+from dictation.document.runs import Run, whole_words
 from dictation.journal.journal import Folder
 from scribe_live.language.registry import known_languages, load_language
 from scribe_live.modes import written_language
@@ -99,16 +99,7 @@ class Transcript:
         return locale_of(language)
 
     def words(self) -> list[Run]:
-        """The runs, joined wherever no space parts them."""
-        words: list[Run] = []
-        for run in self.runs:
-            if words and not (run.text[0].isspace() or words[-1].text[-1].isspace()):
-                last = words.pop()
-                times = last.start, max(last.end, run.end)
-                words.append(Run(last.text + run.text, "", *times, min(last.probability, run.probability)))
-            else:
-                words.append(run)
-        return words
+        return whole_words(self.runs)
 
 
 def printable(text: str) -> str:

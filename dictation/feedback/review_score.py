@@ -6,9 +6,10 @@ import numpy as np
 from dictation.document.document import Block, Document
 from dictation.protocol.events import Corrections
 from scribe_live import CostModel, CriticalError, Vocabulary
-from scribe_live.scoring.comparison import Comparison, Method, Passage, compare_passages
+from scribe_live.scoring.comparison import Comparison, Method, compare_passages
 from scribe_live.scoring.result import Tally, make_score
 from scribe_live.tokenizer.tokenizer import tokenizer_for
+from scribe_live.tokenizer.tokens import Passage
 
 
 class ReviewScore:

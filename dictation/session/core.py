@@ -22,9 +22,9 @@ from dictation.vocabulary import with_terms
 from models.recogniser import Word, to_seconds
 from scribe_live import CostModel, Timing, Vocabulary, bundled_domains, load_domain
 from scribe_live.errors import ScribeError
+from scribe_live.language.sentences import CLOSING_MARKS
 
 _RESUMED_WORDS = 80
-_MARKS = ".,;:?!।॥"
 _CONFLICT = "That text changed just as you edited it, so the edit was not made. Look at it, and edit again."
 _KEPT = "A voice command reached into text that you had corrected. Your correction was kept."
 
@@ -124,10 +124,10 @@ class Session:
 
     def _is_mark_too_late(self, word: Word) -> bool:
         """The mark after an utterance comes apart from it, and the operator may have typed one by then."""
-        if not word.text or word.text.strip(_MARKS):
+        if not word.text or word.text.strip(CLOSING_MARKS):
             return False
         ending = self.document.slice(len(self.document) - 1, len(self.document))
-        return not ending or (not self.revisions.untouched and (ending.isspace() or ending in _MARKS))
+        return not ending or (not self.revisions.untouched and (ending.isspace() or ending in CLOSING_MARKS))
 
     def _restore(self, stored: Sequence[Entry]) -> None:
         last_words: list[Word] = []
@@ -136,7 +136,7 @@ class Session:
             splice = self.revisions.apply(entry)
             if isinstance(entry, Spoken):
                 last_words += (Word(*msgspec.structs.astuple(word)) for word in entry.words)
-                is_open = bool(entry.words) and entry.words[-1].text[-1:] not in _MARKS
+                is_open = bool(entry.words) and entry.words[-1].text[-1:] not in CLOSING_MARKS
             elif isinstance(entry, Changed) and entry.cause == "operator" and entry.reverts is None:
                 list(self._suggester.on_correction(splice, ()))
         if self.revisions.untouched:

@@ -18,7 +18,7 @@ from models.curation.rich_text import check_form_only
 from scribe_live import Comparison, LiveScorer, score, tokenize
 from scribe_live.alignment.edits import adjacent_runs
 from scribe_live.language.normalise import text_key
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
+from scribe_live.language.sentences import SENTENCE_ENDS
 
 NEVER_REVIEWED = "never reviewed: Nobody has checked this text against the audio."
 SKIPPED = "skipped: This part of the script was not read."

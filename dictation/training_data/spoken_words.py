@@ -11,7 +11,7 @@ from dictation.document.revisions import Revisions
 from dictation.document.runs import Run, text_in
 from dictation.formatting.commands.match import Command, CommandFile
 from scribe_live.language.normalise import text_key
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
+from scribe_live.language.sentences import SENTENCE_ENDS
 
 # With other commands, the spoken words have no place in the text, or the text has unspoken words.
 _CAN_BE_WRITTEN_OUT = ("mark", "open", "close", "line", "paragraph")

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from scribe_live import tokenize
 from scribe_live.language.normalise import text_key
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
+from scribe_live.language.sentences import SENTENCE_ENDS
 
 Side = Literal["train", "test", "shared speaker", "shared sentence"]
 Numbers = NDArray[np.intp]

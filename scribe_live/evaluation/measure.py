@@ -15,10 +15,11 @@ from scribe_live.evaluation.summary import Evaluation, RowScore, Summary, Total
 from scribe_live.language.registry import choose_language, language_code
 from scribe_live.modes import Mode, written_language
 from scribe_live.scoring.advice import Advice, Adviser
-from scribe_live.scoring.comparison import Comparer, Comparison, Method, Passage, compare_passages
+from scribe_live.scoring.comparison import Comparer, Comparison, Method, compare_passages
 from scribe_live.scoring.cost import CostModel
 from scribe_live.scoring.result import Score, Tally, language_notes, make_score
 from scribe_live.tokenizer.domains import Domain, Vocabulary, load_domain
+from scribe_live.tokenizer.tokens import Passage
 
 if TYPE_CHECKING:
     from scribe_live.evaluation.series import Series

@@ -8,6 +8,7 @@ import regex
 from scribe_live.language.registry import read_data
 
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
+_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _FOREIGN_DIGIT = regex.compile(r"[^\D0-9]")
 
 
@@ -43,9 +44,6 @@ def word_key(word: str) -> str:
     return normalise(word).lower()
 
 
-_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
-
-
 def text_key(text: str) -> str:
-    """The form in which whole texts are compared: one encoding, and no case, spaces or punctuation."""
+    """What whole texts are compared by: one encoding, and no case, spaces or punctuation."""
     return _NOT_A_LETTER.sub("", word_key(text))

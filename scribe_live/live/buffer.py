@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import msgspec
 
-from scribe_live.scoring.comparison import Passage
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS, Token
+from scribe_live.language.sentences import SENTENCE_ENDS
+from scribe_live.tokenizer.tokens import Passage, Token
 
 # New text can change how this many tokens before it are read, as "Code" does for "Indian Penal".
 _UNSETTLED_TOKENS = 12

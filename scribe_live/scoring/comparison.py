@@ -20,7 +20,7 @@ from scribe_live.scoring.critical import critical_changes, states_number
 from scribe_live.scoring.result import CriticalError, Score, Tally, make_score
 from scribe_live.tokenizer.domains import Domain, load_domain
 from scribe_live.tokenizer.tokenizer import tokenizer_for
-from scribe_live.tokenizer.tokens import Token
+from scribe_live.tokenizer.tokens import Passage, Token
 
 MOST_CHARACTERS = 10_000_000
 # Longer texts have their plain rates summed over the pieces of the alignment.
@@ -29,28 +29,6 @@ _CONTEXT_TOKENS = 4
 _NUMBER_TOKENS = 8
 _LONGEST_PARTED = 8
 _DEFAULT_COSTS = CostModel()
-
-
-class Passage(msgspec.Struct, frozen=True, gc=False):
-    """Tokens, and the text that holds them. `offset` is where that text begins in the whole."""
-
-    text: str
-    tokens: Sequence[Token]
-    offset: int = 0
-
-    def quote(self, start: int, end: int) -> str:
-        """The text of tokens `start:end`, on one line."""
-        if start >= end:
-            return ""
-        text = self.text[self.tokens[start].start - self.offset : self.tokens[end - 1].end - self.offset]
-        return text if text.isalnum() else " ".join(text.split())
-
-    def span(self, start: int, end: int) -> tuple[int, int]:
-        """The character offsets of tokens `start:end`. With none, the point after the token before."""
-        if start < end:
-            return self.tokens[start].start, self.tokens[end - 1].end
-        point = self.tokens[start - 1].end if start else self.offset
-        return point, point
 
 
 class Method(msgspec.Struct, frozen=True, gc=False):

@@ -11,11 +11,11 @@ from scribe_live.alignment.edits import Edit
 from scribe_live.errors import ScribeError
 from scribe_live.files.text import read_text
 from scribe_live.language.registry import load_language
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS, Token
+from scribe_live.language.sentences import SENTENCE_ENDS, ends_sentence
+from scribe_live.tokenizer.tokens import Token
 
 # Typing and dictation tests count five keystrokes as a word.
 KEYS_PER_WORD = 5
-_LONGEST_TITLE = 3
 _LONGEST_SENTENCE = 20
 _LONGEST_SHARED_EDIT = 20
 _MOST_CHANGES = 1000
@@ -64,10 +64,8 @@ def is_name(tokens: Sequence[Token], at: int) -> bool:
         return True
     if at == 0 or len(token.key) < 2 or not token.cased[:1].isupper() or token.key.startswith("i'"):
         return False
-    if tokens[at - 1].key not in SENTENCE_ENDS:
-        return True
-    title = tokens[at - 2] if at > 1 else token
-    return len(title.key) <= _LONGEST_TITLE and title.cased[:1].isupper()  # Mr. Bell, K. Raman
+    before = "".join(each.text for each in tokens[max(0, at - 2) : at])
+    return tokens[at - 1].key not in SENTENCE_ENDS or not ends_sentence(before, token.text)
 
 
 def _letters(tokens: Sequence[Token], start: int, end: int) -> str:

@@ -1,5 +1,6 @@
-"""Typed tokens."""
+"""Tokens, their categories, and a passage of text with its tokens."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -10,8 +11,6 @@ CATEGORIES: tuple[Category, ...] = ("lexical", "punctuation", "numeral", "entity
 # reference: a witness, exhibit, provision, case or statute.
 # optional: the dot that ends "p.m." or "I.P.C." where it may also end the sentence.
 Role = Literal["", "reference", "optional"]
-
-SENTENCE_ENDS = frozenset(".?!।॥")
 
 
 class Token(msgspec.Struct, frozen=True, gc=False):
@@ -27,3 +26,25 @@ class Token(msgspec.Struct, frozen=True, gc=False):
     key: str
     cased: str = ""
     role: Role = ""
+
+
+class Passage(msgspec.Struct, frozen=True, gc=False):
+    """Tokens, and the text that holds them. `offset` is where that text begins in the whole."""
+
+    text: str
+    tokens: Sequence[Token]
+    offset: int = 0
+
+    def quote(self, start: int, end: int) -> str:
+        """The text of tokens `start:end`, on one line."""
+        if start >= end:
+            return ""
+        text = self.text[self.tokens[start].start - self.offset : self.tokens[end - 1].end - self.offset]
+        return text if text.isalnum() else " ".join(text.split())
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The character offsets of tokens `start:end`. With none, the point after the token before."""
+        if start < end:
+            return self.tokens[start].start, self.tokens[end - 1].end
+        point = self.tokens[start - 1].end if start else self.offset
+        return point, point

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from scribe_live.language.negation import negated_stems
+from scribe_live.language.sentences import SENTENCE_ENDS
 from scribe_live.meaning.rules.judged_rates import a_few, change, quoted
 from scribe_live.meaning.rules.lattice import Alignment, Side, Stretch
 from scribe_live.meaning.rules.spelling_variants import SAME, usual_spelling
 from scribe_live.meaning.rules.word_lists import compiled_rules, listed, pattern
 from scribe_live.meaning.rules.words import Word
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 
 _LONGEST_SENTENCE = 300
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import Levenshtein
 
 from scribe_live.language.normalise import word_key
+from scribe_live.language.sentences import CLOSING_MARKS
 from scribe_live.meaning.rules.lattice import Alignment, Stretch
 from scribe_live.meaning.rules.transliteration import in_one_script
 from scribe_live.meaning.verdict import Difference, Metric, Recount
@@ -20,7 +21,9 @@ def _words(text: str) -> list[str]:
 
 def _keys(text: str) -> list[str]:
     """Marks between words do not count. Those inside one do: 1.5 is not 15."""
-    return [key for word in text.split() if (key := word_key(word).lstrip("\"'(").rstrip(".,;:?!।\"')"))]
+    return [
+        key for word in text.split() if (key := word_key(word).lstrip("\"'(").rstrip(CLOSING_MARKS + "\"')"))
+    ]
 
 
 def recount(alignment: Alignment, wrong: Iterable[Stretch]) -> Recount:

@@ -9,6 +9,7 @@ import regex
 
 from scribe_live.language.normalise import word_key
 from scribe_live.language.registry import known_languages, load_language, word_language
+from scribe_live.language.sentences import ends_sentence
 from scribe_live.meaning.rules.spelling_variants import SPELLING
 from scribe_live.meaning.rules.transliteration import is_romanised
 from scribe_live.meaning.rules.word_lists import every_list, listed, lists
@@ -290,11 +291,9 @@ def _pieces(text: Text) -> Iterator[tuple[int, Text]]:
     words, first = text.words, 0
     for end in range(1, len(words) + 1):
         last = words[end - 1]
-        # After a short word, a dot may be an abbreviation's: Rs., Crl., Sept.
-        ends_sentence = not {"?", "।"}.isdisjoint(last.after) or (
-            "." in last.after and len(last.key) > 4 and last.key not in months()
-        )
-        if end == len(words) or (ends_sentence and end - first > _SHORTEST_PIECE):
+        if end == len(words) or (
+            end - first > _SHORTEST_PIECE and ends_sentence(last.text + last.after, words[end].text)
+        ):
             start, stop = words[first].start, words[end].start if end < len(words) else len(text.text)
             moved = [
                 msgspec.structs.replace(word, start=word.start - start, end=word.end - start)

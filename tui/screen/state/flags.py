@@ -4,8 +4,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from scribe_live import Token, tokenize
+from scribe_live.language.sentences import SENTENCE_ENDS
 from scribe_live.numbers import is_negation, is_number_word
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 from tui.screen.layout.cells import word_after, word_before
 from tui.screen.state.buffer import Spans
 
