@@ -11,7 +11,8 @@ from scribe_live.live.timing import Timing
 from scribe_live.scoring.advice import Advice, advise
 from scribe_live.scoring.comparison import Comparison, compare, score, warm_up
 from scribe_live.scoring.cost import CostModel
-from scribe_live.scoring.result import CriticalError, Score
+from scribe_live.scoring.critical import CriticalError
+from scribe_live.scoring.result import Score
 from scribe_live.tokenizer.domains import Domain, Vocabulary, bundled_domains, load_domain
 from scribe_live.tokenizer.tokenizer import tokenize
 from scribe_live.tokenizer.tokens import CATEGORIES, Category, Token

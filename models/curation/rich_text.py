@@ -7,10 +7,6 @@ import regex
 from models.curation.manifest import Rejection
 from scribe_live import Token, compare
 from scribe_live.alignment.edits import adjacent_runs
-from scribe_live.meaning import Pair
-from scribe_live.meaning.rules.lattice import align_pair
-from scribe_live.meaning.rules.spelling_variants import SAME
-from scribe_live.meaning.rules.values import VALUE
 from scribe_live.tokenizer.domains import Domain
 
 _SHORT_SECONDS = 2
@@ -31,15 +27,9 @@ def check_form_only(verbatim: str, rich: str, language: str, domain: Domain) -> 
         span, written_span = (run[0].start, run[-1].end), (run[0].heard_start, run[-1].heard_end)
         if _words(said.tokens[slice(*span)]) != _words(written.tokens[slice(*written_span)]):
             changes.append((said.quote(*span), written.quote(*written_span)))
-    if not changes or _only_values_restyled(verbatim, rich, language):
+    if not changes:
         return None
     return Rejection("words changed", "{!r} became {!r} in {!r}.".format(*changes[0], rich))
-
-
-def _only_values_restyled(verbatim: str, rich: str, language: str) -> bool:
-    """The judge's aligner reads more forms than the scorer's, such as "half past six" for 6:30."""
-    reasons = {each.reason for each in align_pair(Pair(verbatim, rich, language)).stretches}
-    return VALUE in reasons and reasons <= {SAME, VALUE}
 
 
 def in_ordinary_case(verbatim: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal
 
 import msgspec
 import regex
@@ -11,9 +10,10 @@ from rapidfuzz.distance import Levenshtein
 
 from scribe_live.alignment.edits import Edit, read_steps
 from scribe_live.alignment.search import JoinFinder, align
+from scribe_live.language.forms import clock_words, units
 from scribe_live.language.registry import load_language, word_language
-from scribe_live.numbers import Number, is_number_word, parse_digits, parse_number
-from scribe_live.tokenizer.numerals import clock_words, units
+from scribe_live.numbers import is_number_word
+from scribe_live.numbers.figures import Figure, Rewriting, Span, read_figure, written_forms
 from scribe_live.tokenizer.tokenizer import tokenize
 from scribe_live.tokenizer.tokens import Token
 
@@ -22,10 +22,12 @@ _CONTEXT = 3
 _LONGEST_WINDOW = 80
 _FIGURE = regex.compile(r"\d")
 _YEAR_DATE_OR_TIME = regex.compile(r"(?:19|20)\d\d|\d+/\d+/\d+|\d+:\d\d.*")
-_HALF_OF_DAY = regex.compile(r"[ap][. ]*m\b")
+_ORDINAL = regex.compile(r"(\d+)th")
+# More than a plain number: a time, date, range, fraction, decimal, percentage, decade or foreign amount.
+_WRITTEN_FORM = regex.compile(r"[-:/.$£€]\d|\d(?:%| s)$")
 
 
-class Spelling(msgspec.Struct, frozen=True, gc=False):
+class SpokenValue(msgspec.Struct, frozen=True, gc=False):
     """Tokens `start:end` come to one token with this `key`, and perhaps a case ending."""
 
     start: int
@@ -34,73 +36,13 @@ class Spelling(msgspec.Struct, frozen=True, gc=False):
     ending: str = ""
 
 
-class _Part(msgspec.Struct, frozen=True, gc=False):
-    """Tokens `start:end`, with a number in figures. "four ninety eight" is read in groups."""
-
-    start: int
-    end: int
-    text: str
-    reading: Literal["", "cardinal", "ordinal", "groups"] = ""
-    ending: str = ""
-
-
 @lru_cache(maxsize=1 << 15)
-def _spells(key: str, language: str) -> bool:
+def _is_number_word(key: str, language: str) -> bool:
     return not key[0].isdigit() and is_number_word(key, word_language(key, language))
 
 
 def _has_figure(token: Token) -> bool:
     return token.category in ("numeral", "entity") and _FIGURE.search(token.key) is not None
-
-
-def _ordinal(value: int) -> str:
-    last = 0 if value % 100 in (11, 12, 13) else value % 10
-    return str(value) + {1: "st", 2: "nd", 3: "rd"}.get(last, "th")
-
-
-def _with_comma(number: Number, words: list[str], at: int, language: str) -> Number:
-    """The whole of "one lakh, fifty thousand", if `number` is its first part."""
-    end = at + number.length
-    longer = parse_number(words[at:end] + words[end + 1 :], language)
-    if words[end] != "," or number.value % 1000 or not longer or longer.length <= number.length:
-        return number
-    return msgspec.structs.replace(longer, length=longer.length + 1)
-
-
-def _part(tokens: Sequence[Token], words: list[str], at: int, language: str, loosely: bool) -> _Part:
-    """`loosely` tries the readings that only the context can justify."""
-    language = word_language(words[at + 1] if words[at].isdigit() else words[at], language)
-    number = parse_number(words, language, at)
-    digits = parse_digits(words, language, at) if loosely else None
-    if digits and (length := digits.length - bool(digits.letter)) > (number.length if number else 0):
-        text, end = digits.digits, at + length
-        if len(text) > 2 and _HALF_OF_DAY.match(" ".join(token.key for token in tokens[end : end + 3])):
-            text = f"{text[:-2]}:{text[-2:]}"
-        return _Part(at, end, text, "groups", digits.ending)
-    if not number or (number.length == 1 and words[at].isdigit()) or words[at - 1 : at + 1] == ["no", "one"]:
-        return _Part(at, at + 1, tokens[at].text)
-    if loosely:
-        number = _with_comma(number, words, at, language)
-    value, end = number.value, at + number.length
-    if number.ordinal:
-        return _Part(at, end, _ordinal(int(value)), "ordinal")
-    is_time = value % 1 and words[end].startswith(clock_words())
-    text = f"{int(value)}:{int(value % 1 * 60):02}" if is_time else f"{value:f}"
-    return _Part(at, end, text, "cardinal", number.ending)
-
-
-def _in_figures(tokens: Sequence[Token], language: str, loosely: bool) -> tuple[str, list[_Part]]:
-    """The text with its number words in figures, and for each character the part that it belongs to."""
-    words = [token.key for token in tokens] + [""]
-    text, at = "", 0
-    part_at: list[_Part] = []
-    while at < len(tokens):
-        part = _part(tokens, words, at, language, loosely)
-        text += " " * (at > 0 and tokens[at - 1].end < tokens[at].start) + part.text
-        text += f" {part.ending}" * bool(part.ending)
-        part_at += [part] * (len(text) - len(part_at))
-        at = part.end
-    return text, part_at
 
 
 def _is_plainly_a_value(token: Token, following: str, in_groups: bool) -> bool:
@@ -110,40 +52,86 @@ def _is_plainly_a_value(token: Token, following: str, in_groups: bool) -> bool:
     return token.key not in ("1", "2") or following in units() or following.startswith(clock_words())
 
 
-def _spellings(tokens: Sequence[Token], language: str, loosely: bool) -> Iterator[Spelling]:
-    text, part_at = _in_figures(tokens, language, loosely)
+def _ordinal_suffix(value: int) -> str:
+    return {1: "st", 2: "nd", 3: "rd"}.get(0 if value % 100 in (11, 12, 13) else value % 10, "th")
+
+
+def _in_figures(
+    tokens: Sequence[Token], language: str, in_groups: bool
+) -> tuple[Rewriting, dict[int, Figure]]:
+    """The text with its number words in figures, and each figure by the index of its first token."""
+    keys = [token.key for token in tokens]
+    figures: dict[int, Figure] = {}
+    text, at = "", 0
+    sources: list[Span | None] = []
+    while at < len(tokens):
+        if figure := read_figure(keys, at, language, in_groups):
+            figures[at] = figure
+        written, end = (figure.text, at + figure.length) if figure else (tokens[at].text, at + 1)
+        space = at > 0 and tokens[at - 1].end < tokens[at].start
+        text += " " * space + written
+        sources += [None] * space + [(at, end)] * len(written)
+        at = end
+    return Rewriting(text, sources), figures
+
+
+def _values_in(
+    version: Rewriting, figures: dict[int, Figure], tokens: Sequence[Token], language: str
+) -> Iterator[SpokenValue]:
     cited = False
-    for token, following in pairwise([*tokenize(text), Token("", 0, 0, "punctuation", "")]):
+    for token, following in pairwise([*tokenize(version.text), Token("", 0, 0, "punctuation", "")]):
         in_list = token.category == "numeral" or token.key in (",", *load_language(language).forms.list_words)
         cited = token.role == "reference" or (cited and in_list)
-        parts = part_at[token.start : token.end]
-        start, last, readings = parts[0].start, parts[-1], {part.reading for part in parts}
-        if readings == {""}:
+        start, end = version.words_at(token.start, token.end) or (0, 0)
+        kinds = {figures[at].kind for at in range(start, end) if at in figures}
+        if not kinds:
             # "sec" and "number" are references only once a figure follows them.
             if token.role == "reference" and token.key != tokens[start].key:
-                yield Spelling(start, last.end, token.key)
-        elif token.key == last.text and last.reading == "ordinal" and not tokens[start].key.isascii():
-            yield Spelling(start, last.end, token.key[:-2], ending=token.key[-2:])
+                yield SpokenValue(start, end, token.key)
+        elif ordinal := _ORDINAL.fullmatch(token.key):
+            value, suffix = ordinal[1], _ordinal_suffix(int(ordinal[1]))
+            in_english = tokens[start].key.isascii()
+            yield (
+                SpokenValue(start, end, value + suffix)
+                if in_english
+                else SpokenValue(start, end, value, suffix)
+            )
         elif _has_figure(token) and (
             cited
             or following.role == "reference"
-            or _is_plainly_a_value(token, following.key, "groups" in readings)
+            or _is_plainly_a_value(token, following.key, "groups" in kinds)
         ):
-            ending_is_apart = token.end < len(text) and part_at[token.end] is last
-            yield Spelling(start, last.end, token.key, last.ending if ending_is_apart else "")
+            # A case ending is a token of its own that comes from the same word.
+            after = version.words_at(following.start, following.end)
+            yield SpokenValue(start, end, token.key, following.key if after and after[0] < end else "")
+
+
+def _spoken_values(said: Sequence[Token], keys: list[str], language: str) -> list[SpokenValue]:
+    """The ways to read the number words of `said`. Of those that begin at one word, the last is the best."""
+    readings = [_in_figures(said, language, in_groups) for in_groups in (True, False)]
+    if readings[0] == readings[1]:
+        del readings[0]
+    values = [value for reading in readings for value in _values_in(*reading, said, language)]
+    # The rules for dates and times are slow, so they are tried only for a figure that is still unexplained.
+    if wanted := set(filter(_WRITTEN_FORM.search, keys)) - {each.key for each in (*values, *said)}:
+        written = {at for at, token in enumerate(said) if _has_figure(token)}
+        for text, figures in readings:
+            for version in written_forms(written_forms([text], "spoken_forms", written), "other_forms")[1:]:
+                values += (
+                    each for each in _values_in(version, figures, said, language) if each.key in wanted
+                )
+    return sorted(values, key=lambda each: each.end if each.key in keys else 0)
 
 
 def spelled_values(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[Edit]:
     """In order, the words of `said` that `heard` has in figures, with the same value."""
-    if not any(map(_has_figure, heard)) or not any(_spells(token.key, language) for token in said):
+    if not any(map(_has_figure, heard)) or not any(_is_number_word(token.key, language) for token in said):
         return []
     keys = [token.key for token in heard]
-    spellings = [*_spellings(said, language, True), *_spellings(said, language, False)]
-    # Of the readings that begin at one word, the one that was heard wins.
-    starting = {each.start: each for each in sorted(spellings, key=lambda each: each.key in keys)}
-    written: list[Spelling] = []
+    starting = {each.start: each for each in _spoken_values(said, keys, language)}
+    written: list[SpokenValue] = []
     while (at := written[-1].end if written else 0) < len(said):
-        written.append(starting.get(at) or Spelling(at, at + 1, said[at].key))
+        written.append(starting.get(at) or SpokenValue(at, at + 1, said[at].key))
     found: list[Edit] = []
     for block in Levenshtein.opcodes([each.key for each in written], keys).as_matching_blocks():
         for at, each in enumerate(written[block.a : block.a + block.size], start=block.b):
@@ -187,7 +175,9 @@ def forgive_spelled_values(
 ) -> list[Edit]:
     """Only this way round: words where the reference has figures are left for someone to retype."""
     misheard = {
-        edit.start for edit in edits if edit.start < edit.end and _spells(said[edit.start].key, language)
+        edit.start
+        for edit in edits
+        if edit.start < edit.end and _is_number_word(said[edit.start].key, language)
     }
     if not misheard:
         return edits

@@ -6,7 +6,7 @@ from typing import Generic, Literal, TypeVar
 import msgspec
 
 from scribe_live.scoring.comparison import Comparison
-from scribe_live.scoring.result import CriticalError
+from scribe_live.scoring.critical import CriticalError
 from scribe_live.tokenizer.tokens import Category
 
 T = TypeVar("T")

@@ -14,7 +14,8 @@ from scribe_live.live.totals import Ledger
 from scribe_live.live.tracker import Anchor, Tracker
 from scribe_live.scoring.comparison import Comparison, Method, check_reference, check_size
 from scribe_live.scoring.cost import CostModel
-from scribe_live.scoring.result import CriticalError, Score, Tally, make_score
+from scribe_live.scoring.critical import CriticalError
+from scribe_live.scoring.result import Score, Tally, make_score
 from scribe_live.tokenizer.domains import Domain, load_domain
 from scribe_live.tokenizer.tokenizer import tokenizer_for
 

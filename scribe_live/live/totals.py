@@ -8,7 +8,8 @@ from scribe_live.live.buffer import Text
 from scribe_live.live.marks import Mark, Watched, marks_of
 from scribe_live.live.segments import Stretch
 from scribe_live.scoring.comparison import Comparison, Method, compare_passages
-from scribe_live.scoring.result import CriticalError, Tally
+from scribe_live.scoring.critical import CriticalError
+from scribe_live.scoring.result import Tally
 
 Span = tuple[int, int]
 

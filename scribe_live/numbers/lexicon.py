@@ -36,6 +36,8 @@ class NumberData(msgspec.Struct, frozen=True):
     ordinal_endings: str = ""
     digit_ordinals: str = ""
     other_words: str = ""
+    spoken_forms: list[tuple[str, str]] = []
+    other_forms: list[tuple[str, str]] = []
 
 
 class Part(msgspec.Struct, frozen=True):

@@ -16,8 +16,8 @@ from scribe_live.files.legacy_fonts import refuse_legacy_text
 from scribe_live.language.registry import choose_language
 from scribe_live.scoring import scribe_eval as scribe_eval_rules
 from scribe_live.scoring.cost import CorrectionCost, CostModel
-from scribe_live.scoring.critical import critical_changes, states_number
-from scribe_live.scoring.result import CriticalError, Score, Tally, make_score
+from scribe_live.scoring.critical import CriticalError, critical_errors
+from scribe_live.scoring.result import Score, Tally, make_score
 from scribe_live.tokenizer.domains import Domain, load_domain
 from scribe_live.tokenizer.tokenizer import tokenizer_for
 from scribe_live.tokenizer.tokens import Passage, Token
@@ -25,9 +25,6 @@ from scribe_live.tokenizer.tokens import Passage, Token
 MOST_CHARACTERS = 10_000_000
 # Longer texts have their plain rates summed over the pieces of the alignment.
 _EXACT_CHARACTERS = 30_000
-_CONTEXT_TOKENS = 4
-_NUMBER_TOKENS = 8
-_LONGEST_PARTED = 8
 _DEFAULT_COSTS = CostModel()
 
 
@@ -86,51 +83,6 @@ def _plain_totals(reference: Passage, hypothesis: Passage, cuts: list[tuple[int,
     return words, word_errors, characters + sum(1 for count in counts if count[0]) - 1, character_errors
 
 
-def _critical(
-    run: list[Edit], reference: Passage, hypothesis: Passage, language: str, may_part: bool = True
-) -> list[CriticalError]:
-    said, heard = reference.tokens, hypothesis.tokens
-    start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
-
-    # The words around may belong to the same number: "two hundred five" for "two hundred and five".
-    before = after = 0
-    while before < start and before < heard_start and before < _NUMBER_TOKENS:
-        token = said[start - before - 1]
-        if not states_number(token, language) or token.key != heard[heard_start - before - 1].key:
-            break
-        before += 1
-    while end + after < len(said) and heard_end + after < len(heard) and after < _NUMBER_TOKENS:
-        token = said[end + after]
-        if not states_number(token, language) or token.key != heard[heard_end + after].key:
-            break
-        after += 1
-    kinds = critical_changes(
-        said[start - before : end + after], heard[heard_start - before : heard_end + after], language
-    )
-    if not kinds:
-        return []
-    if len(kinds) > 1 and may_part and (parts := _parted(run, reference, hypothesis, language)):
-        return parts
-    leading = (*said[max(0, start - 1) : start], *heard[max(0, heard_start - 1) : heard_start])
-    if kinds[0] == "number" and any(token.role == "reference" for token in leading):
-        kinds[0] = "reference"
-    context = reference.quote(max(0, start - _CONTEXT_TOKENS), min(len(said), end + _CONTEXT_TOKENS))
-    quotes = reference.quote(start, end), hypothesis.quote(heard_start, heard_end)
-    return [CriticalError(kind, *quotes, *reference.span(start, end), context) for kind in kinds]
-
-
-def _parted(run: list[Edit], reference: Passage, hypothesis: Passage, language: str) -> list[CriticalError]:
-    """A changed value and a changed negation, each with its own words, if one cut parts them."""
-    for cut in range(1, len(run) if len(run) <= _LONGEST_PARTED else 0):
-        first, second = (
-            _critical(half, reference, hypothesis, language, may_part=False)
-            for half in (run[:cut], run[cut:])
-        )
-        if len(first) == len(second) == 1 and [first[0].kind, second[0].kind].count("negation") == 1:
-            return first + second
-    return []
-
-
 def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:
     said, heard, language = reference.tokens, hypothesis.tokens, method.language
     finder: JoinFinder = (
@@ -155,7 +107,7 @@ def compare_passages(reference: Passage, hypothesis: Passage, method: Method) ->
     for run in adjacent_runs(edits):
         for edit in run:
             errors[edit.category] += 1
-        if found := _critical(run, reference, hypothesis, language):
+        if found := critical_errors(run, reference, hypothesis, language):
             critical += found
         seconds += mender.seconds(run, critical=bool(found))
     words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)

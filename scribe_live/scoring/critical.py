@@ -1,4 +1,4 @@
-"""Whether a stretch of errors changes a number, a negation or a legal reference."""
+"""Critical errors: those that change a number, a negation or a legal reference."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,15 +9,18 @@ from typing import Literal
 import msgspec
 import regex
 
+from scribe_live.alignment.edits import Edit
+from scribe_live.alignment.spoken_numbers import spelled_values
+from scribe_live.language.forms import clock_words, months, units
 from scribe_live.language.negation import negated_stems, negation_kind
 from scribe_live.language.normalise import word_key
 from scribe_live.language.registry import word_language
-from scribe_live.numbers import is_number_word, parse_digits, parse_number
+from scribe_live.numbers import is_number_word
+from scribe_live.numbers.figures import read_figure
 from scribe_live.numbers.lexicon import lexicon
 from scribe_live.numbers.romanised import in_own_script
 from scribe_live.tokenizer.citations import provision_words, reference_data, roman
-from scribe_live.tokenizer.numerals import months, units
-from scribe_live.tokenizer.tokens import Token
+from scribe_live.tokenizer.tokens import Passage, Token
 
 CriticalKind = Literal["number", "negation", "reference"]
 
@@ -28,6 +31,20 @@ _UNITS = regex.compile(r"[₹$£€%]")
 _JOINERS = regex.compile(r"(?<=\d)[-/:.]+(?=\d)|\(")
 # Words that come with a reference without saying which one it is.
 _FILLER = frozenset({"under", "number", "numbers", "versus"})
+_CONTEXT_TOKENS = 4
+_NUMBER_TOKENS = 8
+_LONGEST_SPLIT = 8
+
+
+class CriticalError(msgspec.Struct, frozen=True, gc=False):
+    """The reference at `start:end` came out as `heard`, which changes a number, negation or reference."""
+
+    kind: CriticalKind
+    reference: str
+    heard: str
+    start: int
+    end: int
+    context: str = ""
 
 
 class _Facts(msgspec.Struct):
@@ -69,18 +86,15 @@ def states_number(token: Token, language: str) -> bool:
 
 def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool) -> _Facts:
     facts = _Facts()
-    # Punctuation stays in, since it ends a number: "3, not 2" is not 302.
-    words = [token.key if token.key.isdigit() or token.category == "lexical" else "," for token in tokens]
+    # Punctuation keeps its place, since it ends a number: "3, not 2" is not 302.
+    words = [token.key if token.key.isdigit() or token.category == "lexical" else "." for token in tokens]
     at = 0
     while at < len(tokens):
         token, length = tokens[at], 1
         spoken_in = word_language(token.key, language)
-        if in_groups and (digits := parse_digits(words, spoken_in, at)):
-            length = digits.length - bool(digits.letter)
-            facts.values.append((digits.digits, not token.key.isdigit()))
-        elif token.category == "lexical" and (number := parse_number(words, spoken_in, at)):
-            length = number.length
-            facts.values.append((f"{number.value:f}", True))
+        if figure := read_figure(words, at, language, in_groups):
+            length = figure.length
+            facts.values.append((figure.value, not token.key.isdigit()))
         elif token.category == "numeral" or token.role == "reference" or _VALUES.search(token.key):
             _add_written(facts, token)
         elif (
@@ -201,7 +215,7 @@ def _unromanised(token: Token, language: str) -> Token:
     return token if key == token.key else msgspec.structs.replace(token, key=key)
 
 
-def critical_changes(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[CriticalKind]:
+def _critical_changes(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[CriticalKind]:
     """What changes when `said` comes out as `heard`. A number in other words is the same number."""
     tokens = (*said, *heard)
     for token in tokens:
@@ -212,6 +226,12 @@ def critical_changes(said: Sequence[Token], heard: Sequence[Token], language: st
     if language != "en":
         said, heard = ([_unromanised(token, language) for token in side] for side in (said, heard))
     changes = _changes(said, heard, language, in_groups=False)
+    if changes and (values := spelled_values(heard, said, language)):
+        # "half past six" for 6:30 must be retyped, but states the same time.
+        heard = list(heard)
+        for value in reversed(values):
+            heard[value.start : value.end] = said[value.heard_start : value.heard_end]
+        changes = _changes(said, heard, language, in_groups=False)
     if len(changes) > 1 and any((a.key, b.key) == ("no", "one") for a, b in pairwise(tokens)):
         # That "one" counts nothing.
         left, right = ([token for token in side if token.key != "one"] for side in (said, heard))
@@ -222,3 +242,52 @@ def critical_changes(said: Sequence[Token], heard: Sequence[Token], language: st
         # The "not" of "three not two" is a zero, so a wrong digit there is no lost negation.
         return [kind for kind in changes if kind in grouped] or grouped
     return changes
+
+
+def critical_errors(
+    run: list[Edit], reference: Passage, hypothesis: Passage, language: str, may_split: bool = True
+) -> list[CriticalError]:
+    """The critical errors in a run of adjacent edits."""
+    said, heard = reference.tokens, hypothesis.tokens
+    start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
+
+    # The words around may belong to the same number: "two hundred five" for "two hundred and five".
+    before = after = 0
+    while before < start and before < heard_start and before < _NUMBER_TOKENS:
+        token = said[start - before - 1]
+        if not states_number(token, language) or token.key != heard[heard_start - before - 1].key:
+            break
+        before += 1
+    while end + after < len(said) and heard_end + after < len(heard) and after < _NUMBER_TOKENS:
+        token = said[end + after]
+        belongs = states_number(token, language) or token.key.startswith(clock_words())
+        if not belongs or token.key != heard[heard_end + after].key:
+            break
+        after += 1
+    kinds = _critical_changes(
+        said[start - before : end + after], heard[heard_start - before : heard_end + after], language
+    )
+    if not kinds:
+        return []
+    if len(kinds) > 1 and may_split and (parts := _split_in_two(run, reference, hypothesis, language)):
+        return parts
+    leading = (*said[max(0, start - 1) : start], *heard[max(0, heard_start - 1) : heard_start])
+    if kinds[0] == "number" and any(token.role == "reference" for token in leading):
+        kinds[0] = "reference"
+    context = reference.quote(max(0, start - _CONTEXT_TOKENS), min(len(said), end + _CONTEXT_TOKENS))
+    quotes = reference.quote(start, end), hypothesis.quote(heard_start, heard_end)
+    return [CriticalError(kind, *quotes, *reference.span(start, end), context) for kind in kinds]
+
+
+def _split_in_two(
+    run: list[Edit], reference: Passage, hypothesis: Passage, language: str
+) -> list[CriticalError]:
+    """A changed value and a changed negation, each with its own words, if one cut separates them."""
+    for cut in range(1, len(run) if len(run) <= _LONGEST_SPLIT else 0):
+        first, second = (
+            critical_errors(half, reference, hypothesis, language, may_split=False)
+            for half in (run[:cut], run[cut:])
+        )
+        if len(first) == len(second) == 1 and [first[0].kind, second[0].kind].count("negation") == 1:
+            return first + second
+    return []

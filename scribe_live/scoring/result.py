@@ -4,19 +4,8 @@ import msgspec
 
 from scribe_live.language.registry import load_language
 from scribe_live.scoring.cost import CostModel
-from scribe_live.scoring.critical import CriticalKind
+from scribe_live.scoring.critical import CriticalError
 from scribe_live.tokenizer.tokens import Category
-
-
-class CriticalError(msgspec.Struct, frozen=True, gc=False):
-    """The reference at `start:end` came out as `heard`, which changes a number, negation or reference."""
-
-    kind: CriticalKind
-    reference: str
-    heard: str
-    start: int
-    end: int
-    context: str = ""
 
 
 class Score(msgspec.Struct, frozen=True, kw_only=True, gc=False):

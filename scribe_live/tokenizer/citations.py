@@ -7,9 +7,10 @@ from string import ascii_lowercase, ascii_uppercase
 import msgspec
 import regex
 
+from scribe_live.language.forms import any_of, every_language
 from scribe_live.language.normalise import ascii_digits, word_key
 from scribe_live.language.registry import read_data
-from scribe_live.tokenizer.numerals import DASH, END, GAP, START, Match, any_of, every_language, spaced_key
+from scribe_live.tokenizer.numerals import DASH, END, GAP, START, Match, spaced_key
 from scribe_live.tokenizer.tokens import Token
 
 _BETWEEN = rf"(?:\.?{GAP}(?:{DASH}{GAP})?)"

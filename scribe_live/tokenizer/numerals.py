@@ -1,13 +1,13 @@
 """Dates, times, amounts and other numerals: one token and one key for every style of the same value."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
 
 import regex
 
+from scribe_live.language.forms import any_of, clock_words, every_language, months, units
 from scribe_live.language.normalise import ascii_digits, word_key
-from scribe_live.language.registry import Forms, known_languages, load_language
 from scribe_live.numbers.lexicon import scale_words
 
 Match = regex.Match[str]
@@ -20,66 +20,12 @@ GAP = r"(?:[^\S\n]{0,4}+\n?+[^\S\n]{0,8}+)"
 NO_MORE_DIGITS = r"(?![.,:/-]?\d)"
 GROUPED = r"(?:(?!0)(?:\d{1,3}(?:,\d{3})++|\d{1,2}(?:,\d\d)+,\d{3})(?!,?\d)|\d++)"
 _DECIMAL = rf"{GROUPED}(?:\.\d++)?"
-_CHILLUS = {"ൺ": "ണ്", "ൻ": "ന്", "ർ": "ര്", "ൽ": "ല്", "ൾ": "ള്"}
 _LETTER_DIGIT_EDGE = regex.compile(r"(?<=\d)-?(?=\p{L})|(?<=[\p{L}\p{M}])-?(?=\d)")
-
-
-def every_language() -> list[Forms]:
-    """Court text mixes languages, so the words of all of them are known at once."""
-    return [load_language(code).forms for code in known_languages()]
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for the longest of `words`, however its Indic letters are encoded."""
-
-    def letter(char: str) -> str:
-        if char in _CHILLUS:
-            return f"(?:{char}|{_CHILLUS[char]}\u200d)"
-        if char == " ":
-            return r"\s+"
-        return regex.escape(char) + ("[\u200c\u200d]?" if char in "്್" else "")
-
-    spellings = {form for word in words for form in (word, _precomposed(word))}
-    ordered = sorted(spellings, key=lambda word: (-len(word), word))
-    choices = "|".join("".join(map(letter, word)) for word in ordered)
-    # Most places fail on their first letter, and one test of that spares trying every word.
-    first = "".join(sorted({word[0] + _CHILLUS.get(word[0], "")[:1] for word in ordered}))
-    return f"(?:(?=[{regex.escape(first, special_only=False)}])(?:{choices}))"
-
-
-def _precomposed(word: str) -> str:
-    return word.replace("फ\u093c", "\u095e").replace("ज\u093c", "\u095b").replace("ड\u093c", "\u095c")
 
 
 def spaced_key(text: str) -> str:
     """498-A and 498A both give "498 a", which also lets them equal the two tokens of 498 A."""
     return _LETTER_DIGIT_EDGE.sub(" ", word_key(text))
-
-
-@cache
-def months() -> dict[str, int]:
-    return {
-        name: number
-        for forms in every_language()
-        for number, names in enumerate(forms.months, start=1)
-        for name in names.split()
-    }
-
-
-@cache
-def units() -> dict[str, str]:
-    return {
-        word: unit
-        for forms in every_language()
-        for unit, words in forms.units.items()
-        for word in words.split()
-    }
-
-
-@cache
-def clock_words() -> tuple[str, ...]:
-    """Words for "o'clock", which may take endings."""
-    return tuple(word for forms in every_language() for word in forms.clock.split())
 
 
 @cache

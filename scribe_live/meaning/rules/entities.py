@@ -7,6 +7,7 @@ import msgspec
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from scribe_live.language.forms import months
 from scribe_live.meaning.rules.intent import negations_added
 from scribe_live.meaning.rules.judged_rates import a_few, change, quoted
 from scribe_live.meaning.rules.lattice import Alignment, Side, Stretch
@@ -16,7 +17,6 @@ from scribe_live.meaning.rules.word_lists import is_common, listed
 from scribe_live.meaning.rules.words import Word
 from scribe_live.meaning.verdict import Entity
 from scribe_live.tokenizer.citations import reference_data
-from scribe_live.tokenizer.numerals import months
 from scribe_live.tokenizer.tokenizer import Tokenizer
 
 _OPENS_SENTENCE = regex.compile(r"[.?!।॥:\"]")

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from scribe_live.alignment.sandhi import LONGEST_CHAIN, joiner
+from scribe_live.language.forms import months, units
 from scribe_live.language.normalise import word_key
 from scribe_live.meaning.rules.word_lists import compiled_rules, listed, lists
 from scribe_live.meaning.rules.words import Reading, Text, Word
 from scribe_live.numbers import is_number_word
-from scribe_live.tokenizer.numerals import months, units
 
 SAME = "the same words"
 SPELLING = "a listed spelling"

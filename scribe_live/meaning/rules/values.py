@@ -1,4 +1,4 @@
-"""Number words, in their own script or romanised, to figures."""
+"""The numbers, dates and amounts that a text states, with every reading by which another may match them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -7,17 +7,36 @@ from itertools import pairwise
 import msgspec
 import regex
 
+from scribe_live.language.forms import units
 from scribe_live.language.normalise import word_key
-from scribe_live.language.registry import known_languages, load_language, word_language
+from scribe_live.language.registry import load_language, word_language
 from scribe_live.language.sentences import ends_sentence
 from scribe_live.meaning.rules.spelling_variants import SPELLING
 from scribe_live.meaning.rules.transliteration import is_romanised
 from scribe_live.meaning.rules.word_lists import every_list, listed, lists
 from scribe_live.meaning.rules.words import Reading, Text, Word, is_mark, tokens_of
-from scribe_live.numbers import parse_digits, parse_number
+from scribe_live.numbers import parse_number
+from scribe_live.numbers.figures import Rewriting, Span, read_figure, written_forms
 from scribe_live.numbers.lexicon import lexicon, scale_words
 from scribe_live.tokenizer.citations import provision_words, roman
-from scribe_live.tokenizer.numerals import any_of, clock_words, months, units
+
+VALUE = "the same value in another form"
+_SHORTEST_PIECE = 20
+_DIGIT = regex.compile(r"\d")
+_ORDINAL = regex.compile(r"(?<=\d) ?(?:st|nd|rd|th)$")
+# A telephone or account number in groups, or any number digit by digit.
+_SERIAL = regex.compile(
+    r"(?<![\d,.:/-])(?:(?=(?:[ -]?\d){10})\d{2,6}(?:[ -]\d{2,6})+|\d(?:[ -]\d){3,})(?![,.:/]?\d)"
+)
+
+
+class Value(msgspec.Struct, frozen=True, gc=False):
+    """Words `start:end` state one value, with its unit. `keys` are the ways of reading it."""
+
+    start: int
+    end: int
+    keys: tuple[str, ...]
+    unit: str = ""
 
 
 @cache
@@ -52,23 +71,21 @@ def _listed_numbers() -> dict[str, str]:
 
 
 def _runs(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
-    """A mark ends a number, bar a hyphen and the comma of "one lakh, fifty thousand". So does a figure."""
+    """The runs of words between marks. A hyphen, and the comma of "one lakh, fifty thousand", end no run."""
     start = 0
     for at, (word, following) in enumerate(pairwise(words), start=1):
         marked = word.after not in ("", "-") and not (
             word.after == "," and scale_words().get(word.key, 0) > 100
         )
-        links = (
-            following.key in scale_words() or following.key in lexicon(following.language).data.point.split()
-        )
-        if marked or (word.figure and not links):
+        if marked or (word.figure and following.figure):
             yield words[start:at]
             start = at
     yield words[start:]
 
 
-def _is_a_guess(keys: Sequence[str], language: str, at: int, end: int) -> bool:
+def _is_rough_count(keys: Sequence[str], language: str, at: int, end: int) -> bool:
     """ "two three days" and दस पंद्रह लोग give a rough count, not 23 and 1015."""
+    language = word_language(keys[at], language)
     first = parse_number(keys[at:end], language)
     second = first and parse_number(keys[at + first.length : end], language)
     if not first or not second or at + first.length + second.length < end:
@@ -80,41 +97,26 @@ def _is_a_guess(keys: Sequence[str], language: str, at: int, end: int) -> bool:
 
 
 def _in_figures(run: Sequence[Word], language: str, in_groups: bool) -> Iterator[tuple[int, int, str]]:
+    """Each span of characters that spells a number, in its own script or another, and its figures."""
     romanised = language != "en"
     keys = [
         _own_script(word.key, language) if romanised and word.key.isascii() and not word.figure else word.key
         for word in run
     ]
     keys = [_english_numbers().get(key, key) for key in keys]
+    language = next((word.language for word in run if word.language != "en"), language)
     at = 0
     while at < len(run):
-        spelt = at + (run[at].figure and at + 1 < len(run))
-        spoken_in = (
-            word_language(keys[spelt], language) if keys[spelt] != run[spelt].key else run[spelt].language
-        )
-        number = parse_number(keys, spoken_in, at)
-        digits = parse_digits(keys, spoken_in, at) if in_groups else None
-        plain = _listed_numbers().get(run[at].text if run[at].text.isupper() else keys[at])
-        length, written, ending = 1, plain or keys[at], ""
-        if number and not (number.length == 1 and run[at].figure) and keys[at - 1 : at + 1] != ["no", "one"]:
-            length, written, ending = (
-                number.length,
-                f"{number.value:f}" + "th" * number.ordinal,
-                number.ending,
-            )
-        if digits and (size := digits.length - bool(digits.letter)) > length:
-            spoken = not any(word.figure for word in run[at : at + size])
-            if spoken and not _is_a_guess(keys, spoken_in, at, at + size):
-                length, written, ending = size, digits.digits, digits.ending
-        if written != run[at].key or length > 1:
-            yield run[at].start, run[at + length - 1].end, f"{written} {ending}".strip()
+        figure = read_figure(keys, at, language, in_groups)
+        if figure and figure.kind == "groups":
+            end = at + figure.length
+            if any(word.figure for word in run[at:end]) or _is_rough_count(keys, language, at, end):
+                figure = read_figure(keys, at, language)
+        plain = _listed_numbers().get(run[at].text if run[at].text.isupper() else keys[at], keys[at])
+        written, length = (figure.text, figure.length) if figure else (plain, 1)
+        if written != run[at].key:
+            yield run[at].start, run[at + length - 1].end, written
         at += length
-
-
-def in_figures(text: Text, in_groups: bool) -> Iterator[tuple[int, int, str]]:
-    """Each span of characters that spells a number, and its figures. `in_groups`, "four ninety" is 490."""
-    for run in _runs(text.words):
-        yield from _in_figures(run, text.language, in_groups)
 
 
 def forms_agree(said: Word, heard: Word, key: str) -> bool:
@@ -125,103 +127,7 @@ def forms_agree(said: Word, heard: Word, key: str) -> bool:
     return not (key.endswith("th") or key == "#0.5") or ends[0] == ends[1] or said.figure or heard.figure
 
 
-VALUE = "the same value in another form"
-_SHORTEST_PIECE = 20
-_DIGIT = regex.compile(r"\d")
-_ORDINAL = regex.compile(r"(?<=\d) ?(?:st|nd|rd|th)$")
-_CLOCK_SUM = regex.compile(r"(\d+):(-?\d+)")
-# A telephone or account number in groups, or any number digit by digit.
-_SERIAL = regex.compile(
-    r"(?<![\d,.:/-])(?:(?=(?:[ -]?\d){10})\d{2,6}(?:[ -]\d{2,6})+|\d(?:[ -]\d){3,})(?![,.:/]?\d)"
-)
-
-Span = tuple[int, int]
-
-
-class Value(msgspec.Struct, frozen=True, gc=False):
-    """Words `start:end` state one value, with its unit. `keys` are the ways of reading it."""
-
-    start: int
-    end: int
-    keys: tuple[str, ...]
-    unit: str = ""
-
-
-class _Version(msgspec.Struct, frozen=True):
-    """For each character, `owners` has the span of the words that it stands for, if any."""
-
-    text: str
-    owners: list[Span | None]
-
-    def span(self, start: int, end: int) -> Span | None:
-        owners = [owner for owner in self.owners[start:end] if owner]
-        return (owners[0][0], owners[-1][1]) if owners else None
-
-    def replaced(self, changes: Iterable[tuple[int, int, str]]) -> "_Version":
-        pieces: list[str] = []
-        owners: list[Span | None] = []
-        at = 0
-        for start, end, new in changes:
-            pieces += [self.text[at:start], new]
-            owners += self.owners[at:start] + [self.span(start, end)] * len(new)
-            at = end
-        return _Version("".join(pieces) + self.text[at:], owners + self.owners[at:])
-
-
-def _as_written(text: Text) -> _Version:
-    owners: list[Span | None] = [None] * len(text.text)
-    for at, word in enumerate(text.words):
-        owners[word.start : word.end] = [(at, at + 1)] * (word.end - word.start)
-    return _Version(regex.sub(r"\s", " ", text.text), owners)
-
-
-@cache
-def _rules(name: str) -> list[tuple[regex.Pattern[str], str]]:
-    endings = [word for code in known_languages() for word in lexicon(code).data.digit_ordinals.split()]
-    names = {
-        "{month}": any_of(months()),
-        "{clock}": any_of(clock_words()),
-        "{unit}": any_of(units()),
-        "{ordinal}": any_of(word for word in endings if not word.isascii()),
-    }
-    edge = r"[\p{L}\p{M}\d]"
-    return [
-        (regex.compile(rf"(?<!{edge}|\d[.,:/-])(?:{filled})(?!{edge}|[.,:/-]\d)", regex.IGNORECASE), after)
-        for each in every_list().values()
-        for before, after in getattr(each, name)
-        for filled in [regex.sub(r"\{[a-z]+\}", lambda found: names[found[0]], before)]
-    ]
-
-
-def _clock(found: regex.Match[str]) -> str:
-    """5:-15 is a quarter to five."""
-    hour, minute = divmod(int(found[1]) * 60 + int(found[2]), 60)
-    return f"{hour or 12}:{minute:02}"
-
-
-def _rewritten(versions: list[_Version], name: str, words: Sequence[Word]) -> list[_Version]:
-    """Each version under each rule alone, and under all of them in turn."""
-
-    def apply(version: _Version, before: regex.Pattern[str], after: str) -> _Version:
-        changes = [
-            (*found.span(), _CLOCK_SUM.sub(_clock, found.expand(after)))
-            for found in before.finditer(version.text)
-            if (span := version.span(*found.span()))
-            and not (name == "spoken_forms" and any(word.figure for word in words[slice(*span)]))
-        ]
-        return version.replaced(changes) if changes else version
-
-    made = {version.text: version for version in versions}
-    for version in versions:
-        all_rules = version
-        for rule in _rules(name):
-            alone = apply(version, *rule)
-            all_rules = alone if all_rules is version else apply(all_rules, *rule)
-            made |= {alone.text: alone, all_rules.text: all_rules}
-    return list(made.values())
-
-
-def _without_link(key: str) -> str:
+def _without_linking_vowel(key: str) -> str:
     """The ending of അഞ്ചിൽ is that of 5-ൽ."""
     return (
         key[1:]
@@ -230,13 +136,13 @@ def _without_link(key: str) -> str:
     )
 
 
-def _readings(version: _Version) -> Iterator[Reading]:
+def _readings(version: Rewriting) -> Iterator[Reading]:
     groups: list[tuple[int, int, list[str], bool]] = []
     for token in tokens_of(version.text):
-        span = version.span(token.start, token.end)
+        span = version.words_at(token.start, token.end)
         if is_mark(token) or not span:
             continue
-        key = _without_link(_ORDINAL.sub("th", token.key))
+        key = _without_linking_vowel(_ORDINAL.sub("th", token.key))
         if groups and span[0] < groups[-1][1]:
             start, _, keys, cited = groups.pop()
             groups.append((start, span[1], [*keys, key], cited))
@@ -266,20 +172,26 @@ def _longest_first(
 
 
 def _read_piece(text: Text) -> tuple[list[Value], list[Reading]]:
-    words, written = text.words, _as_written(text)
-    plain, grouped = (written.replaced(in_figures(text, in_groups)) for in_groups in (False, True))
+    words = text.words
+    written = Rewriting.of(text.text, [(word.start, word.end) for word in text.words])
+    plain, grouped = (
+        written.replaced(each for run in _runs(words) for each in _in_figures(run, text.language, in_groups))
+        for in_groups in (False, True)
+    )
     if not _DIGIT.search(plain.text):
         return [], []
     serials = grouped.replaced(
         (*found.span(), regex.sub("[ -]", "", found[0])) for found in _SERIAL.finditer(grouped.text)
     )
-    likely = _rewritten([plain, grouped, serials], "spoken_forms", words)
-    found = {each.text: list(_readings(each)) for each in _rewritten(likely, "other_forms", words)}
+    likely = written_forms(
+        [plain, grouped, serials], "spoken_forms", {at for at, word in enumerate(words) if word.figure}
+    )
+    found = {each.text: list(_readings(each)) for each in written_forms(likely, "other_forms")}
     readings = list(dict.fromkeys(reading for each in found.values() for reading in each))
     numbers = [reading for reading in readings if reading.reason == VALUE]
     stated = [reading for version in likely for reading in found[version.text] if reading.reason == VALUE]
     with_endings = [
-        Reading(each.start, each.end + 1, f"{each.key} {_without_link(words[each.end].key)}", VALUE)
+        Reading(each.start, each.end + 1, f"{each.key} {_without_linking_vowel(words[each.end].key)}", VALUE)
         for each in numbers
         if each.end < len(words) and lists(words[each.end].language).linking_vowel
     ]

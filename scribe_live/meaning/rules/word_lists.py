@@ -39,8 +39,6 @@ class Lists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unread_numbers: str = ""
     gendered_numbers: bool = False
     linking_vowel: str = ""
-    spoken_forms: list[Rule] = []
-    other_forms: list[Rule] = []
     measures: str = ""
     weekdays: str = ""
     relative_days: str = ""
