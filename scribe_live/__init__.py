@@ -1,4 +1,23 @@
-"""Text in, diagnosis out: the SCRIBE error vector, critical errors and the cost of correction."""
+"""Text in, diagnosis out: the SCRIBE error vector, critical errors and the cost of correction.
+
+The reference is the correct text (`said` in the code), and the hypothesis is what a recogniser wrote
+(`heard`). Each folder imports only those above it:
+
+    files/       reads users' documents and tables, and writes files safely
+    language/    the table of what differs by language; normalisation, negations and sentence ends
+    llm/         a client for an OpenAI-compatible chat endpoint
+    scripts/     romanisation and loanwords
+    numbers/     number words to values and figures
+    tokenizer/   text to words, punctuation, numerals and entities
+    alignment/   aligns a hypothesis with its reference
+    scoring/     error rates, critical errors and the cost of correction
+    live/        scores the reading of a script while it goes on
+    meaning/     judges whether the meaning was kept, by rules or by an LLM
+    evaluation/  scores a set of rows
+    report/      an evaluation as JSON, HTML or CSV
+
+`data/<code>/` holds each language's rules and word lists.
+"""
 
 from scribe_live.errors import ScribeError
 from scribe_live.evaluation.measure import evaluate

@@ -2,4 +2,4 @@
 
 
 class ScribeError(Exception):
-    """A failure that the user can mend. Its message names the cause and the remedy."""
+    """A failure that the user can put right. Its message names the cause and the remedy."""

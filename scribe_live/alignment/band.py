@@ -38,7 +38,7 @@ def _safe_cuts(path: Path, matched: NDArray[np.bool_]) -> NDArray[np.int64]:
     return places[in_run & (density[places] >= 0.5)]
 
 
-def _in_pieces(path: Path, cuts: NDArray[np.int64]) -> Iterator[Path]:
+def _split_path(path: Path, cuts: NDArray[np.int64]) -> Iterator[Path]:
     """Cut a path into pieces of about a window, at safe places where there are any."""
     start, end = 0, len(path) - 1
     while end - start > 2 * _WINDOW:
@@ -49,7 +49,7 @@ def _in_pieces(path: Path, cuts: NDArray[np.int64]) -> Iterator[Path]:
     yield path[start:] - path[start]
 
 
-def rough_pieces(reference: Sequence[int], hypothesis: Sequence[int]) -> Iterator[Path]:
+def rough_paths(reference: Sequence[int], hypothesis: Sequence[int]) -> Iterator[Path]:
     """Consecutive pieces that cover both texts, each as a path from its own origin.
 
     A window moves along the texts, so related texts take linear time. It widens where they part.
@@ -61,13 +61,13 @@ def rough_pieces(reference: Sequence[int], hypothesis: Sequence[int]) -> Iterato
         path, matched = _rough(reference[i : i + size], hypothesis[j : j + size])
         cuts = _safe_cuts(path, matched)
         if last:
-            yield from _in_pieces(path, cuts)
+            yield from _split_path(path, cuts)
             return
         # The far end of a window is bent towards its corner, so it is left to the next one.
         trusted = cuts[(cuts < window * 2 // 3) & (path[cuts] < window * 2 // 3)]
         if len(trusted) and max(trusted[-1], path[trusted[-1]]) > window // 3:
             cut = int(trusted[-1])
-            yield from _in_pieces(path[: cut + 1], cuts)
+            yield from _split_path(path[: cut + 1], cuts)
             i, j, window = i + cut, j + int(path[cut]), _WINDOW
         elif window < _WIDEST_WINDOW // 4:
             window *= 4

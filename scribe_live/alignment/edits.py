@@ -42,11 +42,11 @@ def _join_kind(joins: Sequence[Join], end: int, length: int, key: str) -> EditKi
     return "style" if kind == "spacing" else kind
 
 
-def read_steps(piece: AlignedSpan, at: int, heard_at: int) -> Iterator[Edit]:
-    """The edits of a piece that begins at these token indices."""
-    reference, hypothesis = piece.reference, piece.hypothesis
+def edits_of(aligned: AlignedSpan, at: int, heard_at: int) -> Iterator[Edit]:
+    """The edits of an aligned span that begins at these token indices."""
+    reference, hypothesis = aligned.reference, aligned.hypothesis
     i = j = 0
-    for taken, heard in piece.steps:
+    for taken, heard in aligned.steps:
         kind: EditKind
         if taken == heard:
             token, other = reference[i], hypothesis[j]
@@ -62,9 +62,9 @@ def read_steps(piece: AlignedSpan, at: int, heard_at: int) -> Iterator[Edit]:
             token = reference[i] if taken else hypothesis[j]
             kind = "style" if token.role == "optional" else "deletion" if taken else "insertion"
         elif taken > 1:
-            token, kind = reference[i], _join_kind(piece.merges, i + taken, taken, hypothesis[j].key)
+            token, kind = reference[i], _join_kind(aligned.merges, i + taken, taken, hypothesis[j].key)
         else:
-            token, kind = reference[i], _join_kind(piece.splits, j + heard, heard, reference[i].key)
+            token, kind = reference[i], _join_kind(aligned.splits, j + heard, heard, reference[i].key)
         category = "punctuation" if kind == "case" or kind == "hyphen" else token.category
         yield Edit(kind, category, at + i, at + i + taken, heard_at + j, heard_at + j + heard)
         i += taken
@@ -84,7 +84,7 @@ def adjacent_runs(edits: Sequence[Edit]) -> Iterator[list[Edit]]:
         yield run
 
 
-def _absorb(run: list[Edit], reference: Sequence[Token]) -> list[Edit]:
+def _absorb_insertions(run: list[Edit], reference: Sequence[Token]) -> list[Edit]:
     """One wrong word in "Indian Penal Code" is one wrong term, not a wrong term and two extra words."""
 
     def is_extra_word(edit: Edit) -> bool:
@@ -118,10 +118,10 @@ def _joined_as_written(said: Sequence[Token], heard: Sequence[Token], language: 
     return _joined(left, right, language)
 
 
-def mend_terms(
+def merge_term_edits(
     edits: list[Edit], reference: Sequence[Token], hypothesis: Sequence[Token], language: str
 ) -> list[Edit]:
-    """Look inside the terms of several words, which the alignment takes as single tokens."""
+    """Recount the errors inside terms of several words, which the alignment takes as single tokens."""
     replaced: dict[Edit, list[Edit]] = {}
     if all(edit.category in ("lexical", "punctuation") for edit in edits) and joiner(language) is None:
         return edits
@@ -138,5 +138,5 @@ def mend_terms(
         elif left == right and all(edit.kind not in ("case", "hyphen") for edit in run):
             replaced[first] = [Edit("style", first.category, *span)]
         else:
-            replaced[first] = _absorb(run, reference)
+            replaced[first] = _absorb_insertions(run, reference)
     return [new for edit in edits for new in replaced.get(edit, (edit,))] if replaced else edits

@@ -1,4 +1,4 @@
-"""Where several words of one text are a single word of the other."""
+"""Sandhi and compounds: where several words of one text are a single word of the other."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

@@ -23,7 +23,7 @@ _CATEGORY_CODES = {category: code for code, category in enumerate(CATEGORIES)}
 
 
 class AlignedSpan(msgspec.Struct, frozen=True, gc=False):
-    """An aligned stretch. Each step takes some reference tokens and some hypothesis tokens.
+    """A part of the alignment. Each step takes some reference tokens and some hypothesis tokens.
 
     `merges` and `splits` are the joins that were possible in the reference and in the hypothesis.
     """
@@ -45,8 +45,8 @@ def _compiled() -> tuple[Any, Any, Any, Any]:
     return np, kernel, np.zeros((0, 4), np.int32), np.zeros((2, 0), np.int32)
 
 
-def _align_piece(
-    reference: Sequence[Token], hypothesis: Sequence[Token], find_joins: JoinFinder, guide: "Path | None"
+def _align_span(
+    reference: Sequence[Token], hypothesis: Sequence[Token], find_joins: JoinFinder, rough_path: "Path | None"
 ) -> AlignedSpan:
     n = len(reference)
     tokens = [*reference, *hypothesis]
@@ -73,17 +73,17 @@ def _align_piece(
             for join in found
         ]
         joins = np.array(sorted(rows), np.int32)
-    if guide is None:
+    if rough_path is None:
         steps = kernel.best_path(table, letters, n, joins, whole)[::-1]
         return AlignedSpan(reference, hypothesis, steps.tolist(), merges, splits)
 
     from scribe_live.alignment.band import band_around
 
     for margin in _MARGINS:
-        steps = kernel.best_path(table, letters, n, joins, band_around(guide, margin))[::-1]
-        # A path that strays far from the guide may have been held back by the band.
+        steps = kernel.best_path(table, letters, n, joins, band_around(rough_path, margin))[::-1]
+        # A path that strays far from the rough one may have been held back by the band.
         i, j = steps.cumsum(axis=0).T
-        low, high = band_around(guide, margin // 2)
+        low, high = band_around(rough_path, margin // 2)
         if ((low[i] <= j) & (j <= high[i])).all():
             break
     return AlignedSpan(reference, hypothesis, steps.tolist(), merges, splits)
@@ -92,19 +92,19 @@ def _align_piece(
 def align(
     reference: Sequence[Token], hypothesis: Sequence[Token], find_joins: JoinFinder
 ) -> Iterator[AlignedSpan]:
-    """The best alignment, in consecutive pieces. Time and memory grow with the length, not its square."""
+    """The best alignment, in consecutive spans. Time and memory grow with the length, not its square."""
     if len(reference) * len(hypothesis) <= _SMALL:
-        yield _align_piece(reference, hypothesis, find_joins, None)
+        yield _align_span(reference, hypothesis, find_joins, None)
         return
 
-    from scribe_live.alignment.band import rough_pieces
+    from scribe_live.alignment.band import rough_paths
 
     ids: dict[str, int] = {}
     left, right = (
         [ids.setdefault(token.key, len(ids)) for token in side] for side in (reference, hypothesis)
     )
     i = j = 0
-    for guide in rough_pieces(left, right):
-        n, m = len(guide) - 1, int(guide[-1])
-        yield _align_piece(reference[i : i + n], hypothesis[j : j + m], find_joins, guide)
+    for rough_path in rough_paths(left, right):
+        n, m = len(rough_path) - 1, int(rough_path[-1])
+        yield _align_span(reference[i : i + n], hypothesis[j : j + m], find_joins, rough_path)
         i, j = i + n, j + m

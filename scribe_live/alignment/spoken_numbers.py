@@ -8,7 +8,7 @@ import msgspec
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from scribe_live.alignment.edits import Edit, read_steps
+from scribe_live.alignment.edits import Edit, edits_of
 from scribe_live.alignment.search import JoinFinder, align
 from scribe_live.language.forms import clock_words, units
 from scribe_live.language.registry import load_language, word_language
@@ -106,7 +106,7 @@ def _values_in(
             yield SpokenValue(start, end, token.key, following.key if after and after[0] < end else "")
 
 
-def _spoken_values(said: Sequence[Token], keys: list[str], language: str) -> list[SpokenValue]:
+def _readings(said: Sequence[Token], keys: list[str], language: str) -> list[SpokenValue]:
     """The ways to read the number words of `said`. Of those that begin at one word, the last is the best."""
     readings = [_in_figures(said, language, in_groups) for in_groups in (True, False)]
     if readings[0] == readings[1]:
@@ -123,12 +123,12 @@ def _spoken_values(said: Sequence[Token], keys: list[str], language: str) -> lis
     return sorted(values, key=lambda each: each.end if each.key in keys else 0)
 
 
-def spelled_values(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[Edit]:
+def spoken_values(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[Edit]:
     """In order, the words of `said` that `heard` has in figures, with the same value."""
     if not any(map(_has_figure, heard)) or not any(_is_number_word(token.key, language) for token in said):
         return []
     keys = [token.key for token in heard]
-    starting = {each.start: each for each in _spoken_values(said, keys, language)}
+    starting = {each.start: each for each in _readings(said, keys, language)}
     written: list[SpokenValue] = []
     while (at := written[-1].end if written else 0) < len(said):
         written.append(starting.get(at) or SpokenValue(at, at + 1, said[at].key))
@@ -162,24 +162,24 @@ def _realigned(
     i = j = 0
     for value in [*values, None]:
         end, heard_end = (value.start, value.heard_start) if value else (len(said), len(heard))
-        for piece in align(said[i:end], heard[j:heard_end], finder):
-            yield from read_steps(piece, i, j)
-            i, j = i + len(piece.reference), j + len(piece.hypothesis)
+        for aligned in align(said[i:end], heard[j:heard_end], finder):
+            yield from edits_of(aligned, i, j)
+            i, j = i + len(aligned.reference), j + len(aligned.hypothesis)
         if value:
             yield value
             i, j = value.end, value.heard_end
 
 
-def forgive_spelled_values(
+def forgive_spoken_values(
     edits: list[Edit], said: Sequence[Token], heard: Sequence[Token], language: str, finder: JoinFinder
 ) -> list[Edit]:
-    """Only this way round: words where the reference has figures are left for someone to retype."""
-    misheard = {
+    """Forgive figures where the reference has words. The reverse stays an error: someone must retype it."""
+    wrong_at = {
         edit.start
         for edit in edits
         if edit.start < edit.end and _is_number_word(said[edit.start].key, language)
     }
-    if not misheard:
+    if not wrong_at:
         return edits
     kept: list[Edit] = []
     for window, after in _windows(edits):
@@ -187,8 +187,8 @@ def forgive_spelled_values(
         before = min(_CONTEXT, first.start - (kept[-1].end if kept else 0))
         i, j = first.start - before, first.heard_start - before
         words, figures = said[i : last.end + after], heard[j : last.heard_end + after]
-        worth_trying = len(words) <= _LONGEST_WINDOW and any(edit.start in misheard for edit in window)
-        if worth_trying and (values := spelled_values(words, figures, language)):
+        worth_trying = len(words) <= _LONGEST_WINDOW and any(edit.start in wrong_at for edit in window)
+        if worth_trying and (values := spoken_values(words, figures, language)):
             again = [edit.moved(i, j) for edit in _realigned(words, figures, values, finder)]
             if sum(edit.is_error for edit in again) < sum(edit.is_error for edit in window):
                 window = again

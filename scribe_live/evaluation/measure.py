@@ -1,4 +1,4 @@
-"""A set of rows to their scores and totals."""
+"""Scores the rows of a set, and sums them up."""
 
 import gc
 from collections.abc import Iterable, Iterator, Sequence
@@ -62,7 +62,7 @@ class Scoring(msgspec.Struct, frozen=True, kw_only=True):
         return choose_language(row.language or self.language, row.reference)
 
     def prepare(self, comparer: Comparer, row: Row) -> tuple[Passage, Passage, Method]:
-        """Anything that is wrong with a row shows here."""
+        """Tokenise a row. If it cannot be scored, the error names the row."""
         try:
             language = written_language(self.spoken_language(row), self.mode)
             return comparer.prepare(row.reference, row.hypothesis, language)
@@ -104,7 +104,7 @@ class Measurement:
     """Everything that is known of one system's rows. `series` has each metric, row by row."""
 
     def __init__(self, rows: Sequence[Row], scoring: Scoring, track: Track = quietly) -> None:
-        from scribe_live.evaluation.series import spelling_series
+        from scribe_live.evaluation.series import error_series
 
         if not rows:
             raise ScribeError("The set has no rows. Give at least one reference and hypothesis.")
@@ -115,7 +115,7 @@ class Measurement:
         self._tallies: list[Tally] = []
         self._totals: dict[tuple[int, ...], Total] = {}
         advice = self._score(track)
-        self.series: dict[str, Series] = spelling_series(self._tallies, self.scores)
+        self.series: dict[str, Series] = error_series(self._tallies, self.scores)
         extras = [self._judge(scoring.judge, track)] if scoring.judge else []
         extras += self._translation() if scoring.mode == "translate" else []
         self.summary = self._summary(advice)
@@ -196,10 +196,10 @@ class Measurement:
 
     def _statistics(self, rows: tuple[int, ...]) -> dict[str, Any]:
         series = {name: each.part(rows) for name, each in self.series.items()}
-        middles = {name: each.middles() for name, each in series.items()}
+        mean_and_median = {name: each.mean_and_median() for name, each in series.items()}
         fields: dict[str, Any] = {
-            "mean": {name: mean for name, (mean, _) in middles.items()},
-            "median": {name: median for name, (_, median) in middles.items()},
+            "mean": {name: mean for name, (mean, _) in mean_and_median.items()},
+            "median": {name: median for name, (_, median) in mean_and_median.items()},
         }
         fields |= {name: series[name].total for name in (*JUDGED, "comet") if name in series}
         if self.verdicts:

@@ -53,6 +53,7 @@ METRICS = {
 }
 JUDGED = ("judged_wer", "judged_cer", "intent", "entity_score")
 
+# The metrics that lead the report in each mode.
 # Those that were not measured drop out, so each list serves with a judge and without.
 _LEADS: dict[Mode, tuple[str, ...]] = {
     "transcribe": ("judged_wer", "wer_s", "wer", "entity_score", "intent", "critical"),

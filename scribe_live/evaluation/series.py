@@ -19,13 +19,13 @@ Floats = NDArray[np.float64]
 class Series(msgspec.Struct, frozen=True):
     """A total is the summed `counts` over the summed `sizes`, or with no sizes the sum alone.
 
-    A row that the judge did not decide is given no credit in `counts`, and full credit in `hopes`.
+    A row that the judge did not decide is given no credit in `counts`, and full credit in `best_counts`.
     """
 
     counts: Floats
     sizes: Floats | None
     decided: NDArray[np.bool_]
-    hopes: Floats
+    best_counts: Floats
 
     @classmethod
     def of(cls, counts: Floats | Sequence[float], sizes: Floats | None) -> "Series":
@@ -37,7 +37,7 @@ class Series(msgspec.Struct, frozen=True):
             return self
         at = np.asarray(rows)
         sizes = None if self.sizes is None else self.sizes[at]
-        return Series(self.counts[at], sizes, self.decided[at], self.hopes[at])
+        return Series(self.counts[at], sizes, self.decided[at], self.best_counts[at])
 
     @property
     def values(self) -> Floats:
@@ -54,10 +54,9 @@ class Series(msgspec.Struct, frozen=True):
 
     @property
     def at_best(self) -> float:
-        return self._pooled(self.hopes)
+        return self._pooled(self.best_counts)
 
-    def middles(self) -> tuple[float | None, float | None]:
-        """The mean and the median."""
+    def mean_and_median(self) -> tuple[float | None, float | None]:
         figures = self._figures()
         return (float(figures.mean()), float(np.median(figures))) if self.decided.any() else (None, None)
 
@@ -68,7 +67,7 @@ class Series(msgspec.Struct, frozen=True):
         return float(counts.sum() / (1 if self.sizes is None else self.sizes.sum()))
 
 
-def spelling_series(tallies: Sequence[Tally], scores: Sequence[Score]) -> dict[str, Series]:
+def error_series(tallies: Sequence[Tally], scores: Sequence[Score]) -> dict[str, Series]:
     table = np.array(list(map(msgspec.structs.astuple, tallies)), np.float64)
     column = dict(zip(Tally.__struct_fields__, table.T, strict=True))
     tokens, words, characters = (np.maximum(1, column[name]) for name in ("tokens", "words", "characters"))

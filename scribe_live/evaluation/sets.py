@@ -122,7 +122,7 @@ class EvaluationSet:
         return path if path.is_file() or not Path(value).is_file() else Path(value)
 
     def with_hypotheses(self, column: str) -> "EvaluationSet":
-        """The same set, as another system heard it."""
+        """The same set, with another system's hypotheses."""
         layout = msgspec.structs.replace(self.layout, columns=self.layout.columns | {"hypothesis": column})
         return EvaluationSet(self.name, self._records, self._folder, layout)
 

@@ -62,7 +62,7 @@ class Evaluation(msgspec.Struct, frozen=True):
 
 
 def figure(score: Score, metric: str) -> float | None:
-    """The value of any metric in `scribe_live.metrics`, for a row or a total."""
+    """The value of any metric in `metrics.METRICS`, for a row or a total."""
     if metric in CATEGORIES:
         return score.rates[metric]
     if metric == "critical":

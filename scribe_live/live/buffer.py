@@ -14,8 +14,8 @@ _UNSETTLED_TOKENS = 12
 _LONGEST_SEARCH = 64
 
 
-class Text:
-    """A word here is any token but punctuation. It owns the marks after it, and an opening quote before."""
+class TextBuffer:
+    """A word here is any token but punctuation. The marks after it, and a quote before, belong to it."""
 
     def __init__(self, tokenize: Callable[[str], list[Token]], language: str) -> None:
         self.language = language

@@ -43,24 +43,24 @@ def marks_of(comparison: Comparison) -> Iterator[Mark]:
             yield Mark(*comparison.reference.span(edit.start, edit.end), edit.category, kind, heard)
 
 
-class Watched(Generic[T]):
-    """A list that changes near its end, and a copy of what a listener has been told of it."""
+class ChangeLog(Generic[T]):
+    """A list that changes near its end, and a copy of the list as it was last published."""
 
     def __init__(self) -> None:
         self.items: list[T] = []
-        self._told: list[T] = []
-        self._agreed = 0
+        self._published: list[T] = []
+        self._unchanged = 0
 
     def truncate(self, length: int) -> None:
         del self.items[length:]
-        self._agreed = min(self._agreed, length)
+        self._unchanged = min(self._unchanged, length)
 
-    def tell(self, length: int) -> tuple[int, list[T], list[T]]:
-        """Bring the listener up to the first `length` items: where they differ, what goes, what comes."""
-        at = self._agreed
-        while at < min(length, len(self._told)) and self.items[at] == self._told[at]:
+    def publish(self, length: int) -> tuple[int, list[T], list[T]]:
+        """Publish the first `length` items. Returns the first changed index, the old items and the new."""
+        at = self._unchanged
+        while at < min(length, len(self._published)) and self.items[at] == self._published[at]:
             at += 1
-        gone, fresh = self._told[at:], self.items[at:length]
-        self._told[at:] = fresh
-        self._agreed = len(self._told)
+        gone, fresh = self._published[at:], self.items[at:length]
+        self._published[at:] = fresh
+        self._unchanged = len(self._published)
         return at, gone, fresh

@@ -6,11 +6,11 @@ import msgspec
 import regex
 
 from scribe_live.language.registry import choose_language
-from scribe_live.live.buffer import Text
+from scribe_live.live.buffer import TextBuffer
 from scribe_live.live.marks import Changes, Mark
-from scribe_live.live.segments import Route
+from scribe_live.live.segments import Segmenter
 from scribe_live.live.timing import SpeechLog, Timing
-from scribe_live.live.totals import Ledger
+from scribe_live.live.totals import RunningTotals
 from scribe_live.live.tracker import Anchor, Tracker
 from scribe_live.scoring.comparison import Comparison, Method, check_reference, check_size
 from scribe_live.scoring.cost import CostModel
@@ -40,14 +40,14 @@ class LiveScorer:
         check_size(script)
         tokenize = tokenizer_for(load_domain(domain))
         language = choose_language(language, script)
-        self._script, self._heard = Text(tokenize, language), Text(tokenize, language)
+        self._script, self._heard = TextBuffer(tokenize, language), TextBuffer(tokenize, language)
         self._script.replace_from(0, script)
         check_reference(script, self._script.words, "script")
         self._method = Method(language, costs or CostModel())
         self._tracker = Tracker(self._script)
         self._speech = SpeechLog()
-        self._ledger = Ledger(self._script, self._heard, self._method)
-        # The anchors at which stretches were settled, each with the length of the ledger after it.
+        self._totals = RunningTotals(self._script, self._heard, self._method)
+        # The anchors at which segments were settled, each with the number of segments up to it.
         self._cuts: dict[Anchor, int] = {self._tracker.best: 0}
         self._added_spaces: list[int] = []
         self._brings_own_spaces = False
@@ -57,18 +57,18 @@ class LiveScorer:
     @property
     def position(self) -> int:
         """The character offset in the script up to which it has been read. It goes back with the reader."""
-        return self._ledger.position
+        return self._totals.position
 
     @property
     def marks(self) -> list[Mark]:
         """Every mark so far, in the order of reading."""
-        self._ledger.update_marks()
-        return self._ledger.marks.items[:]
+        self._totals.update_marks()
+        return self._totals.marks.items[:]
 
     @property
     def score(self) -> Score:
         """The running score, over the part read so far."""
-        return self._score(self._ledger.total, self._ledger.critical.items[:])
+        return self._score(self._totals.total, self._totals.critical.items[:])
 
     def commit(self, text: str, timing: Timing | None = None) -> Score:
         """Add final words, and return the running score.
@@ -122,7 +122,7 @@ class LiveScorer:
     def finish(self) -> Score:
         """The final score. For a reading that went straight through, it is the batch score."""
         comparisons = self.comparisons()
-        running = self._ledger.total
+        running = self._totals.total
         total = Tally(repeated=running.repeated, off_script=running.off_script)
         critical = [error for comparison in comparisons for error in comparison.critical]
         return self._score(sum((comparison.tally for comparison in comparisons), total), critical)
@@ -130,23 +130,23 @@ class LiveScorer:
     def comparisons(self) -> list[Comparison]:
         """End the reading as `finish` does, and give the alignment of each unbroken part, for `advise`."""
         self._follow(self._heard.retokenize(), final=True)
-        return self._ledger.comparisons()
+        return self._totals.comparisons()
 
     def changes(self) -> Changes:
         """What has changed since the last call.
 
         A critical error is held back until a later word confirms the place, or the reading is finished.
         """
-        ledger = self._ledger
-        ledger.update_marks()
-        drop_from, _, marks = ledger.marks.tell(len(ledger.marks.items))
-        errors, best = ledger.critical.items, self._tracker.best
-        sure = best if best.run and best.word - best.firm.word <= 4 else best.firm
+        totals = self._totals
+        totals.update_marks()
+        drop_from, _, marks = totals.marks.publish(len(totals.marks.items))
+        errors, best = totals.critical.items, self._tracker.best
+        sure = best if best.run and best.word - best.confirmed.word <= 4 else best.confirmed
         horizon = self._script.words[sure.place].start if sure.place >= 0 else -1
         confirmed = len(errors)
         while not self._finished and confirmed and horizon < errors[confirmed - 1].end <= self.position:
             confirmed -= 1
-        _, gone, fresh = ledger.critical.tell(confirmed)
+        _, gone, fresh = totals.critical.publish(confirmed)
         known = {(error.start, error.end, error.heard) for error in gone}
         critical = [error for error in fresh if (error.start, error.end, error.heard) not in known]
         return Changes(drop_from, marks, critical, self.position)
@@ -160,7 +160,7 @@ class LiveScorer:
         return not _OPENING.match(self._heard.slice(length - 1, length))
 
     def _follow(self, unchanged_words: int, final: bool = False) -> None:
-        tracker, ledger = self._tracker, self._ledger
+        tracker, totals = self._tracker, self._totals
         tracker.rewind(unchanged_words)
         for word in self._heard.words[unchanged_words:]:
             tracker.advance(word.key)
@@ -170,22 +170,22 @@ class LiveScorer:
         before = chain.pop()
         while next(reversed(self._cuts)) is not before:
             self._cuts.popitem()
-        ledger.truncate(self._cuts[before])
-        route = Route(self._script, self._heard, self._speech, ledger.read, ledger.last)
+        totals.truncate(self._cuts[before])
+        segmenter = Segmenter(self._script, self._heard, self._speech, totals.read, totals.last)
         for anchor in reversed(chain):
-            settled = len(ledger)
-            for stretch in route.step(before, anchor):
-                ledger.add(stretch)
-            if len(ledger) > settled:
-                self._cuts[anchor] = len(ledger)
+            settled = len(totals)
+            for segment in segmenter.step(before, anchor):
+                totals.add(segment)
+            if len(totals) > settled:
+                self._cuts[anchor] = len(totals)
             before = anchor
-        for stretch in route.tail(before, final):
-            ledger.add(stretch)
+        for segment in segmenter.tail(before, final):
+            totals.add(segment)
         self._finished = final
 
     def _score(self, tally: Tally, critical: list[CriticalError]) -> Score:
         score = make_score(tally, critical, self._method.language, self._method.costs)
-        reach = self._ledger.reach
+        reach = self._totals.reach
         return msgspec.structs.replace(
             score, unread=len(self._script.tokens) - reach, skipped=reach - tally.tokens
         )

@@ -1,4 +1,4 @@
-"""A chain of anchors to stretches: read, repeated, skipped, or spoken off the script."""
+"""Cuts a reading into segments at the tracker's anchors: read, repeated, skipped, or off the script."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -6,9 +6,9 @@ from typing import Literal
 import msgspec
 from rapidfuzz.distance import Levenshtein
 
-from scribe_live.alignment.spoken_numbers import spelled_values
-from scribe_live.live.buffer import Text
-from scribe_live.live.timing import Balance, SpeechLog, spoken_letters
+from scribe_live.alignment.spoken_numbers import spoken_values
+from scribe_live.live.buffer import TextBuffer
+from scribe_live.live.timing import SpeechBalance, SpeechLog, spoken_letters
 from scribe_live.live.tracker import Anchor
 
 # In words. Anything shorter is a recognition error.
@@ -18,21 +18,21 @@ SHORTEST_REPEAT = 4
 SHORTEST_ASIDE = 6
 LONGEST_MISSED_ENDING = 3
 
-_STRETCH_WORDS = 10
-_LONGEST_STRETCH = 40
+_SEGMENT_WORDS = 10
+_LONGEST_SEGMENT = 40
 _LEAST_LOST_SECONDS = 2.0
 
 # "extra" is words that count as inserted although they match the script or form a long run.
-StretchKind = Literal["read", "extra", "repeated", "skipped", "off_script"]
+SegmentKind = Literal["read", "extra", "repeated", "skipped", "off_script"]
 
 
-class Stretch(msgspec.Struct, frozen=True, gc=False):
+class Segment(msgspec.Struct, frozen=True, gc=False):
     """Script words `start:end` and heard words `heard_start:heard_end`.
 
-    The marks after the last word of an `open` stretch are not due yet.
+    The marks after the last word of an `open` segment are not due yet.
     """
 
-    kind: StretchKind
+    kind: SegmentKind
     start: int
     end: int
     heard_start: int
@@ -40,19 +40,19 @@ class Stretch(msgspec.Struct, frozen=True, gc=False):
     open: bool = False
 
 
-class Route:
-    """Walks on from the last settled stretch. `read` has a flag for each script word that has been scored."""
+class Segmenter:
+    """Continues from the last settled segment. `read` flags each script word that has been scored."""
 
     def __init__(
-        self, script: Text, heard: Text, speech: SpeechLog, read: bytearray, last: Stretch | None
+        self, script: TextBuffer, heard: TextBuffer, speech: SpeechLog, read: bytearray, last: Segment | None
     ) -> None:
         self._script, self._heard, self._speech, self._read = script, heard, speech, read
         self._last = last
         self._place, self._word = (last.end, last.heard_end) if last else (0, 0)
         self._size = len(script.words)
 
-    def step(self, before: Anchor, anchor: Anchor) -> Iterator[Stretch]:
-        """The stretches that end between two anchors. The caller updates `read` after each one."""
+    def step(self, before: Anchor, anchor: Anchor) -> Iterator[Segment]:
+        """The segments that end between two anchors. The caller updates `read` after each one."""
         place, word = min(before.place + 1, self._size), before.word + 1
         target = min(anchor.place, self._size)
         missed, unmatched = target - place, anchor.word - word
@@ -68,11 +68,11 @@ class Route:
             yield from self._aside(anchor.word - missed)
             place, word = self._place, self._word
         yield from self._advance(place, word, target, anchor.word)
-        if anchor.word - self._word >= (_STRETCH_WORDS if anchor.run >= 2 else _LONGEST_STRETCH):
+        if anchor.word - self._word >= (_SEGMENT_WORDS if anchor.run >= 2 else _LONGEST_SEGMENT):
             yield from self._close(target, anchor.word)
 
-    def tail(self, anchor: Anchor, final: bool) -> Iterator[Stretch]:
-        """The stretches from the last cut to the last word heard."""
+    def tail(self, anchor: Anchor, final: bool) -> Iterator[Segment]:
+        """The segments from the last cut to the last word heard."""
         place, word, words = min(anchor.place + 1, self._size), anchor.word + 1, len(self._heard.words)
         if not final and self._is_half_said(place, word):
             yield from self._close(place, word, open=True)
@@ -95,12 +95,12 @@ class Route:
 
     def _in_words(self, place: int, word: int, end: int) -> int:
         """How many script words the heard `word:end` stand for, where the script spells out their figures."""
-        if not 0 < end - word <= _LONGEST_STRETCH:
+        if not 0 < end - word <= _LONGEST_SEGMENT:
             return end - word
         script, heard = self._script, self._heard.words[word:end]
-        said = script.tokens[script.edge(place) : script.edge(place + len(heard) + _LONGEST_STRETCH)]
+        said = script.tokens[script.edge(place) : script.edge(place + len(heard) + _LONGEST_SEGMENT)]
         count = len(heard)
-        for value in spelled_values(said, heard, self._script.language):
+        for value in spoken_values(said, heard, self._script.language):
             before = sum(token.category != "punctuation" for token in said[: value.start])
             if before - value.heard_start > count - len(heard) + LONGEST_MISSED_ENDING:
                 break
@@ -115,14 +115,14 @@ class Route:
         )
         return plain and unmatched >= SHORTEST_ASIDE + 2 * missed
 
-    def _advance(self, place: int, word: int, target: int, target_word: int) -> Iterator[Stretch]:
+    def _advance(self, place: int, word: int, target: int, target_word: int) -> Iterator[Segment]:
         """Cut wherever the reading passes between text that is new and text that was read before."""
         for edge in range(max(place, self._place + 1), min(target + 1, self._size)):
             if self._read[edge] != self._read[self._place]:
                 yield from self._close(edge, max(word, target_word - (target - edge)))
 
-    def _close(self, place: int, word: int, open: bool = False) -> Iterator[Stretch]:
-        kind: StretchKind = "read"
+    def _close(self, place: int, word: int, open: bool = False) -> Iterator[Segment]:
+        kind: SegmentKind = "read"
         if self._place < place and self._read[self._place]:
             goes_on = (
                 self._last is not None and self._last.kind == "repeated" and self._last.end == self._place
@@ -136,12 +136,12 @@ class Route:
         if (place, word) != (self._place, self._word) or self._last is None:
             yield self._take(kind, place, word, open)
 
-    def _take(self, kind: StretchKind, place: int, word: int, open: bool = False) -> Stretch:
-        self._last = Stretch(kind, self._place, place, self._word, word, open)
+    def _take(self, kind: SegmentKind, place: int, word: int, open: bool = False) -> Segment:
+        self._last = Segment(kind, self._place, place, self._word, word, open)
         self._place, self._word = place, word
         return self._last
 
-    def _aside(self, word: int) -> Iterator[Stretch]:
+    def _aside(self, word: int) -> Iterator[Segment]:
         keys = [token.key for token in self._heard.words[self._word : word]]
         looping = len(keys) <= 60 and 2 * len(set(keys)) <= len(keys)
         looping = looping or 8 * len(set(keys)) <= min(len(keys), 200)
@@ -154,7 +154,7 @@ class Route:
         balance = self._speech.balance(start + 1, end - 1)
         return not balance.explains(-balance.pace * spoken_letters(self._heard.slice(start, end)))
 
-    def _jump(self, place: int, word: int, target: int, target_word: int) -> Iterator[Stretch]:
+    def _jump(self, place: int, word: int, target: int, target_word: int) -> Iterator[Segment]:
         unmatched = target_word - word
         if target < place and unmatched >= SHORTEST_ASIDE:
             yield from self._close(place, word)
@@ -185,11 +185,11 @@ class Route:
             if landing > self._place:
                 yield self._take("skipped", landing, self._word)
         self._place = landing
-        # An empty stretch, so that the walk can be taken up again from here.
+        # An empty segment, so that the next Segmenter can continue from here.
         yield self._take("extra", landing, self._word)
         yield from self._advance(landing, self._word, target, target_word)
 
-    def _lost_until(self, start: int, limit: int, balance: Balance) -> int:
+    def _lost_until(self, start: int, limit: int, balance: SpeechBalance) -> int:
         """How far the script from `start` was spoken, by the speech for which nothing was written."""
         already_read = self._read.find(1, start, limit)
         limit = limit if already_read < 0 else already_read
@@ -256,7 +256,7 @@ class Route:
         return self._lost_until(end, self._size, balance)
 
     def _last_commit_had_gap(self, anchor: Anchor) -> bool:
-        """If so, its spare speech belongs to that gap, and not to the text after it."""
+        """Whether script words were missed inside the last commit. If so, its spare speech was for them."""
         start = self._speech.last_text_start
         while anchor.parent and self._heard.words[anchor.word].end > start:
             if anchor.place - anchor.parent.place > anchor.word - anchor.parent.word + LONGEST_MISSED_ENDING:

@@ -7,7 +7,7 @@ import msgspec
 
 # Until the reader's own pace is known: about 160 words a minute, pauses left out.
 _USUAL_SECONDS_PER_LETTER = 1 / 14
-_PACE_STRETCHES = 24
+_PACE_COMMITS = 24
 _PACE_LETTERS = 12
 # "7" takes about as long to say as "seven".
 _LETTERS_PER_DIGIT = 5
@@ -21,14 +21,14 @@ class Timing(msgspec.Struct, frozen=True):
     speech: float | None = None
 
 
-class _Stretch(msgspec.Struct, frozen=True, gc=False):
+class _Commit(msgspec.Struct, frozen=True, gc=False):
     start: int
     end: int
     letters: float
     speech: float
 
 
-class Balance(msgspec.Struct, frozen=True):
+class SpeechBalance(msgspec.Struct, frozen=True):
     """Seconds of speech beyond what the words nearby account for; negative if there was too little."""
 
     surplus: float
@@ -49,33 +49,31 @@ class SpeechLog:
     """The timed commits, by their offsets in the transcript. Untimed text gets the benefit of the doubt."""
 
     def __init__(self) -> None:
-        self._stretches: list[_Stretch] = []
+        self._commits: list[_Commit] = []
 
     def add(self, offset: int, text: str, timing: Timing) -> None:
         speech = timing.end - timing.start if timing.speech is None else timing.speech
-        self._stretches.append(_Stretch(offset, offset + len(text), spoken_letters(text), max(0, speech)))
+        self._commits.append(_Commit(offset, offset + len(text), spoken_letters(text), max(0, speech)))
 
     def cut(self, offset: int) -> None:
         """Text that is taken back takes its share of the speech with it."""
-        while self._stretches and self._stretches[-1].end > offset:
-            last = self._stretches.pop()
+        while self._commits and self._commits[-1].end > offset:
+            last = self._commits.pop()
             if last.start < offset:
                 share = (offset - last.start) / (last.end - last.start)
-                self._stretches.append(
-                    _Stretch(last.start, offset, last.letters * share, last.speech * share)
-                )
+                self._commits.append(_Commit(last.start, offset, last.letters * share, last.speech * share))
 
     @property
     def last_text_start(self) -> int:
         """Where the last timed commit that had words begins."""
-        return next((each.start for each in reversed(self._stretches) if each.letters), 0)
+        return next((each.start for each in reversed(self._commits) if each.letters), 0)
 
-    def balance(self, start: int, end: int, wordless_only: bool = False) -> Balance:
-        """For the commits that touch this span of the transcript."""
-        first = bisect_left(self._stretches, start, key=lambda stretch: stretch.end)
-        last = bisect_right(self._stretches, end, key=lambda stretch: stretch.start)
-        others = self._stretches[max(0, first - _PACE_STRETCHES) : first] + self._stretches[last : last + 4]
-        here = [each for each in self._stretches[first:last] if not (wordless_only and each.letters)]
+    def balance(self, start: int, end: int, wordless_only: bool = False) -> SpeechBalance:
+        """Compare speech with text, for the commits that touch this span of the transcript."""
+        first = bisect_left(self._commits, start, key=lambda commit: commit.end)
+        last = bisect_right(self._commits, end, key=lambda commit: commit.start)
+        others = self._commits[max(0, first - _PACE_COMMITS) : first] + self._commits[last : last + 4]
+        here = [each for each in self._commits[first:last] if not (wordless_only and each.letters)]
         paces = [
             each.speech / each.letters for each in others if each.letters >= _PACE_LETTERS and each.speech
         ]
@@ -83,4 +81,4 @@ class SpeechLog:
             paces = [sum(each.speech for each in others if each.letters) / letters]
         pace = (median(paces) if paces else 0) or _USUAL_SECONDS_PER_LETTER
         written = pace * sum(each.letters for each in here)
-        return Balance(sum(each.speech for each in here) - written, written, pace)
+        return SpeechBalance(sum(each.speech for each in here) - written, written, pace)

@@ -1,7 +1,7 @@
-"""Where in the script the reader is.
+"""Finds where in the script the reader is, by a beam search.
 
-Each heard word that matches a script word is an anchor. Anchors form chains, which earn by their
-matches (more for rare words) and pay for gaps and jumps. The best chain is the reading so far.
+Each heard word that matches a script word is an anchor. Anchors form chains, which gain by their
+matches (more for rare words) and lose by gaps and jumps. The best chain is the reading so far.
 Only a few chains are kept, so the work per word depends on neither text's length.
 """
 
@@ -13,10 +13,12 @@ from itertools import pairwise
 import msgspec
 from rapidfuzz.distance import Indel
 
-from scribe_live.live.buffer import Text
+from scribe_live.live.buffer import TextBuffer
 
-_RIVALS = 12
-_HOPELESS = 14.0
+# The most chains that are kept, and how far below the best score they may be.
+_BEAM_SIZE = 12
+_BEAM_WIDTH = 14.0
+# What a jump costs. A match gains between 0.6 and 2.
 _JUMP = 5.2
 _SHORT_JUMP_BACK = 4.6
 _FIRST_JUMP = 3.5
@@ -40,16 +42,18 @@ class Anchor(msgspec.Struct, frozen=True, eq=False):
     score: float = 0
     run: int = 0
     parent: "Anchor | None" = None
-    earlier_firm: "Anchor | None" = None
+    earlier_confirmed: "Anchor | None" = None
 
     @property
-    def firm(self) -> "Anchor":
-        """The last anchor of the chain that is too good to be chance."""
-        return self if self.run >= 2 or self.earlier_firm is None else self.earlier_firm
+    def confirmed(self) -> "Anchor":
+        """The chain's last anchor that ends two matches in a row, and so is unlikely to be chance."""
+        return self if self.run >= 2 or self.earlier_confirmed is None else self.earlier_confirmed
 
 
 class Tracker:
-    def __init__(self, script: Text) -> None:
+    """Takes the heard words one by one. `best` is the last anchor of the best chain."""
+
+    def __init__(self, script: TextBuffer) -> None:
         self._script = script
         self._keys = [word.key for word in script.words]
         self._places: dict[str, list[int]] = defaultdict(list)
@@ -59,14 +63,14 @@ class Tracker:
         for place, pair in enumerate(pairwise(self._keys), start=1):
             self._pair_places[pair].append(place)
         size = len(self._keys) + 1
-        self._worth = {
+        self._weights = {
             key: 0.6 + 1.4 * math.log(size / len(places)) / math.log(size)
             for key, places in self._places.items()
         }
         self._heard: list[str] = []
-        # Indexed by the number of words heard. Rivals are forgotten after a while.
+        # Indexed by the number of words heard. Old beams are dropped.
         self._best = [Anchor(-1, -1, run=2)]
-        self._rivals = {0: self._best[:]}
+        self._beams = {0: self._best[:]}
 
     @property
     def best(self) -> Anchor:
@@ -75,32 +79,34 @@ class Tracker:
     def rewind(self, words: int) -> None:
         """Forget all but the first `words`."""
         for count in range(words + 1, len(self._best)):
-            self._rivals.pop(count, None)
+            self._beams.pop(count, None)
         del self._heard[words:], self._best[words + 1 :]
-        self._rivals.setdefault(words, [self.best])
+        self._beams.setdefault(words, [self.best])
 
     def advance(self, key: str) -> None:
         word, best = len(self._heard), self.best
         self._heard.append(key)
-        rivals = self._rivals[word]
-        chains = {anchor.place - anchor.word: anchor for anchor in reversed(rivals)}
-        for anchor in rivals:
+        beam = self._beams[word]
+        chains = {anchor.place - anchor.word: anchor for anchor in reversed(beam)}
+        for anchor in beam:
             place = anchor.place + word - anchor.word
-            if likeness := self._likeness(key, place):
-                chains[place - word] = self._linked(anchor, word, place, likeness)
+            if similarity := self._similarity(key, place):
+                chains[place - word] = self._linked(anchor, word, place, similarity)
         if chains[best.place - best.word].run < 3 or chains[best.place - best.word].word < word:
-            self._search(word, rivals, chains)
+            self._search(word, beam, chains)
         ranked = sorted(chains.values(), key=lambda anchor: (-anchor.score, -anchor.word))
         if word - ranked[0].word >= _DRIFT:
             lost = ranked[0]
-            ranked[0] = Anchor(word, lost.place + word - lost.word, lost.score + 0.01, 0, lost, lost.firm)
+            ranked[0] = Anchor(
+                word, lost.place + word - lost.word, lost.score + 0.01, 0, lost, lost.confirmed
+            )
         self._best.append(ranked[0])
-        self._rivals[word + 1] = [
-            each for each in ranked[:_RIVALS] if each.score > ranked[0].score - _HOPELESS
+        self._beams[word + 1] = [
+            each for each in ranked[:_BEAM_SIZE] if each.score > ranked[0].score - _BEAM_WIDTH
         ]
-        self._rivals.pop(word - _REMEMBERED_WORDS, None)
+        self._beams.pop(word - _REMEMBERED_WORDS, None)
 
-    def _likeness(self, key: str, place: int) -> float:
+    def _similarity(self, key: str, place: int) -> float:
         if not 0 <= place < len(self._keys):
             return 0
         other = self._keys[place]
@@ -124,35 +130,40 @@ class Tracker:
         # Of equal places, the nearest wins, and one ahead beats one behind.
         return cost + 0.25 * math.log10(1 + abs(distance)) + 0.1 * (distance <= 0) - _SENTENCE_BONUS * edges
 
-    def _gain(self, parent: Anchor, word: int, place: int, likeness: float) -> float:
+    def _gain(self, parent: Anchor, word: int, place: int, similarity: float) -> float:
         heard, read = word - parent.word, place - parent.place
-        worth = self._worth[self._keys[place]] * likeness
+        weight = self._weights[self._keys[place]] * similarity
         if heard == read == 1:
-            return worth + _RUN_BONUS * (parent.run >= 2 and likeness == 1)
+            return weight + _RUN_BONUS * (parent.run >= 2 and similarity == 1)
         if heard == read:
-            return worth * (0.8 if heard <= 4 else 0.35)
+            return weight * (0.8 if heard <= 4 else 0.35)
         if 0 < read < heard:
-            return worth * (0.6 if read == 1 else 0.35) - min(0.25 * (heard - read), 1.5)
+            return weight * (0.6 if read == 1 else 0.35) - min(0.25 * (heard - read), 1.5)
         missed = 0.6 * (read - heard) if read > 0 else math.inf
         if missed < 2.5:
-            return worth * 0.6 - missed
-        return max(worth * 0.6 - missed, worth - self._jump_cost(parent, place))
+            return weight * 0.6 - missed
+        return max(weight * 0.6 - missed, weight - self._jump_cost(parent, place))
 
-    def _linked(self, parent: Anchor, word: int, place: int, likeness: float) -> Anchor:
+    def _linked(self, parent: Anchor, word: int, place: int, similarity: float) -> Anchor:
         adjacent = word - parent.word == place - parent.place == 1
-        run = 0 if likeness < 1 else parent.run + 1 if adjacent else 1
+        run = 0 if similarity < 1 else parent.run + 1 if adjacent else 1
         return Anchor(
-            word, place, parent.score + self._gain(parent, word, place, likeness), run, parent, parent.firm
+            word,
+            place,
+            parent.score + self._gain(parent, word, place, similarity),
+            run,
+            parent,
+            parent.confirmed,
         )
 
-    def _search(self, word: int, rivals: list[Anchor], chains: dict[int, Anchor]) -> None:
-        """The best chain has faltered: look for this word nearby, and for the last few words anywhere."""
+    def _search(self, word: int, beam: list[Anchor], chains: dict[int, Anchor]) -> None:
+        """The best chain did not match: look for this word nearby, and for the last few words anywhere."""
         key, best = self._heard[word], self.best
         places = self._places.get(key, [])
         expected = best.place + word - best.word
         near = {
             place: 1.0
-            for centre in {best.firm.place + 1, best.place + 1, expected}
+            for centre in {best.confirmed.place + 1, best.place + 1, expected}
             for place in _around(places, centre, 1, 2)
             if abs(place - centre) <= _NEARBY
         }
@@ -160,19 +171,19 @@ class Tracker:
             near = {
                 place: like
                 for place in range(expected - 3, expected + 4)
-                if (like := self._likeness(key, place))
+                if (like := self._similarity(key, place))
             }
-        parents = [*rivals, best.firm, best.parent or best]
+        parents = [*beam, best.confirmed, best.parent or best]
         found = []
-        for place, likeness in near.items():
+        for place, similarity in near.items():
             onward = [parent for parent in parents if parent.place < place] or [best]
-            parent = max(onward, key=lambda each: each.score + self._gain(each, word, place, likeness))
-            found.append(self._linked(parent, word, place, likeness))
-        for rival in rivals[1:4]:
-            for place in _around(places, rival.place + 1, 0, 1):
-                if word - rival.word <= 3 and place - rival.place <= 4:
-                    found.append(self._linked(rival, word, place, 1))
-        far = _around(self._pair_places.get((self._heard[word - 1], key), []), best.firm.place + 1, 3, 4)
+            parent = max(onward, key=lambda each: each.score + self._gain(each, word, place, similarity))
+            found.append(self._linked(parent, word, place, similarity))
+        for other in beam[1:4]:
+            for place in _around(places, other.place + 1, 0, 1):
+                if word - other.word <= 3 and place - other.place <= 4:
+                    found.append(self._linked(other, word, place, 1))
+        far = _around(self._pair_places.get((self._heard[word - 1], key), []), best.confirmed.place + 1, 3, 4)
         for place in {*far, *(places if len(places) <= 4 else ())}:
             known = chains.get(place - word)
             if known is None or known.word < word or known.run < 3:
@@ -190,14 +201,14 @@ class Tracker:
                 matches.append(back)
             elif back - matches[-1] > 2:
                 break
-        earned, best_score, start, origin = 0.0, -math.inf, 0, self.best
+        gained, best_score, start, origin = 0.0, -math.inf, 0, self.best
         for index, back in enumerate(matches):
             before = self._best[word - back]
-            for candidate in {before.firm.word: before.firm, before.word: before}.values():
-                score = candidate.score + self._gain(candidate, word - back, place - back, 1) + earned
+            for candidate in {before.confirmed.word: before.confirmed, before.word: before}.values():
+                score = candidate.score + self._gain(candidate, word - back, place - back, 1) + gained
                 if score > best_score:
                     best_score, start, origin = score, index, candidate
-            earned += self._worth[self._keys[place - back]] + _RUN_BONUS
+            gained += self._weights[self._keys[place - back]] + _RUN_BONUS
         for back in matches[start::-1]:
             origin = self._linked(origin, word - back, place - back, 1)
         return origin

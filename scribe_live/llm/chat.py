@@ -1,4 +1,4 @@
-"""A pinned model at one endpoint."""
+"""A chat client for one model at one endpoint, with its replies cached."""
 
 import os
 import ssl

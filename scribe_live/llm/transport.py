@@ -30,7 +30,7 @@ class Endpoint:
 
 
 class Failure(Exception):
-    """`lasting` ones would meet every other question too."""
+    """A request failed. `lasting` means that every other request would fail in the same way."""
 
     def __init__(self, reason: str, *, retry: bool = False, lasting: bool = False) -> None:
         super().__init__(reason)

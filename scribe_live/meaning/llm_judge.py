@@ -11,8 +11,9 @@ import msgspec
 
 from scribe_live.language.normalise import word_key
 from scribe_live.llm import Chat, Question, Task, digest
+from scribe_live.meaning.reasons import rate_reasons
 from scribe_live.meaning.rules.judge import RuleJudge
-from scribe_live.meaning.rules.judged_rates import rate_reasons, recount
+from scribe_live.meaning.rules.judged_rates import recount
 from scribe_live.meaning.rules.lattice import Alignment, Stretch, align_pair
 from scribe_live.meaning.rules.spelling_variants import SAME
 from scribe_live.meaning.verdict import Difference, Entity, JudgeInfo, Pair, Verdict, needs_review, unjudged
@@ -155,7 +156,7 @@ class LlmJudge:
         try:
             for row in rows:
                 if row.is_identical:
-                    yield self._unasked(row)
+                    yield self._identical_verdict(row)
                 elif (answer := next(answers)).value is None:
                     yield unjudged(answer.failure, self.info.hash)
                 else:
@@ -163,7 +164,7 @@ class LlmJudge:
         finally:
             answers.close()
 
-    def _unasked(self, row: _Row) -> Verdict:
+    def _identical_verdict(self, row: _Row) -> Verdict:
         verdict = self._rules.verdict(row.alignment)
         reasons = dict.fromkeys(verdict.reasons, "The texts are identical, so the model was not asked.")
         return msgspec.structs.replace(verdict, reasons=reasons, judge=self.info.hash)

@@ -1,4 +1,4 @@
-"""Number words and negations in English, Hindi, Malayalam and Kannada."""
+"""Number words and negations. `lexicon` reads one word, `parser` a number, and `figures` a text."""
 
 from scribe_live.language.negation import is_negation
 from scribe_live.numbers.parser import Digits, Number, is_number_word, parse_digits, parse_number

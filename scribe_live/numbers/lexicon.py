@@ -1,4 +1,4 @@
-"""One word to the number parts in it, by `data/<code>/numbers.toml`."""
+"""Splits one word into the number parts in it, by `data/<code>/numbers.toml`."""
 
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -14,7 +14,7 @@ _IN_DIGITS = regex.compile(r"(\d{1,3}(?:,\d\d\d?)*,\d{3}|\d{1,18})(\.\d{1,18})?-
 
 
 class NumberData(msgspec.Struct, frozen=True):
-    """A string lists words with spaces between."""
+    """The content of a `numbers.toml`. A string lists words with spaces between."""
 
     values: dict[str, str] = {}
     scales: dict[str, str] = {}
@@ -56,6 +56,8 @@ def _by_word(table: dict[str, str]) -> dict[str, Decimal]:
 
 
 class Lexicon:
+    """One language's number words. `read` gives a word's parts, and `key` its normalised form."""
+
     def __init__(self, data: NumberData, script: Joins) -> None:
         self.data = data
         self.adjusters = _by_word(data.adjusters)

@@ -1,4 +1,4 @@
-"""A sequence of words to the number that it begins with."""
+"""Parses the number with which a sequence of words begins."""
 
 from collections.abc import Sequence
 from decimal import Decimal

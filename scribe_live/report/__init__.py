@@ -1,1 +1,1 @@
-"""The report of an evaluation: `build` makes it, and `page` and `spreadsheet` write it out."""
+"""The report of an evaluation: `build` makes it, and `html` and `csv` write it out."""

@@ -20,7 +20,7 @@ FORMAT = 1
 
 
 class Entrant(msgspec.Struct, frozen=True):
-    """A system, and how it did."""
+    """A system under evaluation, with its scores."""
 
     name: str
     measurement: Measurement
@@ -43,6 +43,8 @@ class Contents(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Against(msgspec.Struct, frozen=True):
+    """The second system of a comparison, and how the first differs from it."""
+
     system: System
     differences: dict[str, Difference]
     summary: Summary
@@ -120,7 +122,7 @@ def _bare_summary(summary: Summary) -> Summary:
 
 
 def _without_text(report: Report) -> Report:
-    """No word of a reference or a hypothesis is left, so the report can leave the court."""
+    """No word of a reference or a hypothesis is left, so the report may be shared outside the court."""
     against = report.against and replace(
         report.against,
         system=replace(report.against.system, hypotheses=None),

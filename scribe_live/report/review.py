@@ -46,7 +46,7 @@ def _judged_flags(verdict: "Verdict") -> Iterator[tuple[int, str, str]]:
 
 
 def _flags(score: Score, verdict: "Verdict | None", translated: bool) -> list[tuple[int, str, str]]:
-    """Each with its gravity and its reason."""
+    """The row's flags, each as its severity, its name and the judge's reason."""
     found = [(_GRAVE, f"{error.kind} changed", "") for error in score.critical]
     if verdict:
         found += _judged_flags(verdict)

@@ -55,15 +55,15 @@ def _interval(changes: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _hoped(series: Series) -> Series:
-    return msgspec.structs.replace(series, counts=series.hopes)
+def _at_best(series: Series) -> Series:
+    return msgspec.structs.replace(series, counts=series.best_counts)
 
 
 def differences(ours: Measurement, theirs: Measurement) -> dict[str, Difference]:
     """A paired bootstrap over rows. BLEU is no sum over rows, so it gets no interval."""
     names = ours.scoring.metrics
     plain = [side.series[name] for name in names for side in (ours, theirs)]
-    resampled = _resampled([*plain, *map(_hoped, plain)]).reshape(2, len(names), 2, RESAMPLES)
+    resampled = _resampled([*plain, *map(_at_best, plain)]).reshape(2, len(names), 2, RESAMPLES)
     found = {}
     for name, (mine, other), (my_best, other_best) in zip(names, *resampled, strict=True):
         here, there = figure(ours.summary, name), figure(theirs.summary, name)

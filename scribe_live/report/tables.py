@@ -13,7 +13,7 @@ from scribe_live.report.statistics import CONFIDENCE, RESAMPLES, SEED, Correlati
 from scribe_live.scoring.cost import CostModel
 from scribe_live.tokenizer.tokens import CATEGORIES
 
-_SPELLING = (*CATEGORIES, "wer_s", "wer", "cer", "critical")
+_ERROR_RATES = (*CATEGORIES, "wer_s", "wer", "cer", "critical")
 _MEANING = (*JUDGED, "bleu", "comet")
 _MOST_GROUPS = 40
 
@@ -46,7 +46,7 @@ def title(report: Report) -> str:
 
 
 def system_label(report: Report) -> str:
-    """A lone column's name says nothing."""
+    """With only one system, read from a column of the set, its name would add nothing."""
     return report.system.name if report.against or report.system.transcription else "all rows"
 
 
@@ -100,7 +100,7 @@ def totals(report: Report) -> Sheet:
 
 
 def groupings(report: Report) -> dict[str, dict[str, Total]]:
-    """Those that divide the set, each with its largest groups."""
+    """The groupings that have more than one group, each with its largest groups."""
     summary = report.summary
     every = {"language": summary.by_language, "domain": summary.by_domain}
     if summary.by_source_dataset != summary.by_domain:
@@ -121,7 +121,7 @@ def _group_rows(label: str, total: Total, names: list[str]) -> Iterator[list[str
 
 
 def group_sheets(report: Report) -> Iterator[Sheet]:
-    halves = {"": list(_SPELLING), ": meaning": [name for name in _MEANING if name in report.metrics]}
+    halves = {"": list(_ERROR_RATES), ": meaning": [name for name in _MEANING if name in report.metrics]}
     order = sorted(halves, key=lambda half: report.lead[0] not in halves[half])
     for kind, groups in groupings(report).items():
         cut = sum(total.rows for total in groups.values()) < report.summary.rows
@@ -219,7 +219,7 @@ def facts(report: Report) -> Iterator[tuple[str, str]]:
         settings = "".join(f", {key} {value}" for key, value in run.judge["settings"].items())
         yield "Judge", f"{judge_name(report)}, {run.judge['hash']}{settings}"
     yield from ((METRICS[name].label, signature) for name, signature in run.signatures.items())
-    yield "References", run.references_sha256
+    yield "CitationData", run.references_sha256
     yield from _system_facts(report.system)
     if report.against:
         yield from _system_facts(report.against.system)

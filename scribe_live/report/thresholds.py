@@ -19,6 +19,8 @@ _ROUNDING = 1e-9
 
 
 class Gate(msgspec.Struct, frozen=True):
+    """The result of checking one threshold."""
+
     metric: str
     limit: float
     value: float | None

@@ -1,4 +1,4 @@
-"""What to do next, from the errors of one text or of a whole set."""
+"""Advice from the errors of a text or a set: common confusions, terms to add, and punctuation."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Two texts to one alignment, from which every figure and picture is derived."""
+"""Compares two texts. Every figure and picture is derived from their one alignment."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -7,14 +7,14 @@ from functools import partial
 import msgspec
 from rapidfuzz.distance import Levenshtein
 
-from scribe_live.alignment.edits import Edit, adjacent_runs, mend_terms, read_steps
+from scribe_live.alignment.edits import Edit, adjacent_runs, edits_of, merge_term_edits
 from scribe_live.alignment.sandhi import find_joins
 from scribe_live.alignment.search import JoinFinder, align
-from scribe_live.alignment.spoken_numbers import forgive_spelled_values
+from scribe_live.alignment.spoken_numbers import forgive_spoken_values
 from scribe_live.errors import ScribeError
 from scribe_live.files.legacy_fonts import refuse_legacy_text
 from scribe_live.language.registry import choose_language
-from scribe_live.scoring import scribe_eval as scribe_eval_rules
+from scribe_live.scoring import scribe_eval
 from scribe_live.scoring.cost import CorrectionCost, CostModel
 from scribe_live.scoring.critical import CriticalError, critical_errors
 from scribe_live.scoring.result import Score, Tally, make_score
@@ -23,18 +23,22 @@ from scribe_live.tokenizer.tokenizer import tokenizer_for
 from scribe_live.tokenizer.tokens import Passage, Token
 
 MOST_CHARACTERS = 10_000_000
-# Longer texts have their plain rates summed over the pieces of the alignment.
+# Longer texts have their plain rates summed over the spans of the alignment.
 _EXACT_CHARACTERS = 30_000
 _DEFAULT_COSTS = CostModel()
 
 
 class Method(msgspec.Struct, frozen=True, gc=False):
+    """The settings of a comparison. `paper` applies scribe-eval's rules instead of ours."""
+
     language: str
     costs: CostModel = _DEFAULT_COSTS
     paper: bool = False
 
 
 class Comparison(msgspec.Struct, frozen=True, gc=False):
+    """Two texts, the edits between them, and the counts from which their score is made."""
+
     reference: Passage
     hypothesis: Passage
     edits: list[Edit]
@@ -85,31 +89,29 @@ def _plain_totals(reference: Passage, hypothesis: Passage, cuts: list[tuple[int,
 
 def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:
     said, heard, language = reference.tokens, hypothesis.tokens, method.language
-    finder: JoinFinder = (
-        scribe_eval_rules.find_joins if method.paper else partial(find_joins, language=language)
-    )
+    finder: JoinFinder = scribe_eval.find_joins if method.paper else partial(find_joins, language=language)
     edits: list[Edit] = []
     cuts: list[tuple[int, int]] = []
     i = j = 0
-    for piece in align(said, heard, finder):
-        edits += read_steps(piece, i, j)
-        i, j = i + len(piece.reference), j + len(piece.hypothesis)
+    for aligned in align(said, heard, finder):
+        edits += edits_of(aligned, i, j)
+        i, j = i + len(aligned.reference), j + len(aligned.hypothesis)
         cuts.append((i, j))
     if method.paper:
-        edits = scribe_eval_rules.forgive_styles(edits, said, heard)
+        edits = scribe_eval.forgive_styles(edits, said, heard)
     elif edits:
-        edits = forgive_spelled_values(edits, said, heard, language, finder)
-        edits = mend_terms(edits, said, heard, language)
+        edits = forgive_spoken_values(edits, said, heard, language, finder)
+        edits = merge_term_edits(edits, said, heard, language)
 
     errors = {"lexical": 0, "punctuation": 0, "numeral": 0, "entity": 0}
     critical: list[CriticalError] = []
-    mender, seconds = CorrectionCost(said, heard, method.costs, language), 0.0
+    cost, seconds = CorrectionCost(said, heard, method.costs, language), 0.0
     for run in adjacent_runs(edits):
         for edit in run:
             errors[edit.category] += 1
         if found := critical_errors(run, reference, hypothesis, language):
             critical += found
-        seconds += mender.seconds(run, critical=bool(found))
+        seconds += cost.seconds(run, critical=bool(found))
     words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)
     tally = Tally(
         tokens=len(said),
@@ -142,7 +144,7 @@ class Comparer:
     """Compares many pairs of texts under the same settings."""
 
     def __init__(self, domain: Domain, paper: bool, costs: CostModel | None) -> None:
-        self._tokenize = (scribe_eval_rules.tokenizer_for if paper else tokenizer_for)(load_domain(domain))
+        self._tokenize = (scribe_eval.tokenizer_for if paper else tokenizer_for)(load_domain(domain))
         self._costs, self._paper = costs or _DEFAULT_COSTS, paper
 
     def __call__(self, reference: str, hypothesis: str, language: str | None) -> Comparison:

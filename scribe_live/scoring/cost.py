@@ -1,4 +1,4 @@
-"""How long the errors take to mend, against typing the text from nothing."""
+"""How long the errors take to correct, against typing the text from nothing."""
 
 import math
 from collections.abc import Sequence
@@ -75,14 +75,14 @@ def _letters(tokens: Sequence[Token], start: int, end: int) -> str:
 
 
 class CorrectionCost:
-    """Prices the runs of errors in one text, in order. Errors side by side share one search and one trip."""
+    """Prices the runs of errors in one text, in order. Adjacent errors are found and reached once."""
 
     def __init__(
         self, said: Sequence[Token], heard: Sequence[Token], costs: CostModel, language: str
     ) -> None:
         self._said, self._heard, self._costs = said, heard, costs
         self._key_seconds = costs.key_seconds(language)
-        self._heard_again_until = 0
+        self._replayed_until = 0
 
     def seconds(self, run: list[Edit], critical: bool) -> float:
         costs = self._costs
@@ -99,13 +99,13 @@ class CorrectionCost:
         seconds = costs.find + costs.move + len(words) * costs.recall + keys * self._key_seconds
         if figure:
             return seconds + costs.check_number
-        if (critical or named) and run[-1].end >= self._heard_again_until:
-            self._heard_again_until = self._sentence_end(run[-1].end) + 1
+        if (critical or named) and run[-1].end >= self._replayed_until:
+            self._replayed_until = self._sentence_end(run[-1].end) + 1
             return seconds + costs.listen
         return seconds
 
     def _keys(self, first: Edit, last: Edit) -> float:
-        """Mend the letters, or select the words and type them again, whichever is less work."""
+        """Correct the letters, or select the words and type them again, whichever is less work."""
         right = _letters(self._said, first.start, last.end)
         wrong = _letters(self._heard, first.heard_start, last.heard_end)
         changes = Levenshtein.distance(right, wrong, score_cutoff=_MOST_CHANGES)

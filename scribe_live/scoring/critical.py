@@ -10,7 +10,7 @@ import msgspec
 import regex
 
 from scribe_live.alignment.edits import Edit
-from scribe_live.alignment.spoken_numbers import spelled_values
+from scribe_live.alignment.spoken_numbers import spoken_values
 from scribe_live.language.forms import clock_words, months, units
 from scribe_live.language.negation import negated_stems, negation_kind
 from scribe_live.language.normalise import word_key
@@ -19,7 +19,7 @@ from scribe_live.numbers import is_number_word
 from scribe_live.numbers.figures import read_figure
 from scribe_live.numbers.lexicon import lexicon
 from scribe_live.numbers.romanised import in_own_script
-from scribe_live.tokenizer.citations import provision_words, reference_data, roman
+from scribe_live.tokenizer.citations import citation_data, provision_words, roman
 from scribe_live.tokenizer.tokens import Passage, Token
 
 CriticalKind = Literal["number", "negation", "reference"]
@@ -48,7 +48,7 @@ class CriticalError(msgspec.Struct, frozen=True, gc=False):
 
 
 class _Facts(msgspec.Struct):
-    """What one side of a stretch states. Each value is marked True if it was spoken in words."""
+    """What one side of a run of errors states. Each value is marked True if it was spoken in words."""
 
     values: list[tuple[str, bool]] = []
     labels: list[str] = []
@@ -61,13 +61,13 @@ class _Facts(msgspec.Struct):
 def _statutes() -> dict[str, str]:
     return {
         " ".join(word_key(spellings[0]).replace(".", " ").split()): short
-        for short, names in reference_data().statutes.items()
+        for short, names in citation_data().statutes.items()
         for spellings in names
     }
 
 
 @lru_cache(maxsize=1 << 15)
-def _counts(key: str, language: str) -> bool:
+def _is_count_word(key: str, language: str) -> bool:
     key = in_own_script(key, language)
     language = word_language(key, language)
     return is_number_word(key, language) or key in lexicon(language).quantities
@@ -81,7 +81,7 @@ def _month(token: Token, near_number: bool) -> int | None:
 
 
 def states_number(token: Token, language: str) -> bool:
-    return token.category == "numeral" or _counts(token.key, language)
+    return token.category == "numeral" or _is_count_word(token.key, language)
 
 
 def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool) -> _Facts:
@@ -201,7 +201,7 @@ def _rejoined(said: Sequence[Token], heard: Sequence[Token]) -> bool:
 def _may_matter(key: str, language: str) -> bool:
     return bool(
         " " in key
-        or _counts(key, language)
+        or _is_count_word(key, language)
         or key in months()
         or key.upper() in _ROMAN
         or key in units()
@@ -226,7 +226,7 @@ def _critical_changes(said: Sequence[Token], heard: Sequence[Token], language: s
     if language != "en":
         said, heard = ([_unromanised(token, language) for token in side] for side in (said, heard))
     changes = _changes(said, heard, language, in_groups=False)
-    if changes and (values := spelled_values(heard, said, language)):
+    if changes and (values := spoken_values(heard, said, language)):
         # "half past six" for 6:30 must be retyped, but states the same time.
         heard = list(heard)
         for value in reversed(values):

@@ -78,8 +78,8 @@ def language_notes(language: str) -> list[str]:
 def make_score(tally: Tally, critical: list[CriticalError], language: str, costs: CostModel) -> Score:
     lexical, punctuation, numeral, entity = tally.lexical, tally.punctuation, tally.numeral, tally.entity
     tokens = max(1, tally.tokens)
-    mending, speaking = tally.correction_seconds, costs.speaking_seconds(tally.characters)
-    quickest, slowest = mending / costs.spread, mending * costs.spread
+    correcting, speaking = tally.correction_seconds, costs.speaking_seconds(tally.characters)
+    quickest, slowest = correcting / costs.spread, correcting * costs.spread
     gain, scale = tally.typing_seconds - speaking, 1000 / 60 / tally.words if tally.words else 0
     least, most = (gain - slowest) * scale, (gain - quickest) * scale
     return Score(
@@ -98,11 +98,11 @@ def make_score(tally: Tally, critical: list[CriticalError], language: str, costs
         repeated=tally.repeated,
         off_script=tally.off_script,
         critical=critical,
-        correction_seconds=mending,
+        correction_seconds=correcting,
         correction_range=(quickest, slowest),
         typing_seconds=tally.typing_seconds,
         speaking_seconds=speaking,
-        minutes_saved_per_1000_words=(gain - mending) * scale,
+        minutes_saved_per_1000_words=(gain - correcting) * scale,
         minutes_saved_range=(least, most),
         verdict=_verdict(tally.words, least, most),
         words=tally.words,

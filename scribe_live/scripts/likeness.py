@@ -9,7 +9,7 @@ from scribe_live.scripts.sounds import sound_out
 from scribe_live.scripts.tables import language_of_word, latin_table
 
 _LONG_FIRST_VOWEL = regex.compile(r"[^aeiou]*(?:aa|ee|ii|oo|uu)")
-_HABITS = [
+_TYPING_VARIANTS = [
     ("aa", "a"),
     ("ee|ii", "i"),
     ("oo|uu", "u"),
@@ -22,7 +22,7 @@ _HABITS = [
 
 @lru_cache(maxsize=2**14)
 def _plain(latin: str, language: str) -> str:
-    for pattern, written in _HABITS + latin_table(language).habits:
+    for pattern, written in _TYPING_VARIANTS + latin_table(language).habits:
         latin = regex.sub(pattern, written, latin)
     return latin
 

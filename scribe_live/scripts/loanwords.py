@@ -67,7 +67,7 @@ def check_loanwords(own: Mapping[str, str]) -> None:
                 )
 
 
-class _Borrowed:
+class _LoanwordList:
     """One language's list."""
 
     def __init__(self, language: str, own: Mapping[str, str]) -> None:
@@ -112,11 +112,11 @@ class _Borrowed:
 class Loanwords:
     def __init__(self, own: Mapping[str, str] = {}) -> None:
         """`own` gives further English words their spellings, with commas between. "" drops a word."""
-        self._borrowed = cache(lambda language: _Borrowed(language, own))
+        self._lists = cache(lambda language: _LoanwordList(language, own))
 
     def find(self, word: str) -> Loan | None:
         language = language_of_word(word)
-        return self._borrowed(language).find(word) if language else None
+        return self._lists(language).find(word) if language else None
 
 
 BUNDLED = Loanwords()

@@ -1,4 +1,4 @@
-"""Whole texts, word by word. Each word goes by its own script, so a text may mix them."""
+"""Romanises whole texts. Each word goes by its own script, so a text may mix them."""
 
 import regex
 

@@ -23,7 +23,7 @@ class _Shared(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rules: Rules
 
 
-class _Speller:
+class _Romaniser:
     def __init__(self, language: str) -> None:
         own, shared = latin_table(language), read_data(_Shared, "latin.toml")
         sounds = {letter: sound + "ə" for letter, sound in _pairs(shared.consonants).items()}
@@ -45,7 +45,7 @@ class _Speller:
         return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).lower()
 
 
-_speller = cache(_Speller)
+_romaniser = cache(_Romaniser)
 
 
 def _pairs(listed: str) -> dict[str, str]:
@@ -63,4 +63,4 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 def sound_out(word: str) -> str:
     """It knows no loanwords: डॉक्टर is "doktar". A word of another script comes back as it is."""
     language = language_of_word(word)
-    return _speller(language).spell(normalise(word)) if language else word
+    return _romaniser(language).spell(normalise(word)) if language else word

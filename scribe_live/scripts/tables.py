@@ -22,6 +22,8 @@ class Borrowing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Latin(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The content of a language's `latin.toml`."""
+
     first: int
     letters: dict[str, str] = {}
     final_virama: str = ""

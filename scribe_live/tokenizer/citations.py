@@ -18,7 +18,7 @@ _HIGHEST_ROMAN = 51
 _NUMBER_WORD = r"(?:nos?\.?|numbers?)"
 
 
-class References(msgspec.Struct, frozen=True):
+class CitationData(msgspec.Struct, frozen=True):
     cases: str
     cases_in_full: dict[str, str]
     reporters: str
@@ -28,8 +28,8 @@ class References(msgspec.Struct, frozen=True):
 
 
 @cache
-def reference_data() -> References:
-    return read_data(References, "references.toml")
+def citation_data() -> CitationData:
+    return read_data(CitationData, "citations.toml")
 
 
 @cache
@@ -76,7 +76,7 @@ def cue_pattern() -> str:
 @cache
 def patterns() -> dict[str, str]:
     """The references of the legal domain, by name, in the order in which they are tried."""
-    data = reference_data()
+    data = citation_data()
     number = rf"(?:{_NUMBER_WORD}{GAP})?(?P<number>\d++)(?![.,:]\d{{3}})"
     witness = rf"{_initial('pdcr')}\.?{GAP}{_initial('w')}"
     exhibit = any_of(
@@ -117,7 +117,7 @@ def _kind_key(kind: str) -> str:
 
 @cache
 def _short_kinds() -> dict[str, str]:
-    return {_kind_key(full): _kind_key(short) for full, short in reference_data().cases_in_full.items()}
+    return {_kind_key(full): _kind_key(short) for full, short in citation_data().cases_in_full.items()}
 
 
 def _case(found: Match) -> str:
@@ -147,7 +147,7 @@ def lettered_references() -> Iterator[tuple[str, str]]:
     for letter in ascii_uppercase:
         for word in ("Exhibit ", "exhibit ", "Exhibit-", "Ex.", "Ext.", "Exh."):
             yield word + letter, f"exhibit {letter.lower()}"
-    for word in reference_data().roman_numbered.split():
+    for word in citation_data().roman_numbered.split():
         for number in range(1, _HIGHEST_ROMAN + 1):
             yield from ((f"{word} {form}", f"{word.lower()} {number}") for form in (roman(number), number))
 

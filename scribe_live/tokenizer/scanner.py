@@ -1,4 +1,4 @@
-"""Text to words, marks, numerals and legal references, before any vocabulary is applied."""
+"""Scans text into words, marks, numerals and legal references, before any vocabulary is applied."""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -36,7 +36,7 @@ def _classify(text: str) -> tuple[str, Category, str, str]:
     return text, "numeral" if cased.isnumeric() else "lexical", cased.lower(), cased
 
 
-def with_last_dot(token: Token, text: str) -> list[Token]:
+def split_last_dot(token: Token, text: str) -> list[Token]:
     """The dot that ends an abbreviation is a token of its own where it may end the sentence too."""
     if _SENTENCE_GOES_ON.match(text, token.end):
         return [token]
@@ -79,7 +79,7 @@ def _add_in_context(tokens: list[Token], text: str, start: int, end: int) -> Non
         stop = start + len(written)
         token = Token(written, start, stop, category, key, cased)
         if category == "lexical" and written[-1] == ".":
-            tokens += with_last_dot(token, text)
+            tokens += split_last_dot(token, text)
         else:
             tokens.append(token)
         start = stop
@@ -105,7 +105,7 @@ def _form_tokens(found: numerals.Match, text: str, legal: bool) -> list[Token]:
     if name == "numeral" and "," in found[0] and citations.starts_provisions(text, start):
         return list(citations.provisions(text, start))
     token = Token(found[0], start, end, "numeral", numerals.KEYS[name](found))
-    return with_last_dot(token, text) if found["dot"] else [token]
+    return split_last_dot(token, text) if found["dot"] else [token]
 
 
 def _all_forms(text: str, legal: bool) -> Iterator[Token]:

@@ -1,4 +1,4 @@
-"""Text to typed tokens, with the terms of the vocabularies as single entities."""
+"""Splits text into typed tokens, with each term of the vocabularies as a single entity."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,9 +7,9 @@ import msgspec
 import regex
 
 from scribe_live.errors import ScribeError
-from scribe_live.tokenizer.citations import lettered_references, reference_data
+from scribe_live.tokenizer.citations import citation_data, lettered_references
 from scribe_live.tokenizer.domains import Domain, Vocabulary, load_domain
-from scribe_live.tokenizer.scanner import scan, with_last_dot
+from scribe_live.tokenizer.scanner import scan, split_last_dot
 from scribe_live.tokenizer.tokens import Token
 
 _BARE_SPACE = regex.compile(r"(?:\\[^ ]|\[(?:\\.|[^\]])*\])(*SKIP)(*FAIL)|(?:\\? )+(?![*+?{])")
@@ -47,7 +47,7 @@ class Tokenizer:
         self._root = _Node()
         self._patterns: list[regex.Pattern[str]] = []
         if self._legal:
-            data = reference_data()
+            data = citation_data()
             for spellings in data.phrases + [name for names in data.statutes.values() for name in names]:
                 alias = _joined(scan(spellings[0], legal=False), cased=False)
                 for spelling in spellings:
@@ -133,7 +133,7 @@ def _entity(text: str, parts: list[Token], alias: str) -> list[Token]:
         role = "reference" if any(part.role == "reference" for part in parts) else parts[0].role
         cased = _joined(parts, cased=True) if all(part.cased for part in parts) else ""
         token = Token(text[start:end], start, end, "entity", _joined(parts, cased=False), cased, role)
-    return with_last_dot(token, text) if len(parts) > 1 and parts[-1].key == "." else [token]
+    return split_last_dot(token, text) if len(parts) > 1 and parts[-1].key == "." else [token]
 
 
 @lru_cache(maxsize=16)

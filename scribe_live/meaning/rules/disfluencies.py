@@ -1,4 +1,4 @@
-"""Words that only repeat their neighbours, and sounds of hesitation."""
+"""Disfluencies: words that only repeat their neighbours (echoes), and sounds of hesitation."""
 
 from collections.abc import Sequence
 

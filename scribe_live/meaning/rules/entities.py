@@ -1,118 +1,26 @@
-"""Where a text has names, terms and days: by capitals, by vocabulary, and by lists."""
+"""Entity preservation: which of the reference's names, terms, dates and quantities the hypothesis keeps."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import msgspec
 import regex
 from rapidfuzz.distance import Levenshtein
 
 from scribe_live.language.forms import months
+from scribe_live.meaning.reasons import change, first_few, quoted
 from scribe_live.meaning.rules.intent import negations_added
-from scribe_live.meaning.rules.judged_rates import a_few, change, quoted
 from scribe_live.meaning.rules.lattice import Alignment, Side, Stretch
+from scribe_live.meaning.rules.names import Mention, find_names, has_capitals
 from scribe_live.meaning.rules.quantities import follow_quantities, is_unsure
 from scribe_live.meaning.rules.values import Value
 from scribe_live.meaning.rules.word_lists import is_common, listed
 from scribe_live.meaning.rules.words import Word
 from scribe_live.meaning.verdict import Entity
-from scribe_live.tokenizer.citations import reference_data
 from scribe_live.tokenizer.tokenizer import Tokenizer
-
-_OPENS_SENTENCE = regex.compile(r"[.?!।॥:\"]")
-_CAPITAL = regex.compile(r"\p{Lu}(?<!\bI\b)")
-_ALSO_WORDS = ("may", "march", "mar", "jan", "sep")
-
-
-class Mention(msgspec.Struct, frozen=True, gc=False):
-    """Words `start:end` are one entity of this kind."""
-
-    start: int
-    end: int
-    kind: str
-
-
-def has_capitals(side: Side) -> bool:
-    """Whether a word in lower case can be taken to be no name."""
-    text = side.text.text
-    return side.text.language == "en" and not text.isupper() and _CAPITAL.search(text) is not None
-
-
-def _is_initial(word: Word) -> bool:
-    return word.text.isupper() and word.key != "i" and (len(word.key) == 1 or "." in word.text)
-
-
-def _opens_sentence(side: Side, at: int) -> bool:
-    if at == 0:
-        return True
-    before = side.words[at - 1]
-    if before.key in listed("honorifics") or (_is_initial(before) and not before.figure):
-        return False
-    return "\n" in side.text.text[before.end : side.words[at].start] or bool(
-        _OPENS_SENTENCE.search(before.after)
-    )
-
-
-def _is_name(side: Side, at: int, in_lower_case: set[str]) -> bool:
-    word = side.words[at]
-    if not word.text[0].isupper() or word.key in listed("not_names") or word.key in listed("honorifics"):
-        return False
-    if not _opens_sentence(side, at):
-        return True
-    if len(word.key) > 1 and word.text.isupper():
-        return True
-    # A sentence's first word has a capital anyway. "Deposit ₹500" and "Mark the exhibit" begin with verbs.
-    following = side.words[at + 1] if at + 1 < len(side.words) and not word.after else None
-    is_verb = following and (following.key in listed("after_a_verb") or at + 1 in side.value_at)
-    is_known = is_common(word.key, "en") or word.key in in_lower_case
-    return side.text.language == "en" and not (is_verb or is_known)
-
-
-def _capitalised(side: Side, taken: set[int]) -> Iterator[Mention]:
-    if side.text.language == "en" and side.text.text.isupper():
-        return
-    in_lower_case = {word.key for word in side.words if word.text.islower()}
-    start: int | None = None
-    for at in range(len(side.words) + 1):
-        is_name = at < len(side.words) and at not in taken and _is_name(side, at, in_lower_case)
-        before = side.words[at - 1] if start is not None else None
-        is_joined = before and (before.after in ("", "-") or (before.after == "." and _is_initial(before)))
-        if start is not None and not (is_name and is_joined):
-            yield Mention(start, at, "name")
-            start = None
-        if is_name and start is None:
-            start = at
-
-
-def _terms(side: Side, tokenize: Tokenizer) -> Iterator[Mention]:
-    starts = [word.start for word in side.words]
-    linking = {spellings[0] for spellings in reference_data().phrases}
-    for token in tokenize(side.text.text):
-        start, end = bisect_left(starts, token.start), bisect_left(starts, token.end)
-        if token.category == "entity" and start < end and token.key not in linking:
-            yield Mention(start, end, "reference" if token.role == "reference" else "term")
-
-
-def _days(side: Side) -> Iterator[Mention]:
-    for at, word in enumerate(side.words):
-        if word.key in listed("weekdays") or (word.key in months() and word.key not in _ALSO_WORDS):
-            yield Mention(at, at + 1, "date")
-
-
-def find_names(side: Side, tokenize: Tokenizer, taken: set[int]) -> list[Mention]:
-    """The entities among the words that are not `taken`. A term comes before a name."""
-    taken = set(taken)
-    found: list[Mention] = []
-    for mention in (*_terms(side, tokenize), *_days(side)):
-        if taken.isdisjoint(span := range(mention.start, mention.end)):
-            found.append(mention)
-            taken.update(span)
-    return found + list(_capitalised(side, taken))
-
 
 _KINDS = {"date": r"\d+/\d*/\d+.*", "time": r"\d+:\d\d.*", "amount": r"[₹$£€].*", "reference": r"\p{L}.*"}
 # A name this like the right one may be another spelling of it, or another person.
-_ALIKE = 0.7
+_SIMILAR_NAME = 0.7
 _LONGEST_STRETCH = 200
 
 
@@ -141,8 +49,8 @@ def _bare(word: Word) -> str:
     return word.key.removesuffix("'s")
 
 
-class _Follower:
-    """Follows the reference's words through the differences."""
+class _MentionChecker:
+    """Looks up what became of each entity of the reference in the stretches that differ."""
 
     def __init__(self, alignment: Alignment, changed: Sequence[Stretch]) -> None:
         self._alignment, self._said, self._heard = alignment, alignment.said, alignment.heard
@@ -194,11 +102,11 @@ class _Follower:
         nearby = ("".join(heard[at : at + size]) for at in range(len(heard)) for size in (1, 2, 3))
         return mention.kind == "date" or (
             mention.kind == "name"
-            and all(Levenshtein.normalized_similarity(name, each) < _ALIKE for each in nearby)
+            and all(Levenshtein.normalized_similarity(name, each) < _SIMILAR_NAME for each in nearby)
         )
 
     def may_be_entity(self, at: int) -> bool:
-        """For a changed word that is not known as one."""
+        """Whether a changed word may be an entity that the rules did not find."""
         word, stretch = self._said.words[at], self.stretch_at[at]
         if word.key in listed("relative_days"):
             return True
@@ -217,44 +125,44 @@ class _Follower:
 
 def _summary(entities: list[Entity], unknown: list[str]) -> tuple[float | None, str]:
     kept, lost, unsure = (
-        [quoted(each.text) for each in entities if each.kept is fate] for fate in (True, False, None)
+        [quoted(each.text) for each in entities if each.kept is outcome] for outcome in (True, False, None)
     )
-    losses = f" Lost: {a_few(lost)}." if lost else ""
+    losses = f" Lost: {first_few(lost)}." if lost else ""
     if unsure or unknown:
         doubts = [f"whether {each} is kept" for each in unsure]
         doubts += [f"whether {quoted(each)} is a name, place, date or quantity" for each in unknown]
-        return None, f"The rules cannot tell {a_few(doubts)}.{losses}"
+        return None, f"The rules cannot tell {first_few(doubts)}.{losses}"
     if not entities:
         return 1.0, "No name, place, date or quantity was found in the reference, or could have been lost."
     return len(kept) / len(entities), f"{len(kept)} of {len(entities)} entities are kept.{losses}"
 
 
-def preservation(alignment: Alignment, changed: Sequence[Stretch], tokenize: Tokenizer) -> Preservation:
+def judge_entities(alignment: Alignment, changed: Sequence[Stretch], tokenize: Tokenizer) -> Preservation:
     said = alignment.said
-    quantities, follower = follow_quantities(alignment, changed), _Follower(alignment, changed)
-    fates: dict[Mention, bool | None] = {}
+    quantities, checker = follow_quantities(alignment, changed), _MentionChecker(alignment, changed)
+    outcomes: dict[Mention, bool | None] = {}
     for value in said.values:
         kept, mention = quantities.kept.get(value, True), _value_mention(said, value)
-        if kept and mention.start < value.start and mention.start in follower.stretch_at:
-            kept = follower.kept(mention)
+        if kept and mention.start < value.start and mention.start in checker.stretch_at:
+            kept = checker.kept(mention)
         if not is_unsure(said, value) or kept is False:
-            fates[mention] = kept
-    taken = {at for mention in fates for at in range(mention.start, mention.end)} | said.value_at.keys()
+            outcomes[mention] = kept
+    taken = {at for mention in outcomes for at in range(mention.start, mention.end)} | said.value_at.keys()
     changes = list(quantities.changes)
     for mention in find_names(said, tokenize, taken):
-        fates[mention] = follower.kept(mention)
+        outcomes[mention] = checker.kept(mention)
         taken.update(range(mention.start, mention.end))
-        if fates[mention] is False and follower.is_replaced(mention):
-            heard = alignment.quotes(follower.stretch_at[mention.start])[1]
+        if outcomes[mention] is False and checker.is_replaced(mention):
+            heard = alignment.quotes(checker.stretch_at[mention.start])[1]
             changes.append(
                 f"a {mention.kind} changed: {change(said.text.quote(mention.start, mention.end), heard)}"
             )
     entities = [
-        Entity(said.text.quote(mention.start, mention.end), mention.kind, fates[mention])
-        for mention in sorted(fates, key=lambda mention: mention.start)
+        Entity(said.text.quote(mention.start, mention.end), mention.kind, outcomes[mention])
+        for mention in sorted(outcomes, key=lambda mention: mention.start)
     ]
     unknown = [
-        said.words[at].text for at in follower.stretch_at if at not in taken and follower.may_be_entity(at)
+        said.words[at].text for at in checker.stretch_at if at not in taken and checker.may_be_entity(at)
     ]
     all_lost = entities and not alignment.heard.words
     return Preservation(*_summary(entities, [] if all_lost else unknown), entities, changes)

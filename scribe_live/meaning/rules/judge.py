@@ -7,10 +7,11 @@ from pathlib import Path
 
 import msgspec
 
+from scribe_live.meaning.reasons import rate_reasons
 from scribe_live.meaning.rules.disfluencies import harmless_stretches
-from scribe_live.meaning.rules.entities import preservation
+from scribe_live.meaning.rules.entities import judge_entities
 from scribe_live.meaning.rules.intent import judge_intent
-from scribe_live.meaning.rules.judged_rates import rate_reasons, recount
+from scribe_live.meaning.rules.judged_rates import recount
 from scribe_live.meaning.rules.lattice import Alignment, align_pair
 from scribe_live.meaning.rules.spelling_variants import SAME
 from scribe_live.meaning.verdict import Difference, JudgeInfo, Pair, Verdict, needs_review
@@ -30,7 +31,7 @@ CANNOT_SEE = (
 
 @cache
 def _code_hash() -> bytes:
-    """The judge leans on most of the package, so any change to its code or lists gives another hash."""
+    """The judge depends on most of the package, so any change to its code or lists gives another hash."""
     package = Path(__file__).parents[2]
     paths = (path for path in package.rglob("*") if path.suffix in (".py", ".toml", ".txt", ".tsv"))
     contents = (path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(paths, key=Path.as_posix))
@@ -38,7 +39,7 @@ def _code_hash() -> bytes:
 
 
 class RuleJudge:
-    """The terms of `domain` count as entities."""
+    """Judges whether each hypothesis keeps its reference's meaning. Terms of `domain` count as entities."""
 
     def __init__(self, domain: Domain = "legal") -> None:
         vocabularies = load_domain(domain)
@@ -62,7 +63,7 @@ class RuleJudge:
             if each.reason != SAME
         ]
         counts = recount(alignment, wrong)
-        entities = preservation(alignment, changed, self._tokenize)
+        entities = judge_entities(alignment, changed, self._tokenize)
         intent, why = judge_intent(alignment, changed, entities.changes)
         return Verdict(
             judged_wer=counts.wer,

@@ -1,4 +1,4 @@
-"""Two texts to the stretches in which they are the same, the same in another form, or different."""
+"""Aligns two texts over the alternative readings of their words, such as spellings and values."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,6 +31,8 @@ class Stretch(msgspec.Struct, frozen=True, gc=False):
 
 
 class Side:
+    """One of the two texts, with its values and the readings that begin at each word."""
+
     def __init__(self, text: Text) -> None:
         self.text, self.words = text, text.words
         self.values, readings = read_values(text)
@@ -42,7 +44,7 @@ class Side:
             self.readings[reading.start].append(reading)
 
     def is_inside_value(self, at: int) -> bool:
-        """Whether the point before word `at` is."""
+        """Whether the point before word `at` lies inside a value."""
         return at in self.value_at and self.value_at[at].start < at
 
 
@@ -63,8 +65,7 @@ def _reason(mine: Reading, theirs: Reading) -> str:
     return JOIN if JOIN in reasons else theirs.reason if mine.reason == SAME else mine.reason
 
 
-def _is_fair(said: Side, heard: Side, mine: Reading, theirs: Reading) -> bool:
-    """Whether two readings with one key hide no difference."""
+def _hides_no_difference(said: Side, heard: Side, mine: Reading, theirs: Reading) -> bool:
     left, right = said.words[mine.start : mine.end], heard.words[theirs.start : theirs.end]
     if mine.reason == VALUE:
         return forms_agree(left[-1], right[-1], mine.key)
@@ -84,7 +85,7 @@ def _matches(said: Side, heard: Side, left: range, right: range) -> dict[tuple[i
     found: dict[tuple[int, int], list[Stretch]] = defaultdict(list)
     for mine in (each for at in left for each in said.readings[at] if each.end <= left.stop):
         for theirs in by_key.get(mine.key, ()):
-            if _is_fair(said, heard, mine, theirs):
+            if _hides_no_difference(said, heard, mine, theirs):
                 match = Stretch(mine.start, mine.end, theirs.start, theirs.end, _reason(mine, theirs))
                 found[mine.start, theirs.start].append(match)
     for span in script_matches(said.text, heard.text, left, right):

@@ -6,7 +6,7 @@ import msgspec
 import regex
 
 from scribe_live.language.normalise import word_key
-from scribe_live.meaning.rules.judged_rates import change
+from scribe_live.meaning.reasons import change
 from scribe_live.meaning.rules.lattice import Alignment, Side, Stretch
 from scribe_live.meaning.rules.values import Value
 from scribe_live.meaning.rules.word_lists import listed

@@ -1,4 +1,4 @@
-"""The other ways in which the same words are written in one script."""
+"""Spelling variants, contractions and joins: the other ways to write the same words in one script."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache

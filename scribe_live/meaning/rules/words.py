@@ -59,7 +59,7 @@ class Text(msgspec.Struct, frozen=True):
 
 
 def tokens_of(text: str) -> list[Token]:
-    """With no vocabulary, so that the words of a term can be forgiven one by one."""
+    """Tokenise with no vocabulary, so that the words of a term can be forgiven one by one."""
     return tokenizer_for(_REFERENCES_ALONE)(text)
 
 

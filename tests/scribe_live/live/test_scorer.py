@@ -312,7 +312,7 @@ def test_changes_add_up_and_retraction_leaves_no_trace(seed):
     assert live.finish() == at_once.finish()
 
 
-def test_each_critical_error_is_told_once():
+def test_each_critical_error_is_reported_once():
     text = STORY.replace("no money", "money").replace("19.02", "18.02").replace("324 IPC", "324 BNS")
     live, told = LiveScorer(STORY), []
     for word in text.split():
@@ -343,7 +343,7 @@ def test_an_empty_script_is_refused():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_any_jumble_of_commits_keeps_the_books_balanced(seed):
+def test_any_jumble_of_commits_keeps_the_counts_consistent(seed):
     rng = random.Random(seed)
     whole = rng.choice(list(SCRIPTS.values()))
     script = rng.choice([whole, f'"{whole[:40]}"', "(Yes)"])

@@ -492,7 +492,7 @@ def test_a_language_without_rules_is_tokenised_and_says_so(text, language):
         ("500 rupaye", "panch sau rupaye", "hi", []),
     ],
 )
-def test_each_critical_change_is_told_in_either_script(said, heard, language, told):
+def test_each_critical_change_is_reported_in_either_script(said, heard, language, told):
     assert [(error.kind, error.reference) for error in score(said, heard, language).critical] == told
 
 
