@@ -113,7 +113,8 @@ def _readings(said: Sequence[Token], keys: list[str], language: str) -> list[Spo
         del readings[0]
     values = [value for reading in readings for value in _values_in(*reading, said, language)]
     # The rules for dates and times are slow, so they are tried only for a figure that is still unexplained.
-    if wanted := set(filter(_WRITTEN_FORM.search, keys)) - {each.key for each in (*values, *said)}:
+    explained = {each.key for each in values} | {token.key for token in said}
+    if wanted := set(filter(_WRITTEN_FORM.search, keys)) - explained:
         written = {at for at, token in enumerate(said) if _has_figure(token)}
         for text, figures in readings:
             for version in written_forms(written_forms([text], "spoken_forms", written), "other_forms")[1:]:
