@@ -78,9 +78,9 @@ def _in_figures(
 def _values_in(
     version: Rewriting, figures: dict[int, Figure], tokens: Sequence[Token], language: str
 ) -> Iterator[SpokenValue]:
-    cited = False
+    cited, list_words = False, (",", *load_language(language).forms.list_words)
     for token, following in pairwise([*tokenize(version.text), Token("", 0, 0, "punctuation", "")]):
-        in_list = token.category == "numeral" or token.key in (",", *load_language(language).forms.list_words)
+        in_list = token.category == "numeral" or token.key in list_words
         cited = token.role == "reference" or (cited and in_list)
         start, end = version.words_at(token.start, token.end) or (0, 0)
         kinds = {figures[at].kind for at in range(start, end) if at in figures}

@@ -39,22 +39,31 @@ def _precomposed(word: str) -> str:
 
 @cache
 def months() -> dict[str, int]:
-    return {
-        name: number
-        for forms in every_language()
-        for number, names in enumerate(forms.months, start=1)
-        for name in names.split()
-    }
+    numbered = (month for forms in every_language() for month in enumerate(forms.months, start=1))
+    return {name: number for number, names in numbered for name in names.split()}
+
+
+@cache
+def merged(table: str) -> dict[str, str]:
+    """This table of `Forms`, with the entries of every language."""
+    return {key: value for forms in every_language() for key, value in getattr(forms, table).items()}
+
+
+def _by_word(table: str) -> dict[str, str]:
+    tables = (getattr(forms, table) for forms in every_language())
+    return {word: key for each in tables for key, words in each.items() for word in words.split()}
 
 
 @cache
 def units() -> dict[str, str]:
-    return {
-        word: unit
-        for forms in every_language()
-        for unit, words in forms.units.items()
-        for word in words.split()
-    }
+    """Each spelling of a unit, with its key."""
+    return _by_word("units")
+
+
+@cache
+def provision_words() -> dict[str, str]:
+    """Each spelling of "section" and its like, with its key."""
+    return _by_word("provisions")
 
 
 @cache

@@ -89,6 +89,7 @@ def languages() -> dict[str, Language]:
     return with_rules | {code: each for code, each in others.items() if code not in with_rules}
 
 
+@cache
 def load_language(code: str) -> Language:
     return languages().get(code) or Language()
 

@@ -11,7 +11,7 @@ import regex
 
 from scribe_live.alignment.edits import Edit
 from scribe_live.alignment.spoken_numbers import spoken_values
-from scribe_live.language.forms import clock_words, months, units
+from scribe_live.language.forms import clock_words, months, provision_words, units
 from scribe_live.language.negation import negated_stems, negation_kind
 from scribe_live.language.normalise import word_key
 from scribe_live.language.registry import word_language
@@ -19,14 +19,13 @@ from scribe_live.numbers import is_number_word
 from scribe_live.numbers.figures import read_figure
 from scribe_live.numbers.lexicon import lexicon
 from scribe_live.numbers.romanised import in_own_script
-from scribe_live.tokenizer.citations import citation_data, provision_words, roman
+from scribe_live.tokenizer.citations import ROMAN_NUMBERS, citation_data
 from scribe_live.tokenizer.tokens import Passage, Token
 
 CriticalKind = Literal["number", "negation", "reference"]
 
 _VALUES = regex.compile(r"(?:^-)?\d+(?:\.\d+)?|[¼-¾²³]")
 _LABELS = regex.compile(r"(?<![\d\p{L}\p{M}])[\p{L}\p{M}]+")
-_ROMAN = {roman(number): number for number in range(2, 40) if len(roman(number)) > 1}
 _UNITS = regex.compile(r"[₹$£€%]")
 _JOINERS = regex.compile(r"(?<=\d)[-/:.]+(?=\d)|\(")
 # Words that come with a reference without saying which one it is.
@@ -99,7 +98,7 @@ def _facts(tokens: Sequence[Token], language: str, in_groups: bool, dated: bool)
             _add_written(facts, token)
         elif (
             value := _month(token, dated)
-            or _ROMAN.get(token.cased)
+            or ROMAN_NUMBERS.get(token.cased)
             or lexicon(spoken_in).quantities.get(token.key)
         ):
             facts.values.append((str(value), False))
@@ -203,7 +202,7 @@ def _may_matter(key: str, language: str) -> bool:
         " " in key
         or _is_count_word(key, language)
         or key in months()
-        or key.upper() in _ROMAN
+        or key.upper() in ROMAN_NUMBERS
         or key in units()
         or negation_kind(key, language)
         or negated_stems(key, language)

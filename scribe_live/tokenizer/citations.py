@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase
 import msgspec
 import regex
 
-from scribe_live.language.forms import any_of, every_language
+from scribe_live.language.forms import any_of, every_language, merged, provision_words
 from scribe_live.language.normalise import ascii_digits, word_key
 from scribe_live.language.registry import read_data
 from scribe_live.tokenizer.numerals import DASH, END, GAP, START, Match, spaced_key
@@ -32,34 +32,8 @@ def citation_data() -> CitationData:
     return read_data(CitationData, "citations.toml")
 
 
-@cache
-def _initials() -> dict[str, str]:
-    return {name: letter for forms in every_language() for name, letter in forms.initials.items()}
-
-
-@cache
-def _abbreviations() -> dict[str, str]:
-    return {short: key for forms in every_language() for short, key in forms.abbreviations.items()}
-
-
-@cache
-def _section_letters() -> dict[str, str]:
-    return {name: letter for forms in every_language() for name, letter in forms.section_letters.items()}
-
-
-@cache
-def provision_words() -> dict[str, str]:
-    """Each spelling of "section" and its like, with its key."""
-    return {
-        spelling: key
-        for forms in every_language()
-        for key, spellings in forms.provisions.items()
-        for spelling in spellings.split()
-    }
-
-
 def _initial(letters: str) -> str:
-    spoken = [name for name, letter in _initials().items() if letter in letters]
+    spoken = [name for name, letter in merged("initials").items() if letter in letters]
     return rf"(?P<initial>[{letters}]|{any_of(spoken)})"
 
 
@@ -92,7 +66,7 @@ def patterns() -> dict[str, str]:
         rf"(?:(?:{witness}|{_initial(ascii_lowercase)}){_BETWEEN})?{number}{sub_mark}",
         "witness": rf"(?:{witness}|{_initial('m')}\.?{GAP}{_initial('o')})(?P<plural>\.?s)?{_BETWEEN}{number}"
         rf"|(?P<initial>(?-i:A))(?:\.|{DASH})?(?P<number>\d\d?){END}(?![.,:/-]\d)",
-        "abbreviated": rf"(?P<short>{any_of(_abbreviations())}){_BETWEEN}{number}{sub_mark}",
+        "abbreviated": rf"(?P<short>{any_of(merged('abbreviations'))}){_BETWEEN}{number}{sub_mark}",
         "case": rf"(?=(?-i:\p{{Lu}})|crime|case)(?P<kind>{kind}){GAP}"
         rf"(?:{_NUMBER_WORD}:?{GAP})?(?P<number>\d++)"
         rf"{GAP}(?:/|of){GAP}(?P<year>\d{{4}}|\d\d)(?![./]?\d)",
@@ -103,7 +77,7 @@ def patterns() -> dict[str, str]:
 
 
 def _letters(found: Match) -> str:
-    return "".join(_initials().get(key, key) for key in map(word_key, found.captures("initial")))
+    return "".join(merged("initials").get(key, key) for key in map(word_key, found.captures("initial")))
 
 
 def _marked(name: str, found: Match) -> str:
@@ -129,7 +103,7 @@ def _case(found: Match) -> str:
 KEYS: dict[str, Callable[[Match], str]] = {
     "exhibit": partial(_marked, "exhibit"),
     "witness": partial(_marked, ""),
-    "abbreviated": lambda found: _marked(_abbreviations()[word_key(found["short"])], found),
+    "abbreviated": lambda found: _marked(merged("abbreviations")[word_key(found["short"])], found),
     "case": _case,
     "citation": lambda found: ":".join(regex.findall(r"\w+", word_key(found[0]).replace(".", ""))),
     "numbered": lambda found: "numbers" if "s" in found[0].lower() else "number",
@@ -140,6 +114,10 @@ def roman(number: int) -> str:
     """Up to 89, which covers the orders, chapters and schedules of the codes."""
     tens = ["", "X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX"]
     return tens[number // 10] + ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][number % 10]
+
+
+# A single letter is more often an initial or a pronoun.
+ROMAN_NUMBERS = {roman(number): number for number in range(2, 40) if len(roman(number)) > 1}
 
 
 def lettered_references() -> Iterator[tuple[str, str]]:
@@ -160,7 +138,7 @@ def cue_key(found: Match) -> str:
 
 @cache
 def _provision_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str], regex.Pattern[str]]:
-    local = any_of(_section_letters())
+    local = any_of(merged("section_letters"))
     letter = (
         rf"(?:{DASH}?(?P<letter>[a-z]{{1,2}}(?<!st|nd|rd|th)|{local})"
         rf"| ?{DASH}? ?(?P<letter>(?-i:[A-HJ-Z])|{local})(?![.'’/]\p{{L}})){END}"
@@ -189,7 +167,7 @@ def provisions(text: str, at: int) -> Iterator[Token]:
     item, separator, _ = _provision_patterns()
     while found := item.match(text, at):
         letter = word_key(found["letter"] or "")
-        key = spaced_key(found["number"] + _section_letters().get(letter, letter))
+        key = spaced_key(found["number"] + merged("section_letters").get(letter, letter))
         key += "".join(f"({word_key(sub)})" for sub in found.captures("sub"))
         yield Token(found["item"], found.start("item"), found.end(), "numeral", key)
         more = separator.match(text, found.end())

@@ -7,7 +7,7 @@ from itertools import pairwise
 import msgspec
 import regex
 
-from scribe_live.language.forms import units
+from scribe_live.language.forms import provision_words, units
 from scribe_live.language.normalise import word_key
 from scribe_live.language.registry import load_language, word_language
 from scribe_live.language.sentences import ends_sentence
@@ -18,7 +18,7 @@ from scribe_live.meaning.rules.words import Reading, Text, Word, is_mark, tokens
 from scribe_live.numbers import parse_number
 from scribe_live.numbers.figures import Rewriting, Span, read_figure, written_forms
 from scribe_live.numbers.lexicon import lexicon, scale_words
-from scribe_live.tokenizer.citations import provision_words, roman
+from scribe_live.tokenizer.citations import ROMAN_NUMBERS
 
 VALUE = "the same value in another form"
 _SHORTEST_PIECE = 20
@@ -67,7 +67,7 @@ def _english_numbers() -> dict[str, str]:
 def _listed_numbers() -> dict[str, str]:
     tables = [each.numbers for each in every_list().values()]
     words = {word: value for table in tables for value, words in table.items() for word in words.split()}
-    return words | {roman(number): str(number) for number in range(2, 40) if len(roman(number)) > 1}
+    return words | {letters: str(number) for letters, number in ROMAN_NUMBERS.items()}
 
 
 def _runs(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
