@@ -65,7 +65,7 @@ class Dictation:
         self.durable.handle(Correct(revision=self.session.revisions.latest, start=at, end=at + 3, text="xyz"))
 
     def _next(self, count: int) -> Commit:
-        start = self.session.revisions.heard_to
+        start = self.session.revisions.transcribed_to
         starts = range(start, start + count * _BEAT, _BEAT)
         words = tuple(Word(f" {next(self._words)}", at, at + _BEAT) for at in starts)
         return Commit(words, Span(start, words[-1].end), count * _BEAT)

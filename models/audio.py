@@ -16,7 +16,7 @@ from models.recogniser import SAMPLE_RATE, Audio
 from scribe_live.errors import ScribeError
 
 BLOCK = 512
-SENT_RATES = range(4000, 384_001)
+CLIENT_SAMPLE_RATES = range(4000, 384_001)
 
 _DAMAGE = av.FFmpegError, ValueError, IndexError  # The last two: the format or the tracks change midway.
 _FROM_THE_NETWORK = {
@@ -135,10 +135,10 @@ def frame_lengths(path: UntrustedFile) -> Generator[float, None, None]:
 def _frames(container: av.container.InputContainer, path: Path | UntrustedFile) -> Iterator[av.AudioFrame]:
     for frame in container.decode(audio=0):
         # At a rate of 1 Hz, one small frame would become an hour of audio in memory.
-        if isinstance(path, UntrustedFile) and frame.sample_rate not in SENT_RATES:
+        if isinstance(path, UntrustedFile) and frame.sample_rate not in CLIENT_SAMPLE_RATES:
             raise ScribeError(
                 f"{path} has a sample rate of {frame.sample_rate} Hz. "
-                f"Convert it to one from {SENT_RATES[0]} to {SENT_RATES[-1]}."
+                f"Convert it to one from {CLIENT_SAMPLE_RATES[0]} to {CLIENT_SAMPLE_RATES[-1]}."
             )
         yield frame
 

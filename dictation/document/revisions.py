@@ -25,7 +25,7 @@ class Revisions:
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.document = Document()
-        self.heard_to = 0
+        self.transcribed_to = 0
         self.untouched = 0
         """How much of the end of the text lies after all of the operator's corrections."""
         self._steps: list[_Step] = []
@@ -79,7 +79,7 @@ class Revisions:
         return start, end, intact
 
     def _append(self, spoken: Spoken) -> Splice:
-        self.heard_to = max(self.heard_to, spoken.until)
+        self.transcribed_to = max(self.transcribed_to, spoken.until)
         runs = [Run(word.text, word.text, word.start, word.end, word.probability) for word in spoken.words]
         splice = self.document.append(runs)
         if size := len(text_in(runs)):

@@ -16,6 +16,7 @@ from scribe_live.errors import ScribeError
 from scribe_live.files.text import read_text
 from scribe_live.language.registry import load_language
 from scribe_live.modes import Mode, keeps_number_words, written_language
+from scribe_live.paths import home_folder
 from scribe_live.scripts import BUNDLED, Loanwords, romanised_languages
 
 T = TypeVar("T")
@@ -65,6 +66,11 @@ def load_conventions(
         }
         lexicon = Lexicon(language, files, style)
     return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords)
+
+
+def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Conventions:
+    """`language` is the spoken one. `style` is the content of a style file, or empty."""
+    return load_conventions(language, home_folder(), style, mode)
 
 
 def _overlaid(kind: type[T], files: Sequence[Path | str], base: dict[str, Any] | None = None) -> T:

@@ -11,7 +11,7 @@ from dictation.formatting.commands.match import Commands
 _ANY_MARK = regex.compile(r"[\p{P}--['’\-]]", regex.V1)
 
 
-class RichWriter:
+class CorpusFormatter:
     """Writes numbers and legal forms. It obeys no voice command: in a corpus, "full stop" is two words."""
 
     def __init__(self, conventions: Conventions) -> None:

@@ -56,7 +56,7 @@ class Folder:
             rows = journal.execute("SELECT time, json FROM entries ORDER BY number").fetchall()
             return [(when, _decoder.decode(entry)) for when, entry in rows]
 
-    def heard_to(self) -> int:
+    def transcribed_to(self) -> int:
         """The sample up to which the audio is transcribed."""
         with self._reading(JOURNAL) as journal:
             latest_first = journal.execute("SELECT json FROM entries ORDER BY number DESC")
@@ -125,7 +125,7 @@ class Journal:
                 stack.callback(sqlite.close, self._audio_db)
                 self._count: int = self._entries_db.execute("SELECT count(*) FROM entries").fetchone()[0]
                 self.saved_to = audio_table.length(self._audio_db)
-            self.end = max(self.saved_to, folder.heard_to())
+            self.end = max(self.saved_to, folder.transcribed_to())
             """The number of the next sample."""
             self.close = stack.pop_all().close
         self._take: audio_table.TakeEncoder | None = None

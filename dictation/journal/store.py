@@ -55,16 +55,16 @@ class Store:
 
     def summary(self, wanted: str) -> Summary:
         folder = self.folder(wanted)
-        details, heard_to, audio = folder.details(), folder.heard_to(), folder.audio_length()
+        details, transcribed_to, audio = folder.details(), folder.transcribed_to(), folder.audio_length()
         return Summary(
             id=folder.id,
             name=details.name,
             created=local_time(details.created),
             language=details.language,
             model=details.model,
-            seconds=to_seconds(max(heard_to, audio)),
+            seconds=to_seconds(max(transcribed_to, audio)),
             has_audio=audio > 0,
-            untranscribed_seconds=to_seconds(max(0, audio - heard_to)),
+            untranscribed_seconds=to_seconds(max(0, audio - transcribed_to)),
             text_file=str(folder.path / TEXT),
         )
 
@@ -89,7 +89,7 @@ class Store:
     def drop_audio(self, wanted: str) -> None:
         folder = self.folder(wanted)
         with folder.locked():
-            if folder.audio_length() > folder.heard_to():
+            if folder.audio_length() > folder.transcribed_to():
                 raise ScribeError(f"Some audio of {folder.id} is not transcribed yet. Export it first.")
             _remove(folder, f"{AUDIO}-*", AUDIO)
 

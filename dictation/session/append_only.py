@@ -20,7 +20,7 @@ from dictation.recognition.streaming import Transcriber
 from dictation.session.stable_prefix import StablePrefix, whole_words
 from models.recogniser import Audio, Request, to_samples
 
-PATIENCE = to_samples(3)
+NUMBER_WAIT = to_samples(3)
 _LONGEST_HOLD = to_samples(4)
 _DRAFT_PROBABILITY = 0.5  # A draft has no probabilities.
 
@@ -30,7 +30,7 @@ class Pauses(msgspec.Struct, frozen=True, kw_only=True):
 
     ends_speech: int | None = 0
     ends_utterance: int | None = None
-    ends_number: int = PATIENCE
+    ends_number: int = NUMBER_WAIT
     """Whatever the others say, an unfinished number waits this long for its rest."""
 
 
@@ -52,7 +52,7 @@ class UtteranceEnd(msgspec.Struct, frozen=True):
     at: int
 
 
-News = Phrase | SpeechStart | UtteranceEnd
+StreamEvent = Phrase | SpeechStart | UtteranceEnd
 
 
 class AppendOnlyStream:
@@ -62,7 +62,7 @@ class AppendOnlyStream:
         template: Request,
         conventions: Conventions,
         pauses: Pauses,
-        report: Callable[[News], None],
+        report: Callable[[StreamEvent], None],
     ) -> None:
         self._policy = CommitPolicy(template)
         self._transcriber = Transcriber(engine, self._policy, self._on_report)
@@ -95,9 +95,9 @@ class AppendOnlyStream:
         self._resting = True
         self._advance()
 
-    async def flush(self, *, asked: bool) -> None:
+    async def flush(self, *, requested: bool) -> None:
         """Return once all audio so far is final. Add none meanwhile."""
-        self._flushing = (flushed := asyncio.Event()), asked
+        self._flushing = (flushed := asyncio.Event()), requested
         self._transcriber.flush()
         self._advance()
         await flushed.wait()
@@ -138,8 +138,8 @@ class AppendOnlyStream:
                 return
             self._send(self._prefix.release())
         elif self._flushing and policy.idle:
-            (flushed, asked), self._flushing = self._flushing, None
-            self._send(self._prefix.release_all(), ends_speech=True, flushed=asked, always=True)
+            (flushed, requested), self._flushing = self._flushing, None
+            self._send(self._prefix.release_all(), ends_speech=True, flushed=requested, always=True)
             flushed.set()
         elif self._is_over:
             self._end_phrase()

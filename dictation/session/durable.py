@@ -11,6 +11,7 @@ import numpy as np
 from dictation.document.entries import Changed, Details, Entry, Spoken
 from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
+from dictation.formatting.conventions import conventions_for
 from dictation.journal.disk_reserve import Reserve
 from dictation.journal.journal import TEXT, Journal
 from dictation.journal.sqlite import cause_of, explained
@@ -19,7 +20,6 @@ from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
 from dictation.protocol.operations import AddTerm, Correct, Operation, Play, Redo, Review, Undo
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
-from dictation.session.tail_formatter import conventions_for
 from dictation.vocabulary import with_terms
 from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds

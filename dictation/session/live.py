@@ -63,7 +63,7 @@ class LiveDictation:
         self._transcribing: asyncio.Task[None]
         self._unsaved = self._since_pause = 0
         self._acknowledged = self._durable.journal.saved_to
-        self.opening_events = [self._ready(), *self._durable.session.restored()]
+        self.initial_events = [self._ready(), *self._durable.session.restored()]
 
     async def wait_for_capacity(self) -> None:
         await self._recovered.wait()
@@ -149,14 +149,14 @@ class LiveDictation:
     def _start_transcriber(self) -> None:
         session = self._durable.session
         context = session.document.slice(len(session.document) - _CONTEXT, len(session.document))
-        self._policy = policy_for(self._engine, self._options.mode, session.revisions.heard_to, context)
+        self._policy = policy_for(self._engine, self._options.mode, session.revisions.transcribed_to, context)
         self._transcriber = Transcriber(self._engine, self._policy, self._report)
         self._update_terms()
 
     async def _recover_mark(self) -> None:
         """The mark after an utterance is held back, so a crash can lose it. Decode it again."""
         session, journal = self._durable.session, self._durable.journal
-        until = session.revisions.heard_to
+        until = session.revisions.transcribed_to
         recent = (word for word in session.unmarked if word.end > until - _AROUND_MARK)
         known = list(dropwhile(lambda word: not word.spaced, recent))
         if not known or journal.saved_to <= until or self._options.mode == "translate":

@@ -7,12 +7,12 @@ import msgspec
 
 from dictation.document.entries import Details
 from dictation.export.transcript import Transcript
+from dictation.formatting.conventions import conventions_for
 from dictation.protocol.events import Event, Ready
 from dictation.recognition import batch
 from dictation.recognition.modes import check_mode, request_for
 from dictation.session.core import CaseOptions, Session
 from dictation.session.stable_prefix import without_retraction
-from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Audio, to_seconds
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode

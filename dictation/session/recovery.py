@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def catch_up(folder: Folder, model: str | None = None) -> None:
     """With the model that it was dictated with, unless another is named or that one is gone."""
     with folder.locked():
-        details, missing = folder.details(), folder.audio_length() - folder.heard_to()
+        details, missing = folder.details(), folder.audio_length() - folder.transcribed_to()
     if missing > 0:
         log.info("Transcribing the last %.1f s of stored audio first.", to_seconds(missing))
         chosen = (None if model else _installed(details.model)) or choose_model(details.language, model)

@@ -5,17 +5,10 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Postfix
 
 from dictation.document.document import Document
-from dictation.formatting import Change, Conventions, Formatter, Term, load_conventions
+from dictation.formatting import Change, Conventions, Formatter, Term
 from models.recogniser import Word, text_of
-from scribe_live.modes import Mode
-from scribe_live.paths import home_folder
 
 _CONTEXT = 200
-
-
-def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Conventions:
-    """`language` is the spoken one. `style` is the content of a style file, or empty."""
-    return load_conventions(language, home_folder(), style, mode)
 
 
 class TailFormatter:

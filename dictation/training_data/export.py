@@ -10,10 +10,10 @@ from sqlite3 import Connection
 import msgspec
 
 from dictation.document.entries import Details
+from dictation.formatting.conventions import conventions_for
 from dictation.journal import audio as audio_table
 from dictation.journal import sqlite
 from dictation.journal.journal import AUDIO, Folder
-from dictation.session.tail_formatter import conventions_for
 from dictation.training_data.labels import NEVER_REVIEWED, LabelWord, reviewed_text, script_text
 from dictation.training_data.segmentation import (
     QUIET,

@@ -7,9 +7,9 @@ import regex
 from starlette.datastructures import QueryParams
 
 from dictation.formatting import Term
-from dictation.session.append_only import PATIENCE, Pauses
+from dictation.session.append_only import NUMBER_WAIT, Pauses
 from dictation.vocabulary import with_terms
-from models.audio import SENT_RATES
+from models.audio import CLIENT_SAMPLE_RATES
 from models.recogniser import SAMPLE_RATE
 from scribe_live.errors import ScribeError
 
@@ -27,7 +27,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     """The fields have the names of Deepgram's query parameters."""
 
     encoding: str | None = None
-    sample_rate: Annotated[int, msgspec.Meta(ge=SENT_RATES[0], le=SENT_RATES[-1])] | None = None
+    sample_rate: (
+        Annotated[int, msgspec.Meta(ge=CLIENT_SAMPLE_RATES[0], le=CLIENT_SAMPLE_RATES[-1])] | None
+    ) = None
     channels: Annotated[int, msgspec.Meta(ge=1, le=32)] = 1
     multichannel: bool = False
     alternatives: int = 1
@@ -64,11 +66,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def pauses(self) -> Pauses:
         # A speaker may pause before dictating punctuation, and a mark that was sent cannot be replaced.
-        least = PATIENCE if self.dictation and self.endpointing is True else 0
+        least = NUMBER_WAIT if self.dictation and self.endpointing is True else 0
         return Pauses(
             ends_speech=None if self.endpointing is False else max(least, _samples(self.endpointing)),
             ends_utterance=None if self.utterance_end_ms is None else _samples(self.utterance_end_ms),
-            ends_number=0 if self.no_delay else PATIENCE,
+            ends_number=0 if self.no_delay else NUMBER_WAIT,
         )
 
     @property

@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
 
 from dictation.document.runs import Run, text_in
-from dictation.session.append_only import News, Phrase, SpeechStart
+from dictation.session.append_only import Phrase, SpeechStart, StreamEvent
 from models.recogniser import to_seconds
 from server.core.limits import Refusal
 from server.deepgram.options import Options
@@ -50,7 +50,7 @@ class Responses:
         extra = {key: value for key, _, value in (each.partition(":") for each in options.extra)}
         self._common: Json = {"request_id": self.request_id} | ({"extra": extra} if extra else {})
 
-    def message_for(self, update: News) -> Json | None:
+    def message_for(self, update: StreamEvent) -> Json | None:
         """None for what the client did not ask for."""
         if isinstance(update, Phrase):
             return self._results(update) if update.final or self._options.interim_results else None

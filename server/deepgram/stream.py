@@ -8,10 +8,10 @@ import msgspec
 from starlette.websockets import WebSocket
 
 from dictation.formatting import Term
+from dictation.formatting.conventions import conventions_for
 from dictation.recognition.commit_policy import NO_AUDIO
-from dictation.session.append_only import AppendOnlyStream, News
+from dictation.session.append_only import AppendOnlyStream, StreamEvent
 from dictation.session.stable_prefix import without_retraction
-from dictation.session.tail_formatter import conventions_for
 from dictation.vocabulary import with_terms
 from models.languages import code_of
 from models.recogniser import SAMPLE_RATE, Audio, Request
@@ -108,7 +108,7 @@ class Stream:
             advice = "" if self._options.encoding else " Raw audio needs `encoding` and `sample_rate`."
             self._out.send(error("DataError", f"{fault}{advice}"))
             ending = _UNDECODABLE
-        await self._speech.flush(asked=False)
+        await self._speech.flush(requested=False)
         self._out.send(self._responses.metadata(self._samples))
         self._out.close(*ending)
 
@@ -157,7 +157,7 @@ class Stream:
             control = msgspec.json.decode(text[:_LONGEST_CONTROL], type=_Control)
         if control.type == "Finalize":
             await self._drain(at_end=False)
-            await self._speech.flush(asked=True)
+            await self._speech.flush(requested=True)
         elif control.type == "Configure":
             self._out.send({"request_id": self._responses.request_id} | self._configure(control))
         elif control.type not in ("KeepAlive", "CloseStream"):
@@ -179,6 +179,6 @@ class Stream:
             return failure("KEYTERM_LIMIT_EXCEEDED", str(refusal))
         return {"type": "ConfigureSuccess", "keyterms": control.keyterms}
 
-    def _report(self, update: News) -> None:
+    def _report(self, update: StreamEvent) -> None:
         if message := self._responses.message_for(update):
             self._out.send(message)

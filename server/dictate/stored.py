@@ -30,7 +30,7 @@ async def text_at(folder: Folder, revision: int) -> str:
 
 
 def is_finished(folder: Folder) -> bool:
-    return folder.audio_length() <= folder.heard_to()
+    return folder.audio_length() <= folder.transcribed_to()
 
 
 def ready_for(folder: Folder, revision: int) -> Ready:

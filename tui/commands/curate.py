@@ -82,11 +82,11 @@ def _own_enricher(style: Path | None) -> "Enricher":
     from functools import cache
 
     from dictation.formatting import load_conventions
-    from dictation.formatting.corpus import RichWriter
+    from dictation.formatting.corpus import CorpusFormatter
     from models.curation.rich_text import in_ordinary_case
     from scribe_live.paths import home_folder
 
-    writer = cache(lambda code: RichWriter(load_conventions(code, home_folder(), style)))
+    writer = cache(lambda code: CorpusFormatter(load_conventions(code, home_folder(), style)))
     writer("en")  # A faulty style is reported before the audio is read.
     return lambda clips: (writer(clip.language)(in_ordinary_case(clip.verbatim)) for clip in clips)
 

@@ -52,7 +52,7 @@ def export(
 
     folder = Store().folder(dictation)
     check_target(file, overwrite=force)
-    if folder.audio_length() > folder.heard_to():
+    if folder.audio_length() > folder.transcribed_to():
         from dictation.session.recovery import catch_up
 
         try:

@@ -12,7 +12,7 @@ from dictation.formatting.itn.money import read_money
 from dictation.formatting.itn.provisions import read_ordinal_provision, read_provision, read_statute
 from dictation.formatting.itn.times import read_time
 
-__all__ = ["Place", "read_form"]
+__all__ = ["Cursor", "read_form"]
 
 _READERS = (
     read_provision,

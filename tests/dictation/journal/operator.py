@@ -1,13 +1,13 @@
 """A session with someone dictating into it and someone correcting it."""
 
 from dictation.document.entries import Details
+from dictation.formatting.conventions import conventions_for
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
 from dictation.protocol.operations import Correct, Review
 from dictation.recognition.endpointing import Span
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
-from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Word, to_samples
 from tests.stand_in import Copy
 
@@ -24,7 +24,7 @@ class Operator(Copy):
 
     def say(self, *commits, probability=0.9):
         for commit in commits:
-            start = self.session.revisions.heard_to
+            start = self.session.revisions.transcribed_to
             words = tuple(
                 Word(f" {word}", start + at * BEAT, start + (at + 1) * BEAT, probability)
                 for at, word in enumerate(commit.split())

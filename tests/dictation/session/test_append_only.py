@@ -76,7 +76,7 @@ async def streamed(before, after="", pause=0.0, step=0.1, **pauses):
         block, sent = audio[sent : sent + to_samples(step)], sent + to_samples(step)
         speech.add(block)
         await asyncio.sleep(0)
-    await asyncio.wait_for(speech.flush(asked=False), 60)
+    await asyncio.wait_for(speech.flush(requested=False), 60)
     running.cancel()
     return events
 

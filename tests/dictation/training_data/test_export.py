@@ -8,12 +8,12 @@ import pytest
 
 from dictation.document.entries import Details, Spoken
 from dictation.formatting import write
+from dictation.formatting.conventions import conventions_for
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
 from dictation.protocol.operations import Undo
 from dictation.recognition.endpointing import Span
 from dictation.recognition.policy import Commit
-from dictation.session.tail_formatter import conventions_for
 from dictation.training_data.export import CLIPS, export_pairs
 from models.audio import read_audio
 from models.recogniser import SAMPLE_RATE, Word, to_samples

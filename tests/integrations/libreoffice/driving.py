@@ -7,8 +7,8 @@ import msgspec
 import regex
 
 from dictation.formatting import Formatter
+from dictation.formatting.conventions import conventions_for
 from dictation.protocol.events import Edit, Final, TimedWord
-from dictation.session.tail_formatter import conventions_for
 from models.recogniser import Word, to_samples
 from server.libreoffice.fonts import languages_for
 from server.libreoffice.messages import Begin, Echo, End, Reply, State, line

@@ -74,7 +74,7 @@ async def test_fifty_kills_lose_and_double_nothing(killable_server):
         folder = Store().folder(dictations[-1])
         assert _text_at(copy.revision, folder) == copy.text
         edits += len(copy.of(events.Edit))
-        untranscribed += folder.audio_length() > folder.heard_to()
+        untranscribed += folder.audio_length() > folder.transcribed_to()
     with killable_server() as (url, _):
         for dictation in dictations:
             assert regex.sub(r"\[\d+\] ", "", (await _finish(url, dictation))[1]) == text_until(99)
