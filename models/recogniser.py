@@ -54,6 +54,9 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     """Likely words after `known`. Verifying them is quicker than decoding, with the same result."""
     horizon: int | None = None
     """For speech that is still going on: words that end after this sample are not needed."""
+    mark: str = ""
+    """Punctuation that may follow `known`. If a word comes first instead, its probability is that of this
+    mark being absent, which does not depend on how easy the word itself is to recognise."""
     beam: int = 1
     prompted: bool = True
     """False leaves out `context` and `terms`, and whatever else might lead the recogniser."""

@@ -98,7 +98,8 @@ class CommitPolicy(Policy):
                 return None
             window = self._tail.window(utterance, [], 0, min(end, utterance.start + 2 * _ACROSS_PAUSE))
             guess = self._held_mark.mark + text_of(self._partials.of(utterance)[:2])
-            return self._job(utterance, window.after(self._held_mark.window), guess=guess, horizon=0)
+            window, mark = window.after(self._held_mark.window), self._held_mark.weighed_mark
+            return self._job(utterance, window, guess=guess, mark=mark, horizon=0)
         if not paused and not self._is_due(utterance, end):
             return None
         window = self._tail.window(utterance, [], _FINAL_OVERLAP, end)

@@ -14,6 +14,8 @@ from models.recogniser import Word
 _LAST_MARKS = regex.compile(r"[.,;:?!।॥]*$")
 _SENTENCE_END = regex.compile(r"[.?!।॥]$")
 _SURE = 0.6
+# Whisper gives a full stop under 0.1 inside a sentence. At its end it gives more, though often under a half.
+_NO_FULL_STOP = 0.9
 
 
 def split_mark(text: str) -> tuple[str, str]:
@@ -27,6 +29,11 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
     window: Window
     mark: str
 
+    @property
+    def weighed_mark(self) -> str:
+        """The mark whose probability the pass should measure. Only the full stop has a threshold."""
+        return self.mark if self.mark == "." else ""
+
     def choose(self, across: list[Word], full_stop: str) -> tuple[str, str]:
         """The mark, and the spelling of the next word, given the words decoded across the pause."""
         if not across:
@@ -35,7 +42,7 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
         mark = "" if across[0].spaced else split_mark(across[0].text)[1]
         if _SENTENCE_END.search(mark):
             return (self.mark if _SENTENCE_END.search(self.mark) else mark), ""
-        if across[0].probability > _SURE:
+        if across[0].probability > (_NO_FULL_STOP if self.weighed_mark else _SURE):
             return mark, spoken.text
         return self.mark or full_stop, ""
 

@@ -5,6 +5,7 @@ can make it loop, so a suspect answer is asked for again on a wider one. A model
 learnt on tight windows, and gets them.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -88,7 +89,11 @@ class Whisper:
         if checked := self._check_guess(encoded, request):
             return checked
         (answer,) = self._generate(encoded, [request])
-        return hallucination.well_formed(self._finish(encoded, request, answer), request.known)
+        words = hallucination.well_formed(self._finish(encoded, request, answer), request.known)
+        if request.mark and words and words[0].spaced:
+            probabilities = self._align(encoded, request, self._tokens.encode(request.mark))[1]
+            words[0] = replace(words[0], probability=1 - math.prod(probabilities))
+        return words
 
     def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
         if self._profile:  # A shared window would pad the shorter ones.

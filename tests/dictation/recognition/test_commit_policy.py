@@ -131,6 +131,8 @@ async def test_when_behind_it_says_so_and_skips_drafts_but_no_audio():
         (".", [Word(" the")], " the"),
         (".", [Word(","), Word(" the")], ", the"),
         (".", [Word(" the", probability=0.3)], ". The"),
+        (".", [Word(" the", probability=0.8)], ". The"),
+        ("?", [Word(" the", probability=0.8)], " the"),
         ("", [Word(" the", probability=0.3)], ". The"),
         (".", [], ". The"),
     ],

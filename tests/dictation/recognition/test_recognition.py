@@ -56,8 +56,15 @@ def test_short_answers_and_a_real_repeat_are_kept(from_file):
     assert plain_words(from_file(SHORT_ANSWERS)) == said
 
 
-@needs_recordings
 def test_the_first_and_last_words_survive_a_tight_start_and_stop():
+    sentence = between(demo_audio(), 5.2, 8.8)
+    loud = np.flatnonzero(abs(sentence) > 0.02)
+    written = transcript(sentence[loud[0] : loud[-1]], step=0.5)
+    assert written == "The witness has known the accused for many years."
+
+
+@needs_recordings
+def test_they_survive_in_real_speech_too():
     words = plain_words(transcript(between(passage("en-court")[0], 67.85, 72.25), step=1))
     assert (words[0], words[-1]) == ("other", "hospital")
 
@@ -66,7 +73,7 @@ def test_the_first_and_last_words_survive_a_tight_start_and_stop():
 def test_speech_with_no_pause_is_final_as_it_goes():
     audio, text = passage("en-printing")
     commits = dictate(audio, draft=whisper("base"), step=1.5)
-    assert wer(text, text_of(words_of(commits))) <= 0.08
+    assert wer(text, text_of(words_of(commits))) <= 0.055
     assert max(to_seconds(now - word.end) for now, each in commits for word in each.words) < 6
 
 
@@ -75,7 +82,7 @@ def test_a_recogniser_that_is_far_behind_drops_nothing_and_keeps_time():
     audio, text = passage("en-court")
     words = words_of(dictate(audio))
     written = text_of(words)
-    assert wer(text, written) <= 0.08
+    assert wer(text, written) <= 0.05
     assert 12 <= written.count(".") <= 24
     assert written[len(written) // 2 :].count(",") >= 3
     ends = dict(word_ends("en-court"))
@@ -85,8 +92,9 @@ def test_a_recogniser_that_is_far_behind_drops_nothing_and_keeps_time():
 
 
 @needs_recordings
-def test_a_pause_for_thought_does_not_end_the_sentence():
-    audio, cut = between(passage("en-court")[0], 64, 67.6), to_samples(1.1)  # "… statute would | apply …"
+@pytest.mark.parametrize("seconds", [1.1, 2], ids=["would | apply", "courts | in"])
+def test_a_pause_for_thought_does_not_end_the_sentence(seconds):
+    audio, cut = between(passage("en-court")[0], 64, 67.6), to_samples(seconds)
     written = transcript(np.concatenate([audio[:cut], silence(2), audio[cut:]]), step=0.5)
     assert written.count(".") == 1
     assert written.endswith("federal system.")
@@ -99,7 +107,7 @@ def test_no_speaker_is_skipped_when_sentences_queue_up(from_file, tmp_path):
     audios, texts = zip(*clips("en-commonvoice")[34:37], strict=True)
     audio = np.concatenate(audios)
     for written in (transcript(audio), from_file(saved(tmp_path / "three.wav", [audio]))):
-        assert wer(" ".join(texts), written) < 0.2
+        assert wer(" ".join(texts), written) < 0.11
 
 
 @pytest.fixture(scope="module")
@@ -117,12 +125,10 @@ def test_other_formats_give_the_same_sound(condition, tmp_path):
 
 
 @needs_recordings
-@pytest.mark.parametrize(
-    "condition", ["typing 15 dB below", "a twentieth of the volume", "DC offset", "8 kHz mu-law"]
-)
+@pytest.mark.parametrize("condition", CONDITIONS)
 def test_a_poor_recording_is_heard_about_as_well(condition, clean_wer, from_file, tmp_path):
     audio, text = passage("en-court")
-    assert wer(text, from_file(CONDITIONS[condition](audio, tmp_path))) <= clean_wer + 0.02
+    assert wer(text, from_file(CONDITIONS[condition](audio, tmp_path))) <= clean_wer + 0.01 <= 0.06
 
 
 @needs_recordings
@@ -152,8 +158,7 @@ def test_a_window_so_tight_that_the_model_loops_is_widened(monkeypatch):
     audio = between(demo_audio(), 5.2, 8.8)
     monkeypatch.setattr(whisper_module, "_CAREFUL", (0, 0))
     written = text_of(whisper("base").transcribe(Request(audio=audio, language="en")))
-    assert plain_words(written).count("witness") == 1
-    assert plain_words(written)[-2:] == ["many", "years"]
+    assert plain_words(written) == plain_words("The witness has known the accused for many years")
 
 
 @pytest.mark.parametrize("samples", [1, 160, 25_600])
