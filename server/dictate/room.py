@@ -164,7 +164,7 @@ class Room:
     async def _run(self) -> None:
         try:
             with self._services.stream(), closing(await asyncio.to_thread(self._open)) as dictation:
-                self._dictation, self._snapshot = dictation, Snapshot(dictation.initial_events)
+                self._dictation, self._snapshot = dictation, Snapshot(dictation.opening_events)
                 ready = self._snapshot.ready
                 self.id = ready.id
                 self._audio = AudioInput(self.start.sample_rate, bool(self.start.client), ready.position)
@@ -205,7 +205,7 @@ class Room:
             continues=bool(start.client) and start.since is not None,
         )
         with _OPENING:
-            return LiveDictation(engine, opening, start.case_options(), self._broadcast)
+            return LiveDictation(engine, opening, start.brief(), self._broadcast)
 
     def _broadcast(self, event: Event) -> None:
         self._snapshot.apply(event)

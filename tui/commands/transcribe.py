@@ -83,7 +83,7 @@ def _at_full_speed(
     from models.lineup import choose_model, for_recordings
 
     language, model = chosen(start.language, model)
-    case = msgspec.structs.replace(start.case_options(), calibration=load_calibration())
+    case = msgspec.structs.replace(start.brief(), calibration=load_calibration())
     task = TranscribeOptions(
         language=language, mode=start.mode or "transcribe", style=start.style or "", case=case, beam=beam
     )
