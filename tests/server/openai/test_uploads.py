@@ -338,7 +338,7 @@ def test_a_job_fails_with_its_cause_and_expires(server, wav, monkeypatch):
 
 def test_a_server_that_stops_drops_a_job_that_waits_for_its_turn():
     engines = OneEngine(recogniser := StandIn())
-    with engines.engine.scheduler.spare(1, threading.Event()):
+    with engines.engine.scheduler.low_priority(1, threading.Event()):
         with in_background(create_app(engines, TOKEN)) as url:
             files, url = {"file": encoded(recording()[: to_samples(3)])}, url.replace("ws", "http")
             httpx.post(f"{url}/v1/jobs", files=files, headers=bearer(TOKEN), trust_env=False)
