@@ -205,7 +205,7 @@ class Room:
             continues=bool(start.client) and start.since is not None,
         )
         with _OPENING:
-            return LiveDictation(engine, opening, start.brief(), self._broadcast)
+            return LiveDictation(engine, opening, start.case_options(), self._broadcast)
 
     def _broadcast(self, event: Event) -> None:
         self._snapshot.apply(event)

@@ -14,11 +14,11 @@ from server.openai.work import UploadQueue
 
 
 def api(services: Services) -> Api:
-    desk = UploadQueue(services)
-    jobs = Jobs(desk)
+    uploads = UploadQueue(services)
+    jobs = Jobs(uploads)
 
     async def transcribe(request: Request) -> Response:
-        work = await desk.take(request, translate=request.url.path.endswith("/translations"))
+        work = await uploads.take(request, translate=request.url.path.endswith("/translations"))
         gone = asyncio.ensure_future(request.receive())  # After the body, only a disconnection can come.
         try:
             await asyncio.wait([work.task, gone], return_when=asyncio.FIRST_COMPLETED)
@@ -27,7 +27,7 @@ def api(services: Services) -> Api:
         finally:
             gone.cancel()
             work.abandon()
-        return await work.answer(work.shape)
+        return await work.answer(work.wanted)
 
     async def models(_: Request) -> Response:
         names = "whisper-1", Path(services.engines.get(None).model).name

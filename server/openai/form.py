@@ -27,8 +27,8 @@ class FieldRefusal(Refusal):
         self.field, self.code = field, code
 
 
-class Shape(msgspec.Struct, frozen=True):
-    """How the answer is to be given."""
+class ResponseOptions(msgspec.Struct, frozen=True):
+    """The form in which the client wants the transcript."""
 
     format: Format = "json"
     granularities: frozenset[str] = frozenset()
@@ -44,9 +44,9 @@ class Fields:
             if str(value).strip():
                 self._left.setdefault(name.partition("[")[0], []).append(str(value).strip())
 
-    def shape(self, usual: Shape | None = None) -> Shape:
-        usual = usual or Shape()
-        wanted = self._one("response_format").lower() or usual.format
+    def response_options(self, default: ResponseOptions | None = None) -> ResponseOptions:
+        default = default or ResponseOptions()
+        wanted = self._one("response_format").lower() or default.format
         if (format := next((each for each in FORMATS if each == wanted), None)) is None:
             raise FieldRefusal("response_format", f"`response_format` must be one of: {', '.join(FORMATS)}.")
         granularities = frozenset(self._left.pop("timestamp_granularities", ()))
@@ -58,7 +58,7 @@ class Fields:
         stream = self._one("stream").lower() not in (*_OFF, "0")
         if stream and format not in ("json", "text"):
             raise FieldRefusal("stream", "`stream` goes only with `response_format` json or text.")
-        return Shape(format, granularities or usual.granularities, stream)
+        return ResponseOptions(format, granularities or default.granularities, stream)
 
     def language(self) -> str | None:
         named = self._left.pop("language", []) + self._left.pop("languages", [])

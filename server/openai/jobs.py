@@ -49,14 +49,14 @@ class Job:
 
 
 class Jobs:
-    def __init__(self, desk: UploadQueue) -> None:
-        self._desk = desk
+    def __init__(self, uploads: UploadQueue) -> None:
+        self._uploads = uploads
         self._jobs: dict[str, Job] = {}
 
     async def create(self, request: Request) -> Response:
         if len(self._of(request)) >= MOST_JOBS_EACH:
             raise Refusal(429, f"This token has {MOST_JOBS_EACH} jobs. Delete some that have ended.")
-        job = Job(owner_of(request), await self._desk.take(request, is_job=True))
+        job = Job(owner_of(request), await self._uploads.take(request, is_job=True))
         self._jobs[job.id] = job
         job.work.task.add_done_callback(lambda _: self._set_expiry(job))
         return JSONResponse(job.describe(), 202, {"location": f"{PATH}/{job.id}"})
@@ -69,11 +69,11 @@ class Jobs:
 
     async def result(self, request: Request) -> Response:
         job, fields = self._named(request), Fields(request.query_params.multi_items())
-        shape = fields.shape(job.work.shape)
+        wanted = fields.response_options(job.work.wanted)
         fields.refuse_the_rest()
         if job.expires is None:
             raise Refusal(409, f"The job is still {job.status}. Poll it until it is completed.")
-        return await job.work.answer(shape)
+        return await job.work.answer(wanted)
 
     async def delete(self, request: Request) -> Response:
         job = self._named(request)

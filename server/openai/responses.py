@@ -19,7 +19,7 @@ from models.recogniser import to_samples, to_seconds
 from scribe_live.modes import written_language
 from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 from server.core.limits import Refusal
-from server.openai.form import FieldRefusal, Shape
+from server.openai.form import FieldRefusal, ResponseOptions
 
 Json = dict[str, Any]
 
@@ -45,36 +45,36 @@ def refuse(refusal: Refusal, _: HTTPConnection) -> Response:
     return JSONResponse({"error": error_of(refusal)}, refusal.status, headers)
 
 
-def answer(paper: Transcript, seconds: float, shape: Shape) -> Response:
-    text, usage = paper.text.strip(), {"type": "duration", "seconds": math.ceil(seconds)}
-    if shape.stream:
+def answer(transcript: Transcript, seconds: float, wanted: ResponseOptions) -> Response:
+    text, usage = transcript.text.strip(), {"type": "duration", "seconds": math.ceil(seconds)}
+    if wanted.stream:
         events = (
             {"type": "transcript.text.delta", "delta": text},
             {"type": "transcript.text.done", "text": text},
         )
         lines = [*map(msgspec.json.encode, events), b"[DONE]"]
         return Response(b"".join(b"data: %b\n\n" % line for line in lines), media_type="text/event-stream")
-    match shape.format:
+    match wanted.format:
         case "json":
             return JSONResponse({"text": text, "usage": usage})
         case "text":
             return PlainTextResponse(f"{text}\n")
         case "srt":
-            return PlainTextResponse(to_srt(paper))
+            return PlainTextResponse(to_srt(transcript))
         case "vtt":
-            return Response(to_vtt(paper), media_type="text/vtt")
+            return Response(to_vtt(transcript), media_type="text/vtt")
         case "verbose_json":
-            return JSONResponse({**_verbose(paper, seconds, shape.granularities), "usage": usage})
+            return JSONResponse({**_verbose(transcript, seconds, wanted.granularities), "usage": usage})
 
 
-def _verbose(paper: Transcript, seconds: float, granularities: frozenset[str]) -> Json:
-    details, words = paper.details, paper.words()
+def _verbose(transcript: Transcript, seconds: float, granularities: frozenset[str]) -> Json:
+    details, words = transcript.details, transcript.words()
     language = written_language(details.language, details.mode)
     body: Json = {
         "task": "translate" if details.mode == "translate" else "transcribe",
         "language": language_of(language).name.lower() or language,
         "duration": seconds,
-        "text": paper.text.strip(),
+        "text": transcript.text.strip(),
         "segments": [_segment(number, each) for number, each in enumerate(_sentences(words))],
     }
     if "word" in granularities:

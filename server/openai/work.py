@@ -16,47 +16,52 @@ from scribe_live.errors import ScribeError
 from server.auth.access import owner_of
 from server.core.limits import Refusal
 from server.core.services import DRAIN_SECONDS, FAULT, Services
-from server.openai.form import FieldRefusal, Fields, Shape
+from server.openai.form import FieldRefusal, Fields, ResponseOptions
 from server.openai.recording import Recording
 from server.openai.responses import answer
 from server.openai.upload import check_size, receive_form
 
 MOST_UPLOADS = 32
 MOST_UPLOADS_EACH = 24
-"""Arriving, queued or running: in all, and for one token."""
+"""The most uploads that are arriving, queued or running: in all, and for one token."""
 
 _REQUESTS_AT_ONCE, _JOBS_AT_ONCE = 4, 1
 _STOPPING = "The server is stopping. Send the recording again once it is back."
 
 
 class Work:
-    """It starts when it is made. Its end frees what `held` holds."""
+    """The transcription of one upload. It starts at once, and closes `cleanup` when it ends."""
 
     def __init__(
-        self, desk: "UploadQueue", upload: Recording, shape: Shape, held: ExitStack, is_job: bool
+        self,
+        uploads: "UploadQueue",
+        upload: Recording,
+        wanted: ResponseOptions,
+        cleanup: ExitStack,
+        is_job: bool,
     ) -> None:
-        self.upload, self.shape = upload, shape
+        self.upload, self.wanted = upload, wanted
         self.started = False
         self.outcome: Transcript | Refusal | None = None
-        self._services = desk.services
-        self.task = self._services.spawn(self._run(desk.jobs if is_job else desk.requests))
+        self._services = uploads.services
+        self.task = self._services.spawn(self._run(uploads.jobs if is_job else uploads.requests))
         # Nobody could fetch a job's result from a server that has stopped.
         watch = asyncio.create_task(self._end_with_server(0 if is_job else DRAIN_SECONDS * 2 / 3))
-        held.callback(watch.cancel)
-        self.task.add_done_callback(lambda _: held.close())
+        cleanup.callback(watch.cancel)
+        self.task.add_done_callback(lambda _: cleanup.close())
 
     def abandon(self) -> None:
         self.upload.abandoned.set()
         if not self.started:  # Otherwise its thread ends it, and has the file until then.
             self.task.cancel()
 
-    async def answer(self, shape: Shape) -> Response:
+    async def answer(self, wanted: ResponseOptions) -> Response:
         if isinstance(outcome := self.outcome, Transcript):
-            return await asyncio.to_thread(answer, outcome, self.upload.seconds or 0, shape)
+            return await asyncio.to_thread(answer, outcome, self.upload.seconds or 0, wanted)
         raise Refusal(outcome.status, str(outcome)) if outcome else Refusal(503, _STOPPING)
 
-    async def _run(self, lane: asyncio.Semaphore) -> None:
-        async with lane:
+    async def _run(self, slots: asyncio.Semaphore) -> None:
+        async with slots:
             self.started = True
             try:
                 await asyncio.to_thread(self.upload.measure)
@@ -81,38 +86,39 @@ class UploadQueue:
         self.services = services
         self.requests = asyncio.Semaphore(_REQUESTS_AT_ONCE)
         self.jobs = asyncio.Semaphore(_JOBS_AT_ONCE)
-        self._taken: Counter[str] = Counter()
+        self._active: Counter[str] = Counter()
 
     async def take(self, request: Request, *, translate: bool = False, is_job: bool = False) -> Work:
-        with ExitStack() as held:
-            held.enter_context(self._place(owner_of(request)))
+        with ExitStack() as cleanup:
+            cleanup.enter_context(self._slot(owner_of(request)))
             form = await receive_form(request, most_bytes := self.services.limits.upload_bytes)
             for _, value in form.multi_items():
                 if isinstance(value, UploadFile):
-                    held.callback(value.file.close)
+                    cleanup.callback(value.file.close)
             if not isinstance(file := form.get("file"), UploadFile):
                 raise FieldRefusal(
                     "file", "The recording is missing. Send it as a file, in the field `file`."
                 )
             check_size(file.size or 0, most_bytes)
             fields = Fields([*request.query_params.multi_items(), *form.multi_items()])
-            shape, language, options = fields.shape(), fields.language(), fields.options(translate=translate)
+            wanted, language = fields.response_options(), fields.language()
+            options = fields.options(translate=translate)
             fields.refuse_the_rest()
-            if is_job and shape.stream:
+            if is_job and wanted.stream:
                 raise FieldRefusal("stream", "A job is polled, not streamed. Leave out `stream`.")
             engine = await asyncio.to_thread(self.services.engines.get, language)
             upload = await asyncio.to_thread(Recording, UntrustedFile(file.file), engine, options)
             self.services.check_running()
-            return Work(self, upload, shape, held.pop_all(), is_job)
+            return Work(self, upload, wanted, cleanup.pop_all(), is_job)
 
     @contextmanager
-    def _place(self, owner: str) -> Iterator[None]:
-        if self._taken[owner] >= MOST_UPLOADS_EACH:
+    def _slot(self, owner: str) -> Iterator[None]:
+        if self._active[owner] >= MOST_UPLOADS_EACH:
             raise Refusal(429, f"This token has {MOST_UPLOADS_EACH} uploads under way. Wait for one to end.")
-        if self._taken.total() >= MOST_UPLOADS:
+        if self._active.total() >= MOST_UPLOADS:
             raise Refusal(503, f"The server is full: it has {MOST_UPLOADS} uploads. Try again later.")
-        self._taken[owner] += 1
+        self._active[owner] += 1
         try:
             yield
         finally:
-            self._taken[owner] -= 1
+            self._active[owner] -= 1

@@ -59,7 +59,7 @@ class Start(_Message, frozen=True, kw_only=True):
     since: Count | None = None
     """After a cut: the last revision that the client applied."""
 
-    def brief(self) -> CaseOptions:
+    def case_options(self) -> CaseOptions:
         return CaseOptions(
             terms=self.terms,
             script=self.script,

@@ -36,29 +36,11 @@ def dictate(
     costs: scoring_options.Costs = None,
 ) -> None:
     """Dictate, correct and export, on the operator's screen."""
-    from dictation.audio.microphone import Microphone
-    from dictation.audio.sources import Playback
-    from dictation.settings import load_settings
-    from scribe_live.errors import ScribeError
     from tui.screen.app import Setup
     from tui.screen.run import run_dictation
 
-    if recording and device:
-        raise ScribeError("--input takes the place of the microphone. Leave out --device, or --input.")
-    source = Playback(recording) if recording else Microphone(device or load_settings().device)
-    case = options.Case(
-        server=server,
-        model=model,
-        mode=mode,
-        resume=resume,
-        name=name,
-        heading=heading,
-        vocabulary=vocabulary,
-        style=style,
-        costs=costs,
-        typing_speed=typing_speed,
-    )
-    start = options.start_message(language, script, domain, source.sample_rate, case)
+    source = options.open_source(case := options.Case.of(locals()))
+    start = options.start_message(case, source.sample_rate)
     run_dictation(start, Setup(source=source, paused=paused), server, options.model_for(case))
 
 
@@ -74,9 +56,8 @@ def demo(model: options.Model = None) -> None:
 
     print(_NOTE, flush=True)
     source = Playback(RECORDING, paced=has_terminal())
-    start = options.start_message(
-        "en", SCRIPT, None, source.sample_rate, options.Case(name="Demo, synthetic voice")
-    )
+    case = options.Case(language="en", script=SCRIPT, name="Demo, synthetic voice")
+    start = options.start_message(case, source.sample_rate)
     run_dictation(start, Setup(source=source, note=_NOTE), None, model)
 
 

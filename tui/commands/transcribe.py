@@ -45,20 +45,8 @@ def transcribe(
         )
     if (resume or name or heading) and not realtime:
         raise ScribeError("Only a dictation is stored, named or resumed. Add --realtime.")
-    source = Playback(audio)
-    case = options.Case(
-        server=server,
-        model=model,
-        mode=mode,
-        resume=resume,
-        name=name,
-        heading=heading,
-        vocabulary=vocabulary,
-        style=style,
-        costs=costs,
-        typing_speed=typing_speed,
-    )
-    start = options.start_message(language, script, domain, source.sample_rate, case)
+    source, case = Playback(audio), options.Case.of(locals())
+    start = options.start_message(case, source.sample_rate)
     show = print_json if as_json else PlainPrinter()
     if realtime:
         with options.server_at(server, start.language, options.model_for(case)) as url:
@@ -83,7 +71,7 @@ def _at_full_speed(
     from models.lineup import choose_model, for_recordings
 
     language, model = chosen(start.language, model)
-    case = msgspec.structs.replace(start.brief(), calibration=load_calibration())
+    case = msgspec.structs.replace(start.case_options(), calibration=load_calibration())
     task = TranscribeOptions(
         language=language, mode=start.mode or "transcribe", style=start.style or "", case=case, beam=beam
     )

@@ -37,9 +37,6 @@ def writer(
     typing_speed: scoring_options.TypingSpeed = None,
 ) -> None:
     """Dictate at the cursor in LibreOffice Writer."""
-    from dictation.audio.microphone import Microphone
-    from dictation.audio.sources import Playback
-    from dictation.settings import load_settings
     from scribe_live.errors import ScribeError
     from server.libreoffice.launch import key_named
     from server.libreoffice.messages import Begin
@@ -50,30 +47,17 @@ def writer(
         raise ScribeError(f"There is no document {document}. Check its name, or leave it out for a new one.")
     url = document.resolve().as_uri() if document else None
     begin = Begin(url, key_named(key) if key else None, follows=bool(follow))
-    case = options.Case(
-        model=model,
-        server=server,
-        mode=mode,
-        vocabulary=vocabulary,
-        style=style,
-        resume=resume,
-        name=name,
-        heading=heading,
-        typing_speed=typing_speed,
-        costs=costs,
-    )
+    case = options.Case.of(locals())
     if follow:
         if not server:
             raise ScribeError("--follow needs --server: the address at which that dictation runs.")
-        if case != options.Case(server=server) or any((recording, device, language, script, domain)):
+        if case != options.Case(server=server):
             raise ScribeError(
                 "With --follow, whoever dictates sets the options. Give only --server, --key and --paused."
             )
         source, start = None, Start(follow=follow)
-    elif recording and device:
-        raise ScribeError("Give --input or --device, not both.")
     else:
-        source = Playback(recording) if recording else Microphone(device or load_settings().device)
-        start = options.start_message(language, script, domain, source.sample_rate, case)
+        source = options.open_source(case)
+        start = options.start_message(case, source.sample_rate)
     setup = Setup(begin=begin, source=source, paused=paused, server=server, model=options.model_for(case))
     run_in_writer(start, setup)

@@ -1,14 +1,17 @@
-"""The options that the dictation commands share, and what they come to."""
+"""The options that the dictation commands share, and how they become a source, a `start` and a server."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from scribe_live.errors import ScribeError
+
 if TYPE_CHECKING:
+    from dictation.audio.sources import Source
     from dictation.document.entries import Details
     from dictation.recognition.engine import Engines
     from scribe_live import modes
@@ -48,8 +51,13 @@ Stored = Annotated[str, typer.Argument(metavar="ID", help="A dictation's id, fro
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """The options of the same names. Those for `costs` and `typing_speed` are in tui.scoring_options."""
+    """The values of a dictation command's options, under the names of its parameters."""
 
+    recording: Path | None = None
+    device: str | None = None
+    language: str | None = None
+    script: Path | None = None
+    domain: list[str] | None = None
     server: str | None = None
     model: str | None = None
     mode: str | None = None
@@ -61,6 +69,11 @@ class Case:
     costs: Path | None = None
     typing_speed: float | None = None
 
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> "Case":
+        """Pick the shared options out of a command's `locals()`."""
+        return cls(**{each.name: arguments[each.name] for each in fields(cls) if each.name in arguments})
+
 
 def load_engines(language: str | None, model: str | None) -> "Engines":
     from dictation.recognition.engine import Engines
@@ -69,14 +82,18 @@ def load_engines(language: str | None, model: str | None) -> "Engines":
     return Engines(*chosen(language, model), load_settings().models)
 
 
-def start_message(
-    language: str | None,
-    script: Path | None,
-    domains: list[str] | None,
-    sample_rate: int,
-    case: Case | None = None,
-) -> "Start":
-    """Files are read and checked here, before any model loads. Give its language to `server_at`."""
+def open_source(case: Case) -> "Source":
+    from dictation.audio.microphone import Microphone
+    from dictation.audio.sources import Playback
+    from dictation.settings import load_settings
+
+    if case.recording and case.device:
+        raise ScribeError("Give --input or --device, not both.")
+    return Playback(case.recording) if case.recording else Microphone(case.device or load_settings().device)
+
+
+def start_message(case: Case, sample_rate: int) -> "Start":
+    """Read and check every file that the options name, so that a mistake is told before any model loads."""
     from dictation.formatting import load_conventions
     from dictation.settings import chosen
     from dictation.vocabulary import read_terms
@@ -86,8 +103,8 @@ def start_message(
     from server.protocol.messages import Start
     from tui.options.scoring import cost_model
 
-    case = case or Case()
-    names = [name for name in domains or ["legal"] if name.lower() != "none"]
+    language = case.language
+    names = [name for name in case.domain or ["legal"] if name.lower() != "none"]
     stored = _stored(case.resume, case.server) if case.resume else None
     if language or not case.resume:
         language = chosen(language, None)[0]
@@ -96,7 +113,7 @@ def start_message(
     mode = mode_named(case.mode) if case.mode is not None else stored.mode if stored else None
     if mode and not case.server:
         _check_model(language, model_for(case), mode)
-    text = read_script(script) if script else None
+    text = read_script(case.script) if case.script else None
     load_domain(names)
     if text is not None:
         LiveScorer(text, language and written_language(language, mode or "transcribe"))
@@ -135,7 +152,7 @@ def _stored(wanted: str, server: str | None) -> "Details | None":
 
 
 def _check_model(language: str | None, model: str | None, mode: "modes.Mode") -> None:
-    """By its name, so that a model which would be refused is never fetched or loaded."""
+    """Check by name that the model suits the mode, so that an unsuitable one is never downloaded."""
     from dictation.recognition.modes import check_mode
     from dictation.settings import chosen
     from models.lineup import default_model
@@ -148,8 +165,6 @@ def _check_model(language: str | None, model: str | None, mode: "modes.Mode") ->
 @contextmanager
 def server_at(url: str | None, language: str | None, model: str | None) -> Iterator[str]:
     """The address of the server that the user named, or of one of our own for the length of the block."""
-    from scribe_live.errors import ScribeError
-
     if url and model:
         raise ScribeError(
             "The server chooses the model. Leave out --model, or give it to `scribe-live serve`."

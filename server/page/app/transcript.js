@@ -7,7 +7,7 @@ const NEAR_END_PIXELS = 60;
 
 /** Draws the marks and the provisional words under the editor's field, and keeps the newest words in view. */
 export function showTranscript(editor) {
-  const [paper, field] = [byId("paper"), byId("text")];
+  const [scroller, field] = [byId("scroller"), byId("text")];
   let doubts = [];
   let checked = [];
   let follows = true;
@@ -27,14 +27,14 @@ export function showTranscript(editor) {
     checked = [...checked.filter((old) => old.start < span.start || old.end > span.end), span];
   });
 
-  paper.addEventListener("scroll", () => {
-    follows = paper.scrollHeight - paper.scrollTop - paper.clientHeight < NEAR_END_PIXELS;
+  scroller.addEventListener("scroll", () => {
+    follows = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
   });
   editor.on("update", eachFrame(draw));
   field.addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || event.isComposing) return;
     field.setSelectionRange(field.textLength, field.textLength);
-    paper.scrollTop = paper.scrollHeight;
+    scroller.scrollTop = scroller.scrollHeight;
   });
 
   function draw() {
@@ -49,7 +49,7 @@ export function showTranscript(editor) {
     ]);
     field.scrollTop = 0; // It scrolls by itself when it outgrows the copy, which sets its height.
     const corrects = editor.typing && field.selectionEnd < text.length;
-    if (follows && !corrects) paper.scrollTop = paper.scrollHeight;
+    if (follows && !corrects) scroller.scrollTop = scroller.scrollHeight;
     setText("saving", unsaved.length ? (editor.refusal ? "Not saved" : "Saving…") : "");
   }
 }

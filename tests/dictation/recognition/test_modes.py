@@ -86,7 +86,7 @@ async def test_a_dictation_is_scored_resumed_and_exported_in_its_mode(mode, hear
     assert asked == {(mode == "translate", mode in ("translate", "codemix"))}
 
     case = options.Case(resume=stored)
-    assert options.start_message(None, None, None, 16_000, case).mode == mode
+    assert options.start_message(case, 16_000).mode == mode
     assert options.model_for(case) == ("small" if mode == "translate" else None)
 
     transcript = Transcript.of(Store().folder(stored))

@@ -317,11 +317,11 @@ async def test_a_stalled_reader_keeps_one_interim_and_is_cut_at_the_limit(monkey
 
     out = queues.Outgoing(Socket())
     for number in range(1000):
-        out.tell({"type": "Results", "is_final": False, "number": number})
+        out.send({"type": "Results", "is_final": False, "number": number})
     sending = asyncio.create_task(out.send_all())
     await asyncio.sleep(0)
     for number in range(1000):
-        out.tell({"type": "Results", "is_final": True, "number": number})
+        out.send({"type": "Results", "is_final": True, "number": number})
     await sending
     assert sent == [999, *range(len(sent) - 2), 1011]
     assert len(sent) < 30
