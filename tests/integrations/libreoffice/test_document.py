@@ -153,12 +153,12 @@ def test_an_utterance_ends_where_it_began_and_the_next_goes_to_the_cursor(voice,
         (" Sreelatha", " Full stop.", "I saw Sreelatha."),
     ],
 )
-def test_a_late_mark_does_not_cut_into_typing(voice, user, typed, received, result):
+def test_a_late_mark_does_not_cut_into_typing(voice, user, typed, said, result):
     voice.say("I saw")
     user.write(typed)
     voice.say(".")
     assert user.text() == "I saw" + typed
-    voice.say(received)
+    voice.say(said)
     assert user.text() == result
 
 
