@@ -73,12 +73,15 @@ class Folder:
     def locked(self) -> Iterator[None]:
         """The system lets go of the lock when its process dies, so a crash leaves none behind."""
         lock = FileLock(self.path / "lock", mode=0o600, thread_local=False)
-        try:
-            with sqlite.explained(self.path), _when_free(self.id):
-                lock.acquire(timeout=0.2)
+        with sqlite.explained(self.path):
+            try:
+                held = lock.acquire(timeout=0.2)
+            except Timeout:
+                raise BusyError(
+                    f"Dictation {self.id} is open elsewhere. Stop it there, and try again."
+                ) from None
+        with held:
             yield
-        finally:
-            lock.release()
 
     def rewrite(self, details: Details) -> None:
         """The caller must hold the lock."""
@@ -93,14 +96,6 @@ class Folder:
     def _reading(self, name: str) -> Iterator[sqlite3.Connection]:
         with sqlite.explained(self.path), closing(sqlite.connect(self.path / name)) as connection:
             yield connection
-
-
-@contextmanager
-def _when_free(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Timeout:
-        raise BusyError(f"Dictation {name} is open elsewhere. Stop it there, and try again.") from None
 
 
 def _set_details(journal: sqlite3.Connection, details: Details) -> None:

@@ -43,9 +43,7 @@ class VoiceDetector:
     def speech_in(self, frames: Audio) -> list[bool]:
         """One answer for each row. Silero takes several at once, which is cheaper and gives the same."""
         # The gate goes by loudness, so it gets a boost that keeps a faint microphone above its floor.
-        boosted = np.minimum(np.maximum(frames[:, :_GATE_FRAME] * (4 * 32767), -32767), 32767).astype(
-            np.int16
-        )
+        boosted = (frames[:, :_GATE_FRAME] * (4 * 32767)).clip(-32767, 32767).astype(np.int16)
         found: list[bool] = []
         ahead: deque[float] = deque()
         for at, loud in enumerate(boosted):
@@ -69,11 +67,8 @@ class VoiceDetector:
         batch = np.vstack([*self._skipped, frames]) if self._skipped else frames
         self._skipped.clear()
         rows = np.empty((len(batch), _OVERLAP + FRAME), np.float32)
-        rows[:, _OVERLAP:], rows[0, :_OVERLAP], rows[1:, :_OVERLAP] = (
-            batch,
-            self._tail,
-            batch[:-1, -_OVERLAP:],
-        )
+        rows[:, _OVERLAP:] = batch
+        rows[0, :_OVERLAP], rows[1:, :_OVERLAP] = self._tail, batch[:-1, -_OVERLAP:]
         self._tail = batch[-1, -_OVERLAP:]
         probabilities, self._state["h"], self._state["c"] = self._silero.run(
             None, {"input": rows, **self._state}

@@ -63,7 +63,7 @@ class LiveDictation:
         self._transcribing: asyncio.Task[None]
         self._unsaved = self._since_pause = 0
         self._acknowledged = self._durable.journal.saved_to
-        self.opening_events = [self._ready(), *self._durable.session.restored()]
+        self.initial_events = [self._ready(), *self._durable.session.restored()]
 
     async def wait_for_capacity(self) -> None:
         await self._recovered.wait()

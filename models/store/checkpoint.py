@@ -40,13 +40,8 @@ def read_weights(folder: Path) -> Weights:
             f"{folder} holds no Whisper weights. Name a folder with model.safetensors, "
             "pytorch_model.bin or a CTranslate2 model.bin."
         )
-    return {
-        name.removeprefix("model."): tensor.astype(np.float32)
-        if tensor.dtype == ml_dtypes.bfloat16
-        else tensor
-        for shard in shards
-        for name, tensor in read(shard).items()
-    }
+    tensors = ((name.removeprefix("model."), each) for shard in shards for name, each in read(shard).items())
+    return {name: t.astype(np.float32) if t.dtype == ml_dtypes.bfloat16 else t for name, t in tensors}
 
 
 def _read_pytorch(filename: Path) -> Weights:

@@ -12,27 +12,9 @@ LEGACY_FONT = regex.compile(
     regex.IGNORECASE,
 )
 # The commonest Hindi words, as their keys in Kruti Dev and DevLys.
-_KRUTI_DEV_WORDS = frozenset(
-    {
-        "gS",
-        "gSA",
-        "gSa",
-        "gSaA",
-        "esa",
-        "dk",
-        "dh",
-        "ds",
-        "dks",
-        "ls",
-        "us",
-        "vkSj",
-        "ij",
-        "Fkk",
-        "FkkA",
-        "Fkh",
-    }
-    | {"Fks", "ugha", "fd", ";g", "og", "eSa", "eSaus", "x;k", "fd;k", "gw¡", "gw¡A", "gwa", "gwaA", "Hkh"}
-    | {"fy,", ",d", "/kkjk", "U;k;ky;", "vfHk;qDr", "xokg", "}kjk", "lk{kh", "dgk"}
+_KRUTI_DEV_WORDS = regex.compile(
+    r"gS|gSA|gSa|gSaA|esa|dk|dh|ds|dks|ls|us|vkSj|ij|Fkk|FkkA|Fkh|Fks|ugha|fd|;g|og|eSa|eSaus|x;k|fd;k|"
+    r"gw¡|gw¡A|gwa|gwaA|Hkh|fy,|,d|/kkjk|U;k;ky;|vfHk;qDr|xokg|\}kjk|lk\{kh|dgk"
 )
 # Other words have marks or capitals inside them, or much k and j and no vowel.
 _KRUTI_DEV_SHAPE = regex.compile(r"[a-z][;\]{}~][a-zA-Z]|[kjfs][A-Z]|^(?=[^aeiouy]{4,}$).*[a-z][kj]")
@@ -55,7 +37,7 @@ def refuse_legacy_text(text: str, subject: str) -> None:
     words = sample.split()
     # The commonest sign in Hindi, ा, is on the k.
     if sample.count("k") > 0.05 * len(sample) and _is_mostly(
-        [word in _KRUTI_DEV_WORDS or _KRUTI_DEV_SHAPE.search(word) for word in words]
+        [_KRUTI_DEV_WORDS.fullmatch(word) or _KRUTI_DEV_SHAPE.search(word) for word in words]
     ):
         raise legacy_font_error(subject, "it looks like Kruti Dev")
     if (

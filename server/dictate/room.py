@@ -164,7 +164,7 @@ class Room:
     async def _run(self) -> None:
         try:
             with self._services.stream(), closing(await asyncio.to_thread(self._open)) as dictation:
-                self._dictation, self._snapshot = dictation, Snapshot(dictation.opening_events)
+                self._dictation, self._snapshot = dictation, Snapshot(dictation.initial_events)
                 ready = self._snapshot.ready
                 self.id = ready.id
                 self._audio = AudioInput(self.start.sample_rate, bool(self.start.client), ready.position)

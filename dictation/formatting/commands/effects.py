@@ -52,11 +52,8 @@ def _letter_after(text: str) -> Next:
 
 def _ends_abbreviation(output: Output, marks: int, dotted: frozenset[str]) -> bool:
     """Whether the first of the last `marks` fragments is the dot of "Ltd." or "M.B.B.S."."""
-    dot, word, before = [
-        *(fragment.text for fragment in islice(output.backwards(), marks - 1, marks + 2)),
-        "",
-        "",
-    ][:3]
+    texts = (fragment.text for fragment in islice(output.backwards(), marks - 1, marks + 2))
+    dot, word, before = [*texts, "", ""][:3]
     is_spelt = len(word) == 1 and word.isalpha() and before == "."
     return dot == "." and (is_spelt or fold(word.strip()) in dotted)
 

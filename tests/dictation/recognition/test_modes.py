@@ -57,7 +57,7 @@ async def dictated(recogniser, mode, resume=None, seconds=3, script=None):
     copy, engine = Copy(), Engine(Lineup(recogniser, None, 1), "hi")
     how = SessionOptions(language="hi", model=engine.model, mode=mode, resume=resume)
     dictation = LiveDictation(engine, how, CaseOptions(script=script), copy.take)
-    copy.take(*dictation.opening_events)
+    copy.take(*dictation.initial_events)
     running = asyncio.create_task(dictation.run())
     await dictation.wait_for_capacity()
     dictation.add(between(recording(), 0, seconds))
