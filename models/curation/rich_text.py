@@ -7,6 +7,7 @@ import regex
 from models.curation.manifest import Rejection
 from scribe_live import Token, compare
 from scribe_live.alignment.edits import adjacent_runs
+from scribe_live.scoring.critical import states_number
 from scribe_live.tokenizer.domains import Domain
 
 _SHORT_SECONDS = 2
@@ -25,11 +26,23 @@ def check_form_only(verbatim: str, rich: str, language: str, domain: Domain) -> 
     changes = [(error.reference, error.heard) for error in comparison.critical]
     for run in adjacent_runs(comparison.edits):
         span, written_span = (run[0].start, run[-1].end), (run[0].heard_start, run[-1].heard_end)
-        if _words(said.tokens[slice(*span)]) != _words(written.tokens[slice(*written_span)]):
+        before, after = said.tokens[slice(*span)], written.tokens[slice(*written_span)]
+        if _words(before) != _words(after) and not _is_one_number(before, after, comparison.method.language):
             changes.append((said.quote(*span), written.quote(*written_span)))
     if not changes:
         return None
     return Rejection("words changed", "{!r} became {!r} in {!r}.".format(*changes[0], rich))
+
+
+def _is_one_number(said: Sequence[Token], written: Sequence[Token], language: str) -> bool:
+    """Whether number words became one bare figure. Its value is checked with the critical errors.
+
+    Two words may be a rough count: "two three days" is not 23 days.
+    """
+    if said and written and said[0].key == written[0].key:  # The word before only gained a capital.
+        said, written = said[1:], written[1:]
+    is_bare_figure = _words(written).isdigit()
+    return is_bare_figure and len(said) != 2 and all(states_number(token, language) for token in said)
 
 
 def in_ordinary_case(verbatim: str) -> str:

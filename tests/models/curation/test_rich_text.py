@@ -75,3 +75,18 @@ def test_a_corpus_in_capitals_is_lowered():
     assert in_ordinary_case("THEN I'LL SAY WHAT I SAW") == "then I'll say what I saw"
     for text in ("FIR", "FIR दर्ज हुई", "The FIR was late"):
         assert in_ordinary_case(text) == text
+
+
+@pytest.mark.parametrize(
+    ("verbatim", "right", "wrong"),
+    [
+        ("he had two sons", "He had 2 sons.", "He had 3 sons."),
+        ("room four ninety eight", "Room 498.", "Room 489."),
+        ("call nine eight four five zero", "Call 98450.", "Call 9845."),
+        ("for two three days", "For two, three days.", "For 23 days."),
+        ("he had sons", "He had sons.", "He had 2 sons."),
+    ],
+)
+def test_number_words_may_become_the_same_figure(verbatim, right, wrong):
+    assert not check_form_only(verbatim, right, "en", "legal")
+    assert check_form_only(verbatim, wrong, "en", "legal")

@@ -45,7 +45,13 @@ def test_one_reading_of_number_words(words, figures, other):
 
 @pytest.mark.parametrize(
     ("words", "figures"),
-    [("two three days", "23 days"), ("no one came", "no 1 came"), ("twenty, five men", "25 men")],
+    [
+        ("two three days", "23 days"),
+        ("no one came", "no 1 came"),
+        ("twenty, five men", "25 men"),
+        ("one by one", "1/1"),
+        ("one to one", "1-1"),
+    ],
 )
 def test_what_is_not_that_value_is_not_forgiven(words, figures):
     assert score(words, figures).wer_s > 0
