@@ -8,8 +8,9 @@ from dictation.document.entries import Changed, Checked, Entry, Spoken
 from dictation.document.runs import Run, machine_text_in, text_in
 from dictation.protocol.events import Cause
 from scribe_live.errors import ScribeError
+from scribe_live.language.sentences import CLOSING_MARKS
 
-_FOLLOW_UP_MARKS = " .,;:?!।"
+_FOLLOW_UP_MARKS = " " + CLOSING_MARKS
 
 
 class _Step(NamedTuple):

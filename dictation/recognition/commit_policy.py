@@ -12,11 +12,12 @@ import numpy as np
 
 from dictation.recognition.endpointing import LEAD, TRAIL, UNEXPLAINED, Endpointer, Span, Utterance
 from dictation.recognition.partials import DRAFT_OVERLAP, DRAFT_STEP, Partials, words_after
-from dictation.recognition.pause_punctuation import PendingPunctuation, recased, split_mark
+from dictation.recognition.pause_punctuation import PendingPunctuation, recased
 from dictation.recognition.policy import BEAM, Commit, DecodeJob, Policy
 from dictation.recognition.windows import LONGEST_WINDOW, Tail, Window
 from models.languages import language_of
 from models.recogniser import Audio, Request, Word, text_of, to_samples
+from scribe_live.language.sentences import split_mark
 
 NO_AUDIO: Audio = np.zeros(0, np.float32)
 

@@ -6,21 +6,14 @@ is taken from that pass: the words are more accurate when decoded alone, above a
 """
 
 import msgspec
-import regex
 
 from dictation.recognition.windows import Window
 from models.recogniser import Word
+from scribe_live.language.sentences import SENTENCE_ENDS, split_mark
 
-_LAST_MARKS = regex.compile(r"[.,;:?!।॥]*$")
-_SENTENCE_END = regex.compile(r"[.?!।॥]$")
 _SURE = 0.6
 # Whisper gives a full stop under 0.1 inside a sentence. At its end it gives more, though often under a half.
 _NO_FULL_STOP = 0.9
-
-
-def split_mark(text: str) -> tuple[str, str]:
-    stem = _LAST_MARKS.sub("", text)
-    return stem, text[len(stem) :]
 
 
 class PendingPunctuation(msgspec.Struct, frozen=True):
@@ -40,8 +33,8 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
             return self.mark, ""
         spoken = next((word for word in across if word.spaced), Word(""))
         mark = "" if across[0].spaced else split_mark(across[0].text)[1]
-        if _SENTENCE_END.search(mark):
-            return (self.mark if _SENTENCE_END.search(self.mark) else mark), ""
+        if mark[-1:] in SENTENCE_ENDS:
+            return (self.mark if self.mark[-1:] in SENTENCE_ENDS else mark), ""
         if across[0].probability > (_NO_FULL_STOP if self.weighed_mark else _SURE):
             return mark, spoken.text
         return self.mark or full_stop, ""
@@ -50,7 +43,7 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
 def recased(word: Word, before: str, spelt: str) -> Word:
     """An utterance's first word, in the letter case that the text before it calls for."""
     text = word.text
-    if not before or _SENTENCE_END.search(before):
+    if not before or before[-1:] in SENTENCE_ENDS:
         text = text[:2].upper() + text[2:]
     elif split_mark(text.lower())[0] == split_mark(spelt.lower())[0]:
         text = spelt[:2] + text[2:]

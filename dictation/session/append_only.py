@@ -10,14 +10,14 @@ from itertools import pairwise
 
 import msgspec
 
-from dictation.document.runs import Run, text_in
+from dictation.document.runs import Run, text_in, whole_words
 from dictation.formatting import Conventions, Term
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
 from dictation.recognition.endpointing import Span
 from dictation.recognition.engine import Engine
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
-from dictation.session.stable_prefix import StablePrefix, whole_words
+from dictation.session.stable_prefix import StablePrefix
 from models.recogniser import Audio, Request, to_samples
 
 NUMBER_WAIT = to_samples(3)

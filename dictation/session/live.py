@@ -13,13 +13,13 @@ from dictation.protocol.operations import Operation
 from dictation.recognition.endpointing import LEAD, Span
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import check_mode, policy_for
-from dictation.recognition.pause_punctuation import split_mark
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from dictation.session.core import CaseOptions
 from dictation.session.durable import DurableSession, EndOfTake, SessionInput, SessionOptions
 from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
+from scribe_live.language.sentences import split_mark
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from dictation.document.document import Document
-from dictation.document.runs import Run, placed
+from dictation.document.runs import Run, placed, whole_words
 from dictation.formatting import Conventions, Formatter, Term
 from dictation.formatting.commands.match import CommandFile, Commands
 from models.recogniser import Word
@@ -63,17 +63,3 @@ class StablePrefix:
         self._formatter.seal()
         self._safe, self.unfinished = len(self._held), False
         return self.release()
-
-
-def whole_words(runs: Sequence[Run]) -> list[Run]:
-    """Each with the space before it and the marks after it."""
-    words: list[Run] = []
-    for run in runs:
-        if words and run.text and not run.text[0].isspace():
-            last = words.pop()
-            start = last.start if last.text.strip() else run.start
-            probability = min(last.probability, run.probability)
-            words.append(Run(last.text + run.text, "", start, max(last.end, run.end), probability))
-        elif run.text:
-            words.append(run)
-    return words

@@ -5,8 +5,6 @@ from typing import Literal
 
 import msgspec
 
-from scribe_live.language.sentences import SENTENCE_ENDS as SENTENCE_ENDS
-
 Category = Literal["lexical", "punctuation", "numeral", "entity"]
 CATEGORIES: tuple[Category, ...] = ("lexical", "punctuation", "numeral", "entity")
 

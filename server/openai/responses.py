@@ -2,22 +2,20 @@
 
 import math
 import zlib
-from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
 import msgspec
-import regex
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
-from dictation.document.runs import Run, text_in
+from dictation.document.runs import Run, segment, text_in
 from dictation.export.subtitles import to_srt, to_vtt
 from dictation.export.transcript import Transcript
 from models.languages import language_of
 from models.recogniser import to_samples, to_seconds
+from scribe_live.language.sentences import CLOSING_MARKS
 from scribe_live.modes import written_language
-from scribe_live.tokenizer.tokens import SENTENCE_ENDS
 from server.core.limits import Refusal
 from server.openai.form import FieldRefusal, ResponseOptions
 
@@ -26,7 +24,6 @@ Json = dict[str, Any]
 _PAUSE, _LONGEST_SEGMENT = to_samples(1), to_samples(20)
 _LEAST_PROBABILITY = 1e-3
 _CODES = {401: "invalid_api_key", 404: "not_found", 413: "file_too_large", 429: "rate_limit_exceeded"}
-_LAST_MARKS = regex.compile(r"[.,;:?!।॥]+$")
 
 
 def error_of(refusal: Refusal) -> Json:
@@ -70,42 +67,21 @@ def answer(transcript: Transcript, seconds: float, wanted: ResponseOptions) -> R
 def _verbose(transcript: Transcript, seconds: float, granularities: frozenset[str]) -> Json:
     details, words = transcript.details, transcript.words()
     language = written_language(details.language, details.mode)
+    segments = segment(words, pause=_PAUSE, longest=_LONGEST_SEGMENT)
     body: Json = {
         "task": "translate" if details.mode == "translate" else "transcribe",
         "language": language_of(language).name.lower() or language,
         "duration": seconds,
         "text": transcript.text.strip(),
-        "segments": [_segment(number, each) for number, each in enumerate(_sentences(words))],
+        "segments": [_segment(number, each) for number, each in enumerate(segments)],
     }
     if "word" in granularities:
         body["words"] = [
             {"word": bare, "start": to_seconds(word.start), "end": to_seconds(word.end)}
             for word in words
-            if (bare := _LAST_MARKS.sub("", word.text.strip()))
+            if (bare := word.text.strip().rstrip(CLOSING_MARKS))
         ]
     return body
-
-
-def _sentences(words: list[Run]) -> Iterator[list[Run]]:
-    sentence: list[Run] = []
-    for word in words:
-        if word.text.strip() and text_in(sentence).strip() and _parts(sentence, word):
-            yield sentence
-            sentence = []
-        sentence.append(word)
-    if text_in(sentence).strip():
-        yield sentence
-
-
-def _parts(sentence: list[Run], word: Run) -> bool:
-    last = sentence[-1]
-    is_abbreviation = last.text[-1] == "." and len(last.text.strip()) <= 4 and last.text.strip().istitle()
-    return (
-        (last.text[-1] in SENTENCE_ENDS and not is_abbreviation)
-        or "\n" in last.text[-1] + word.text[0]
-        or word.start - last.end > _PAUSE
-        or word.end - sentence[0].start > _LONGEST_SEGMENT
-    )
 
 
 def _segment(number: int, words: list[Run]) -> Json:
@@ -113,7 +89,7 @@ def _segment(number: int, words: list[Run]) -> Json:
     return {
         "id": number,
         "seek": 0,
-        "start": to_seconds(next(word.start for word in words if word.text.strip())),
+        "start": to_seconds(words[0].start),
         "end": to_seconds(words[-1].end),
         "text": text,
         "tokens": [],
