@@ -3,7 +3,7 @@
 A policy has no clock, thread or model. Its time is the number of samples that have arrived.
 """
 
-from typing import Protocol
+from typing import Literal, Protocol
 
 import msgspec
 
@@ -32,6 +32,8 @@ class Commit(msgspec.Struct, frozen=True):
     words: tuple[Word, ...]
     span: Span
     speech: int
+    gap: Literal["no_words", "other_language"] | None = None
+    """Why the speech in `span` gave no trustworthy words. Such a commit has no words."""
 
 
 class Policy(Protocol):
