@@ -21,7 +21,16 @@ _LEFT_OUT = {
     *("del", "moveFrom", "pPr", "rPr", "instrText", "Fallback"),
     *("tracked-changes", "annotation", "note", "forms", "title", "desc", "binary-data", "number"),
 }
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "line-break": "\n", "s": " ", "noBreakHyphen": "-"}
+_OFF = ("0", "false", "off")
+_CHARACTERS = {
+    "tab": "\t",
+    "ptab": "\t",
+    "br": "\n",
+    "cr": "\n",
+    "line-break": "\n",
+    "s": " ",
+    "noBreakHyphen": "-",
+}
 
 
 def _name(tag: str) -> str:
@@ -36,7 +45,8 @@ def _word_runs(element: Element, font: str = "") -> Iterator[tuple[str, str]]:
     """Pieces of text, each with the font that is set on it."""
     name = _name(element.tag)
     if name == "r":
-        if element.find("{*}rPr/{*}vanish") is not None:
+        vanish = element.find("{*}rPr/{*}vanish")
+        if vanish is not None and _attribute(vanish, "val") not in _OFF:
             return
         fonts = element.find("{*}rPr/{*}rFonts")
         font = "" if fonts is None else _attribute(fonts, "ascii")

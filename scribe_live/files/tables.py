@@ -1,4 +1,4 @@
-"""The raw rows of a JSON Lines or CSV file, each with its place in the file."""
+"""The raw rows of a JSON Lines, CSV or Excel file, each with its place in the file."""
 
 import csv
 import io
@@ -12,11 +12,12 @@ import msgspec
 import regex
 
 from scribe_live.errors import ScribeError
-from scribe_live.files.text import MOST_BYTES, read_text
+from scribe_live.files.text import MOST_BYTES, read_text, refuse_lost_letters
+from scribe_live.files.workbook import read_sheets
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
-_SPREADSHEETS = {".xls", ".xlsx", ".ods"}
+_UNREADABLE = {".xls", ".ods"}
 # Python writes an empty cell of a data frame so, though JSON has no such value.
 _NAN = regex.compile(r'"(?:[^"\\]++|\\.)*+"?(*SKIP)(*FAIL)|NaN')
 
@@ -122,23 +123,38 @@ def _csv_rows(path: Path, text: str, known: set[str], needs: str) -> Iterator[tu
         ) from None
 
 
+def table_text(path: Path, headings: Container[str] = ()) -> str:
+    """A table's text, ready for `sniff`. Of a workbook, the first sheet with `headings` is preferred."""
+    if path.suffix.lower() in _UNREADABLE:
+        raise ScribeError(f"{path} is a kind of spreadsheet that cannot be read. Save it as .xlsx.")
+    if path.suffix.lower() == ".xlsx":
+        sheets = read_sheets(path) or [""]
+        return next((sheet for sheet in sheets if sniff(sheet, headings)[1] is not None), sheets[0])
+    text = read_text(path)
+    if not _is_json(path, text):
+        refuse_lost_letters(text, path)
+    return text
+
+
+def _is_json(path: Path, text: str) -> bool:
+    return path.suffix.lower() in (".jsonl", ".json", ".ndjson") or text.lstrip().startswith("{")
+
+
 def read_table(path: str | Path, headings: Sequence[str], needs: str) -> list[Record]:
     """The rows of a file, in order, numbered as an editor or a spreadsheet shows them.
 
     The content tells the format. A CSV's header is the first row that has one of `headings`.
     `needs` names the usual columns in messages, as in "'text' and 'pred_text'".
     """
-    path = Path(path)
-    if path.suffix.lower() in _SPREADSHEETS:
-        raise ScribeError(f"{path} is a spreadsheet. Save it as CSV (UTF-8).")
-    text = read_text(path)
-    is_json = path.suffix.lower() in (".jsonl", ".json", ".ndjson") or text.lstrip().startswith("{")
+    path, known = Path(path), set(map(plain_name, headings))
+    text = table_text(path, known)
+    is_json = _is_json(path, text)
     if not text.strip():
         rows: Iterator[tuple[int, object]] = iter(())
     elif is_json:
         rows = _json_rows(path, text)
     else:
-        rows = _csv_rows(path, text, set(map(plain_name, headings)), needs)
+        rows = _csv_rows(path, text, known, needs)
     records, prefix = [], f"{path}, row "
     for number, row in rows:
         if not isinstance(row, dict):

@@ -1,5 +1,6 @@
 import zipfile
 
+import openpyxl
 import pytest
 
 from scribe_live import Row, ScribeError, read_script, read_set, read_text, score
@@ -141,3 +142,42 @@ def test_a_bad_set_names_the_row(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(ScribeError, match=message):
         read_set(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("value", "is_shown"),
+    [("", False), ('w:val="1"', False), ('w:val="0"', True), ('w:val="false"', True), ('w:val="off"', True)],
+)
+def test_only_text_that_word_hides_is_left_out(tmp_path, value, is_shown):
+    body = (
+        f"<w:p><w:r><w:rPr><w:vanish {value}/></w:rPr><w:t>not </w:t></w:r><w:r><w:t>paid</w:t></w:r></w:p>"
+    )
+    assert read_script(document(tmp_path, ".docx", body)) == "not " * is_shown + "paid"
+
+
+@pytest.mark.parametrize("lost", ["?? ?? ???", "PW1 ?????? said so", "?????"])
+def test_letters_that_were_saved_as_question_marks_are_refused(tmp_path, lost):
+    (tmp_path / "a.csv").write_text(f"text,pred_text\nfine,fine\n{lost},{lost}\n")
+    for read in (read_set, read_script):
+        with pytest.raises(ScribeError, match=r"line 3.*question marks.*UTF-8"):
+            read(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("text", ["He said ??? to me", "What???? Why??", "वह ???? गया"])
+def test_question_marks_that_were_typed_are_text(tmp_path, text):
+    (tmp_path / "a.csv").write_text(f"text,pred_text\n{text},{text}\n", "utf-8")
+    assert read_set(tmp_path / "a.csv")[0].reference == text
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_set(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes", "on the set"])
+    sheet = book.create_sheet()
+    for row in (["Court tests"], [], ["Text", "Pred Text"], ['वह; "नहीं", गया', None], [500, 2.5]):
+        sheet.append(row)
+    book.save(tmp_path / "a.XLSX")
+    rows = [(row.reference, row.hypothesis, row.place) for row in read_set(tmp_path / "a.XLSX")]
+    assert rows == [('वह; "नहीं", गया', "", "row 4"), ("500", "2.5", "row 5")]
+    (tmp_path / "b.xlsx").write_text("text,pred_text")
+    with pytest.raises(ScribeError, match=r"not really an \.xlsx"):
+        read_set(tmp_path / "b.xlsx")
