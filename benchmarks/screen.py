@@ -64,7 +64,7 @@ def final_of(words, offset):
     """One word in ten is doubtful."""
     starts = itertools.accumulate(map(len, words), initial=offset + 1)
     timed = [
-        TimedWord(word[1:], 0, 0, 0.2 if n % 10 == 0 else 1, at)
+        TimedWord(word[1:], 0, 0, 0.2 if n % 10 == 0 else 1, at, n % 10 == 0)
         for n, (word, at) in enumerate(zip(words, starts, strict=False))
     ]
     return Final("".join(words), tuple(timed))

@@ -10,6 +10,7 @@ from dictation.document.runs import Run, placed, rewritten, text_in
 from scribe_live.language.sentences import ends_sentence
 
 _MOST_RUNS, _LEAST_RUNS = 64, 16
+_FLAG_REACH = 20
 
 
 @dataclass(eq=False, slots=True)
@@ -102,6 +103,19 @@ class Document:
             run.reviewed = True
             self._changed[self._block_of[run]] = None
 
+    def flag(self, splice: Splice) -> Splice:
+        """Flag a change's words for review. If it left none, the word before it is flagged and joins it."""
+        if not text_in(splice.after).strip():
+            earlier = [
+                run for _, run in self.runs(max(0, splice.offset - _FLAG_REACH), splice.offset) if run.text
+            ]
+            last = max((at for at, run in enumerate(earlier) if run.text.strip()), default=len(earlier))
+            near = earlier[last:]
+            splice = Splice(splice.offset - len(text_in(near)), near + splice.before, near + splice.after)
+        for run in splice.after:
+            run.flagged = bool(run.text.strip())
+        return splice
+
     def take_changed(self, *, everything: bool = False) -> list[Block]:
         """The blocks that changed since the last call. One that is gone has no runs."""
         changed, self._changed = self._changed, {}
@@ -148,7 +162,7 @@ class Document:
 
 
 def _is_plain(run: Run) -> bool:
-    return bool(run.text) and not run.corrected
+    return bool(run.text) and not (run.corrected or run.gap)
 
 
 def _cut(runs: list[Run]) -> Iterator[list[Run]]:

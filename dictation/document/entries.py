@@ -2,7 +2,7 @@
 
 import msgspec
 
-from dictation.protocol.events import Cause
+from dictation.protocol.events import Cause, GapReason
 from scribe_live.modes import Mode
 
 
@@ -13,6 +13,14 @@ class Said(msgspec.Struct, frozen=True, array_like=True):
     start: int
     end: int
     probability: float
+
+
+class Untranscribed(msgspec.Struct, frozen=True):
+    """The speech of a gap. Times are samples."""
+
+    start: int
+    end: int
+    reason: GapReason
 
 
 class _Entry(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=str.lower):
@@ -35,6 +43,10 @@ class Changed(_Entry, frozen=True):
     """For an undo or a redo: the revision that it takes back."""
     ref: str | None = None
     """The operation that made it. One that is sent again after a reconnection is not applied twice."""
+    gap: Untranscribed | None = None
+    """`text` is the note for this gap, and is appended."""
+    doubtful: bool = False
+    """The formatter was unsure, so the words here are marked for review."""
 
 
 class Checked(_Entry, frozen=True):

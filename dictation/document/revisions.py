@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from dictation.document.document import Document, Splice
-from dictation.document.entries import Changed, Checked, Entry, Spoken
+from dictation.document.entries import Changed, Checked, Entry, Spoken, Untranscribed
+from dictation.document.gaps import run_for
 from dictation.document.runs import Run, machine_text_in, text_in
 from dictation.protocol.events import Cause
 from scribe_live.errors import ScribeError
@@ -28,7 +29,7 @@ class Revisions:
         self.document = Document()
         self.transcribed_to = 0
         self.untouched = 0
-        """How much of the end of the text lies after all of the operator's corrections."""
+        """How much of the end of the text lies after all gaps and all of the operator's corrections."""
         self._steps: list[_Step] = []
         self._done: dict[int, Splice] = {}
         self._undone: dict[int, Splice] = {}
@@ -43,10 +44,16 @@ class Revisions:
 
     def apply(self, entry: Entry) -> Splice:
         match entry:
-            case Spoken():
-                return self._append(entry)
+            case Spoken(words, until):
+                self.transcribed_to = max(self.transcribed_to, until)
+                return self._append([Run(w.text, w.text, w.start, w.end, w.probability) for w in words])
+            case Changed(gap=Untranscribed() as gap):
+                splice = self._append([run_for(gap, entry.text)])
+                self.untouched = 0
+                return splice
             case Changed():
-                return self._change(entry)
+                splice = self._change(entry)
+                return self.document.flag(splice) if entry.doubtful else splice
             case Checked(start, end):
                 self.document.mark_reviewed(start, end)
                 return Splice(start, [], [])
@@ -79,9 +86,7 @@ class Revisions:
                 start, end, intact = min(start, step.start), max(end, step.end) + growth, False
         return start, end, intact
 
-    def _append(self, spoken: Spoken) -> Splice:
-        self.transcribed_to = max(self.transcribed_to, spoken.until)
-        runs = [Run(word.text, word.text, word.start, word.end, word.probability) for word in spoken.words]
+    def _append(self, runs: list[Run]) -> Splice:
         splice = self.document.append(runs)
         if size := len(text_in(runs)):
             self._steps.append(_Step(splice.offset, splice.offset, size, "final", splice.offset))

@@ -1,16 +1,18 @@
 """The document's unit: a word, with its place in the audio and what the machine wrote for it."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from dictation.protocol.events import GapReason
 from scribe_live.language.sentences import ends_sentence
 
 _WORD = regex.compile(r"\s*+\S+|\s+")
+_DOUBTFUL_BELOW = 0.5
 
 
 @dataclass(eq=False, slots=True)
@@ -24,6 +26,14 @@ class Run:
     probability: float = 1.0
     corrected: bool = False
     reviewed: bool = False
+    flagged: bool = False
+    """The formatter asked for a review."""
+    gap: GapReason | None = None
+    """The text is the whole note for a gap, and the times are those of its speech."""
+
+    @property
+    def doubtful(self) -> bool:
+        return self.flagged or self.probability < _DOUBTFUL_BELOW
 
 
 def text_in(runs: Iterable[Run]) -> str:
@@ -38,7 +48,7 @@ def whole_words(runs: Iterable[Run]) -> list[Run]:
     """The runs joined into words, each with the space before it and the marks after it."""
     words: list[Run] = []
     for run in runs:
-        if words and run.text and not run.text[0].isspace():
+        if words and run.text and not (run.text[0].isspace() or run.gap or words[-1].gap):
             last = words.pop()
             start = last.start if last.text.strip() else run.start
             probability = min(last.probability, run.probability)
@@ -51,7 +61,7 @@ def whole_words(runs: Iterable[Run]) -> list[Run]:
 def segment(
     words: Iterable[Run], *, pause: int, longest: int, characters: float = math.inf
 ) -> Iterator[list[Run]]:
-    """Groups of words, cut at each sentence end and line break, and wherever a limit would be passed.
+    """Groups of words, cut at each sentence end, line break and gap, and wherever a limit would be passed.
 
     `pause` is the longest silence inside a group and `longest` its greatest duration, both in samples.
     """
@@ -59,6 +69,8 @@ def segment(
     for word in filter(lambda word: word.text.strip(), words):
         if group and (
             "\n" in word.text
+            or word.gap
+            or group[-1].gap
             or ends_sentence(group[-1].text, word.text)
             or word.start - group[-1].end > pause
             or word.end - group[0].start > longest
@@ -79,7 +91,8 @@ def placed(runs: Iterable[Run], offset: int) -> Iterator[tuple[int, Run]]:
 
 def rewritten(old: list[Run], text: str, before: Run | None, *, by_operator: bool) -> list[Run]:
     """Runs for `text`, which takes the place of `old`, after `before`. Unchanged words keep their runs."""
-    words = _WORD.findall(text)
+    notes = {run.text.strip(): run for run in old if run.gap}
+    words = _split(text, notes)
     runs: list[Run] = []
     steps = Levenshtein.opcodes([run.text for run in old], words, score_hint=8)
     for same, group in groupby(steps, key=lambda step: step.tag == "equal"):
@@ -87,7 +100,16 @@ def rewritten(old: list[Run], text: str, before: Run | None, *, by_operator: boo
         was = old[joined[0].src_start : joined[-1].src_end]
         now = words[joined[0].dest_start : joined[-1].dest_end]
         runs += was if same else _replacing(was, now or [""], runs[-1] if runs else before, by_operator)
+    for run in runs:
+        if note := notes.get(run.text.strip()):  # A gap stays open while its note is whole.
+            run.start, run.end, run.probability, run.gap = note.start, note.end, note.probability, note.gap
     return runs
+
+
+def _split(text: str, notes: Collection[str]) -> list[str]:
+    """The words of a text, in which each of these notes counts as one word."""
+    parts = regex.split(r"(\s*\L<notes>)", text, notes=list(notes)) if notes else [text]
+    return [word for part in parts for word in ([part] if part.strip() in notes else _WORD.findall(part))]
 
 
 def _replacing(old: list[Run], words: list[str], before: Run | None, by_operator: bool) -> list[Run]:
@@ -96,11 +118,12 @@ def _replacing(old: list[Run], words: list[str], before: Run | None, by_operator
     edges = [start + (end - start) * index // len(words) for index in range(len(words) + 1)]
     runs = [Run(word, word, edges[index], edges[index + 1]) for index, word in enumerate(words)]
     doubt = min((run.probability for run in old if run.text), default=1.0)
+    flagged = any(run.flagged for run in old if run.text)
     reviewed = any(run.reviewed for run in old) if old else bool(before and before.reviewed)
     for run in runs:
         if by_operator:
             run.machine = machine_text_in(old) if run is runs[0] else ""
             run.corrected, run.reviewed = True, reviewed
         else:
-            run.probability = doubt
+            run.probability, run.flagged = doubt, flagged
     return runs

@@ -159,6 +159,6 @@ class SetTranscriber:
     def _transcribe(self, lineup: Lineup, clip: _Clip, blocks: Iterable[Audio], key: str) -> tuple[int, str]:
         task = msgspec.structs.replace(self._task, language=clip.language)
         with _named(clip.where):
-            text = transcribe_file(blocks, Decoder.of(lineup), task).text
+            text = transcribe_file(blocks, Decoder.of(lineup), task).spoken_text
         self._options.cache.put(key, text)
         return clip.at, text

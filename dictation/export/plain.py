@@ -24,7 +24,7 @@ def to_json(transcript: Transcript) -> bytes:
             "probability": run.probability,
         }
         for run in transcript.words()
-        if (text := run.text.strip())
+        if not run.gap and (text := run.text.strip())
     ]
     record = {
         "version": _JSON_VERSION,
@@ -38,5 +38,6 @@ def to_json(transcript: Transcript) -> bytes:
         "text": transcript.text,
         "paragraphs": transcript.paragraphs,
         "words": words,
+        "gaps": transcript.gaps,
     }
     return msgspec.json.format(msgspec.json.encode(record)) + b"\n"

@@ -7,9 +7,11 @@ import msgspec
 import regex
 
 from dictation.document.entries import Details
+from dictation.document.gaps import gaps_in
 from dictation.document.revisions import Revisions
-from dictation.document.runs import Run, whole_words
+from dictation.document.runs import Run, text_in, whole_words
 from dictation.journal.journal import Folder
+from dictation.protocol.events import Gap
 from scribe_live.language.registry import known_languages, load_language
 from scribe_live.modes import written_language
 
@@ -54,6 +56,16 @@ class Transcript:
     @cached_property
     def text(self) -> str:
         return "".join([run.text for run in self.runs])
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """Those whose notes are still in the text."""
+        return gaps_in(self.runs)
+
+    @property
+    def spoken_text(self) -> str:
+        """The text without the notes of its gaps."""
+        return text_in(run for run in self.runs if not run.gap).lstrip()
 
     @property
     def title(self) -> str:

@@ -53,6 +53,8 @@ class ReviewScore:
 
 def _reviewed_texts(block: Block) -> tuple[str, str]:
     """The corrected text, with blanks for what is not reviewed so that offsets hold, and the machine's."""
-    corrected = "".join([run.text if run.reviewed else " " * len(run.text) for run in block.runs])
+    corrected = "".join(
+        [run.text if run.reviewed and not run.gap else " " * len(run.text) for run in block.runs]
+    )
     machine = "".join([run.machine if run.reviewed else " " for run in block.runs])
     return corrected.rstrip(), machine.strip()

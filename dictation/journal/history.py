@@ -17,7 +17,7 @@ class HistoryItem(msgspec.Struct, frozen=True):
     time: datetime
     revision: int
     kind: str
-    """heard, format, command, operator, undo, redo or reviewed."""
+    """heard, gap, format, command, operator, undo, redo or reviewed."""
     offset: int
     was: str
     text: str
@@ -33,6 +33,8 @@ def history_of(folder: Folder) -> Iterator[HistoryItem]:
                 kind = "heard"
             case Checked(start, end):
                 kind, text = "reviewed", revisions.document.slice(start, end)
+            case Changed() if entry.gap:
+                kind = "gap"
             case Changed(reverts=None):
                 kind = entry.cause
             case Changed() if entry.reverts in undos:

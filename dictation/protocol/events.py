@@ -11,6 +11,7 @@ from scribe_live.modes import Mode
 PROTOCOL_VERSION = 1
 
 Cause = Literal["format", "command", "operator"]
+GapReason = Literal["no_words", "other_language"]
 
 
 class _Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", tag=str.lower):
@@ -61,6 +62,10 @@ class TimedWord(msgspec.Struct, frozen=True):
     end: float
     probability: float
     offset: int = 0
+    doubtful: bool = False
+    """The operator should check it: the recogniser or the formatter was unsure."""
+    gap: GapReason | None = None
+    """It is no word, but the whole note that stands for a gap."""
 
 
 class Final(_Event, frozen=True):
@@ -85,6 +90,15 @@ class Edit(_Event, frozen=True):
     revision: int = 0
     ref: str | None = None
     """The `ref` of the message that this answers."""
+
+
+class Gap(_Event, frozen=True):
+    """Speech that gave no trustworthy words. An `edit` follows, which puts `note` in the document."""
+
+    start: float
+    end: float
+    reason: GapReason
+    note: str
 
 
 class Scored(Score, frozen=True, kw_only=True, tag_field="type", tag="score"):
@@ -187,6 +201,7 @@ Event = (
     | Partial
     | Final
     | Edit
+    | Gap
     | Scored
     | Corrections
     | Reviewed

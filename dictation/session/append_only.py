@@ -10,6 +10,8 @@ from itertools import pairwise
 
 import msgspec
 
+from dictation.document.entries import Untranscribed
+from dictation.document.gaps import note_for, run_for
 from dictation.document.runs import Run, text_in, whole_words
 from dictation.formatting import Conventions, Term
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
@@ -35,7 +37,10 @@ class Pauses(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Phrase(msgspec.Struct, frozen=True):
-    """Final phrases follow each other with no gap. A provisional one stands for all words after them."""
+    """Final phrases follow each other without a break. A provisional one stands for all words after them.
+
+    A gap is a final phrase of its own, whose one word is the note.
+    """
 
     words: list[Run]
     span: Span
@@ -131,6 +136,11 @@ class AppendOnlyStream:
         if isinstance(report, Commit) and report.words:
             self._spoken_to = report.span.end
             self._prefix.add(report.words)
+        elif isinstance(report, Commit) and report.gap:
+            self._send(self._prefix.release_all())
+            gap = Untranscribed(report.span.start, report.span.end, report.gap)
+            self._spoken_to = gap.end
+            self._send([run_for(gap, f" {note_for(gap)}")])
         policy = self._policy
         if policy.holds_mark:
             if policy.idle and (self._flushing or self._is_over):

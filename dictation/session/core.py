@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from dictation.document.document import Splice
-from dictation.document.entries import Changed, Checked, Entry, Said, Spoken
+from dictation.document.entries import Changed, Checked, Entry, Said, Spoken, Untranscribed
+from dictation.document.gaps import note_for
 from dictation.document.revisions import Revisions
 from dictation.document.runs import machine_text_in, text_in
 from dictation.feedback.operator_pace import OperatorPace
@@ -16,7 +17,7 @@ from dictation.formatting import Change, Conventions, Term
 from dictation.protocol.events import Done, Event, Notice, Reviewed, Terms
 from dictation.protocol.operations import AddTerm, Correct, Play, Redo, Review, Undo
 from dictation.recognition.policy import Commit
-from dictation.session.replay import event_for, snapshot
+from dictation.session.replay import event_for, events_for, snapshot
 from dictation.session.tail_formatter import TailFormatter
 from dictation.vocabulary import with_terms
 from models.recogniser import Word, to_seconds
@@ -91,7 +92,9 @@ class Session:
             reach = min(self.revisions.untouched, self._formatter.reach + len(text))
             changes = self._formatter.add(words)
             events += self._format(changes, len(self.document) - reach)
-        if self._script_score:
+        if commit.gap:
+            events += self._add_gap(Untranscribed(commit.span.start, commit.span.end, commit.gap))
+        elif self._script_score:
             timing = Timing(*map(to_seconds, (commit.span.start, commit.span.end, commit.speech)))
             events.append(self._script_score.follow(text, changes, timing))
         return events + self._corrections()
@@ -122,6 +125,14 @@ class Session:
     def finish(self) -> list[Event]:
         return [*([self._script_score.finish()] if self._script_score else []), Done(self.document.text)]
 
+    def _add_gap(self, gap: Untranscribed) -> list[Event]:
+        """The formatter starts afresh after the note, so that no number or command reaches across it."""
+        end = len(self.document)
+        space = " " if self.document.slice(end - 1, end).strip() else ""
+        splice = self._record(change := Changed(end, end, space + note_for(gap), "format", gap=gap))
+        self._formatter.seal(self.document)
+        return events_for(change, splice, self.revisions.latest)
+
     def _is_mark_too_late(self, word: Word) -> bool:
         """The mark after an utterance comes apart from it, and the operator may have typed one by then."""
         if not word.text or word.text.strip(CLOSING_MARKS):
@@ -137,6 +148,8 @@ class Session:
             if isinstance(entry, Spoken):
                 last_words += (Word(*msgspec.structs.astuple(word)) for word in entry.words)
                 is_open = bool(entry.words) and entry.words[-1].text[-1:] not in CLOSING_MARKS
+            elif isinstance(entry, Changed) and entry.gap:
+                last_words, is_open = [], False
             elif isinstance(entry, Changed) and entry.cause == "operator" and entry.reverts is None:
                 list(self._suggester.on_correction(splice, ()))
         if self.revisions.untouched:

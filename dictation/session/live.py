@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import dropwhile
 from typing import TypeVar
 
+from dictation.document.runs import text_in
 from dictation.protocol.events import Ack, Event, Notice, Partial, Ready, Status
 from dictation.protocol.operations import Operation
 from dictation.recognition.endpointing import LEAD, Span
@@ -148,7 +149,8 @@ class LiveDictation:
 
     def _start_transcriber(self) -> None:
         session = self._durable.session
-        context = session.document.slice(len(session.document) - _CONTEXT, len(session.document))
+        recent = session.document.runs(max(0, len(session.document) - _CONTEXT))
+        context = text_in(run for _, run in recent if not run.gap)  # The recogniser would imitate a note.
         self._policy = policy_for(self._engine, self._options.mode, session.revisions.transcribed_to, context)
         self._transcriber = Transcriber(self._engine, self._policy, self._report)
         self._update_terms()

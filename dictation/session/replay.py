@@ -5,6 +5,7 @@ from itertools import groupby
 
 from dictation.document.document import Splice
 from dictation.document.entries import Changed, Entry, Spoken
+from dictation.document.gaps import gaps_in
 from dictation.document.revisions import Revisions
 from dictation.document.runs import Run, placed, text_in
 from dictation.protocol.events import Edit, Event, Final, Reviewed, TimedWord
@@ -21,7 +22,7 @@ def replay(entries: Iterable[Entry], since: int | None, until: int | None) -> tu
             break
         before, splice = revisions.latest, revisions.apply(entry)
         if since is not None and since <= before < revisions.latest:
-            events.append(event_for(entry, splice, revisions.latest))
+            events += events_for(entry, splice, revisions.latest)
     if since is None:
         return snapshot(revisions), revisions.latest
     if since > revisions.latest:
@@ -33,7 +34,13 @@ def snapshot(revisions: Revisions) -> list[Event]:
     if not revisions.latest:
         return []
     text = Final(revisions.document.text, _timed(revisions.document.runs()), revisions.latest, True)
-    return [text, *_reviewed(revisions)]
+    return [text, *gaps_in([run for _, run in revisions.document.runs()]), *_reviewed(revisions)]
+
+
+def events_for(entry: Entry, splice: Splice, revision: int) -> list[Event]:
+    """A `gap` goes before its edit, so that a client that is cut off between them gets it again."""
+    gaps = gaps_in(splice.after) if isinstance(entry, Changed) and entry.gap else []
+    return [*gaps, event_for(entry, splice, revision)]
 
 
 def event_for(entry: Entry, splice: Splice, revision: int) -> Final | Edit:
@@ -57,7 +64,13 @@ def _reviewed(revisions: Revisions) -> list[Event]:
 def _timed(runs: Iterable[tuple[int, Run]]) -> tuple[TimedWord, ...]:
     return tuple(
         TimedWord(
-            word, to_seconds(run.start), to_seconds(run.end), run.probability, at + run.text.index(word)
+            word,
+            to_seconds(run.start),
+            to_seconds(run.end),
+            run.probability,
+            offset=at + run.text.index(word),
+            doubtful=run.doubtful,
+            gap=run.gap,
         )
         for at, run in runs
         if (word := run.text.strip())

@@ -94,6 +94,9 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
                 "text_from": source,
                 "heard_at": round(to_seconds(passage.times[0]), 2),
             }
+            if any(passage.overlaps((gap.start - _MARGIN, gap.end + _MARGIN)) for gap in speech.gaps):
+                yield row | {"left_out": "gap: Speech in it, or right beside it, gave no words."}
+                continue
             if doubts := passage.doubts or ["reworded: It was typed."] * (not speech.between(*passage.times)):
                 yield row | {"left_out": doubts[0]}
                 continue

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from dictation.document.entries import Changed, Entry, Said, Spoken
+from dictation.document.entries import Changed, Entry, Said, Spoken, Untranscribed
 from dictation.document.revisions import Revisions
 from dictation.document.runs import Run, text_in
 from dictation.formatting.commands.match import Command, CommandFile
@@ -30,6 +30,8 @@ class SpokenCommand(NamedTuple):
 class Speech:
     def __init__(self, entries: Iterable[Entry], commands: CommandFile) -> None:
         self.recognised: list[Said] = []
+        self.gaps: list[Untranscribed] = []
+        """All that there ever were, filled in or not."""
         self.titles = frozenset(map(text_key, commands.titles))
         self._full_stop = commands.commands["full stop"].writes if "full stop" in commands.commands else ""
         self._phrases = {
@@ -43,6 +45,8 @@ class Speech:
             splice = revisions.apply(entry)
             if isinstance(entry, Spoken):
                 self.recognised += [word for word in entry.words if text_key(word.text)]
+            elif isinstance(entry, Changed) and entry.gap:
+                self.gaps.append(entry.gap)
             elif isinstance(entry, Changed) and entry.cause == "command":
                 spoken_commands += self._spoken_command(splice.before, splice.after)
         self.runs = [run for _, run in revisions.document.runs()]

@@ -9,10 +9,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import msgspec
 import regex
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
 
+from dictation.document.gaps import gaps_in
 from dictation.document.runs import Run, text_in
 from dictation.session.append_only import Phrase, SpeechStart, StreamEvent
 from models.recogniser import to_seconds
@@ -73,9 +75,10 @@ class Responses:
         }
 
     def _results(self, phrase: Phrase) -> Json:
-        words = [self._word(run) for run in phrase.words if run.text.strip()]
+        words = [self._word(run) for run in phrase.words if run.text.strip() and not run.gap]
+        gaps = gaps_in(phrase.words)
         transcript = text_in(phrase.words).strip(" ")
-        if not self._options.marks:
+        if not (self._options.marks or gaps):
             words = [word for word in words if word["word"]]
             transcript = " ".join(word["word"] for word in words)
         confidence = round(fmean(word["confidence"] for word in words), 4) if words else 0.0
@@ -91,6 +94,7 @@ class Responses:
             },
             "metadata": {**self._common, "model_info": self._model, "model_uuid": self._model_id},
             "from_finalize": phrase.flushed,
+            **({"gaps": msgspec.to_builtins(gaps)} if gaps else {}),  # Our own field.
         }
 
     def _word(self, run: Run) -> Json:

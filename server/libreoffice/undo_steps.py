@@ -29,6 +29,8 @@ class UndoSteps:
         self._pauses.append(seconds)
 
     def messages_for(self, event: Final | Edit) -> list[Words | Change]:
+        if isinstance(event, Edit) and self._adds_gap(event):  # It goes where the next words would go.
+            event = Final(event.text, event.words)
         if isinstance(event, Edit):
             self.text = self.text[: event.start] + event.text + self.text[event.end :]
             is_spoken = event.cause != "operator"
@@ -45,6 +47,9 @@ class UndoSteps:
                 start, self._utterance = cut, self._new("Dictation", self.text[cut:], take)
         parts.append(Words(self.text[start:], self._utterance))
         return [part for part in parts if part.text]
+
+    def _adds_gap(self, edit: Edit) -> bool:
+        return edit.cause == "format" and edit.start == len(self.text) and any(w.gap for w in edit.words)
 
     def _begins_utterance(self, word: TimedWord) -> int | None:
         """The word's take if it begins an utterance. Punctuation always belongs to the words before it."""

@@ -44,16 +44,17 @@ def refuse(refusal: Refusal, _: HTTPConnection) -> Response:
 
 def answer(transcript: Transcript, seconds: float, wanted: ResponseOptions) -> Response:
     text, usage = transcript.text.strip(), {"type": "duration", "seconds": math.ceil(seconds)}
+    gaps = {"gaps": msgspec.to_builtins(transcript.gaps)} if transcript.gaps else {}  # Our own field.
     if wanted.stream:
         events = (
             {"type": "transcript.text.delta", "delta": text},
-            {"type": "transcript.text.done", "text": text},
+            {"type": "transcript.text.done", "text": text, **gaps},
         )
         lines = [*map(msgspec.json.encode, events), b"[DONE]"]
         return Response(b"".join(b"data: %b\n\n" % line for line in lines), media_type="text/event-stream")
     match wanted.format:
         case "json":
-            return JSONResponse({"text": text, "usage": usage})
+            return JSONResponse({"text": text, "usage": usage, **gaps})
         case "text":
             return PlainTextResponse(f"{text}\n")
         case "srt":
@@ -61,7 +62,9 @@ def answer(transcript: Transcript, seconds: float, wanted: ResponseOptions) -> R
         case "vtt":
             return Response(to_vtt(transcript), media_type="text/vtt")
         case "verbose_json":
-            return JSONResponse({**_verbose(transcript, seconds, wanted.granularities), "usage": usage})
+            return JSONResponse(
+                {**_verbose(transcript, seconds, wanted.granularities), "usage": usage, **gaps}
+            )
 
 
 def _verbose(transcript: Transcript, seconds: float, granularities: frozenset[str]) -> Json:
@@ -79,7 +82,7 @@ def _verbose(transcript: Transcript, seconds: float, granularities: frozenset[st
         body["words"] = [
             {"word": bare, "start": to_seconds(word.start), "end": to_seconds(word.end)}
             for word in words
-            if (bare := word.text.strip().rstrip(CLOSING_MARKS))
+            if not word.gap and (bare := word.text.strip().rstrip(CLOSING_MARKS))
         ]
     return body
 

@@ -46,6 +46,7 @@ def export(
     model: options.Model = None,
 ) -> None:
     """Write a stored dictation to a file. Audio that a crash left untranscribed is transcribed first."""
+    from dictation.document.gaps import gap_warning
     from dictation.export import Transcript, check_target, write_export
     from dictation.journal.journal import BusyError
     from dictation.journal.store import Store
@@ -59,8 +60,11 @@ def export(
             catch_up(folder, model)
         except BusyError:
             log.warning("This dictation is still going on. The file has only the words that are final now.")
-    write_export(Transcript.of(folder, "\n".join(heading or ())), file, overwrite=force)
+    transcript = Transcript.of(folder, "\n".join(heading or ()))
+    write_export(transcript, file, overwrite=force)
     log.info("Written to %s", file)
+    if warning := gap_warning([gap.note for gap in transcript.gaps]):
+        log.warning("%s To play and fill in: scribe-live dictate --resume %s --paused", warning, folder.id)
 
 
 def history(dictation: options.Stored, as_json: AsJson = False) -> None:
@@ -74,7 +78,7 @@ def history(dictation: options.Stored, as_json: AsJson = False) -> None:
         return
     for each in entries:
         was, text = (json.dumps(text.strip(" "), ensure_ascii=False) for text in (each.was, each.text))
-        change = text if each.kind in ("heard", "reviewed") else f"{was} → {text}"
+        change = text if each.kind in ("heard", "gap", "reviewed") else f"{was} → {text}"
         typer.echo(f"{each.time:%d.%m.%Y %H:%M:%S}  {each.kind:8}  {change}".encode())
 
 

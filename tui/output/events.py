@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from dictation.audio.sources import Source
-from dictation.protocol.events import Done, Event, Notice, Paused, Ready, Status
+from dictation.protocol.events import Done, Event, Gap, Notice, Paused, Ready, Status
 from scribe_live import Score
 from scribe_live.errors import ScribeError
 from server.client.audio_feed import AudioFeed
@@ -58,6 +58,8 @@ class PlainPrinter:
                 print(f"Dictation {stored}" + (f", kept in {path}" if path else ""), file=sys.stderr)
             case Notice(message) | Paused(message):
                 print(message, file=sys.stderr)
+            case Gap(note=note):
+                print(f"Some speech gave no words. The text shows the gap as {note}.", file=sys.stderr)
             case Status(behind=True) if not was_behind:
                 print("The recogniser is behind. Drafts are skipped; no audio is.", file=sys.stderr)
             case Done(text):

@@ -8,6 +8,7 @@ from pathlib import Path
 from textual.app import App
 
 from dictation.audio import speaker
+from dictation.document.gaps import gap_warning
 from dictation.formatting import Term
 from dictation.protocol.events import Clip, Event, Notice
 from dictation.protocol.operations import AddTerm, Operation, Play, Redo, Review, Undo
@@ -26,7 +27,7 @@ from tui.screen.widgets.dialogs import Question
 # Later keys wait this long for an undo, so that they land in the text that it leaves.
 _UNDO_SECONDS = 2
 _MOST_SPOKEN = 50
-_FLAGS = {"doubtful": "A doubtful word", "number": "A number", "negation": "A negation"}
+_FLAGS = {"gap": "A gap", "doubtful": "A doubtful word", "number": "A number", "negation": "A negation"}
 
 
 class Actions:
@@ -90,11 +91,15 @@ class Actions:
         self._sync.note_key(typed=False)
         offset = buffer.selection[forwards]
         if buffer.following and forwards:  # The cursor is at the end, so start after the checked text.
-            offset = buffer.checked_before(buffer.cursor)
+            checked = buffer.checked_before(buffer.cursor)
+            offset = min(
+                [checked, *(start for start, _ in buffer.gaps.within(0, checked))]
+            )  # Or at a gap in it.
         language = written_language(ready.language, ready.mode)
-        if flag := next_flag(buffer.text, buffer.doubts, language, offset, forwards):
+        if flag := next_flag(buffer.text, buffer.doubts, buffer.gaps, language, offset, forwards):
             buffer.move_to(flag.end, flag.start)
-            self._notify(f"{_FLAGS[flag.kind]}. Type to replace it; {keys['play']} plays its sentence.", "")
+            played = "its speech" if flag.kind == "gap" else "its sentence"
+            self._notify(f"{_FLAGS[flag.kind]}. Type to replace it; {keys['play']} plays {played}.", "")
         elif forwards:
             buffer.move_to(len(buffer.text))
             self._notify(f"Nothing more to check. {keys['reviewed']} marks the text as checked.", "")
@@ -105,10 +110,12 @@ class Actions:
         buffer = self._buffer
 
         def operation(ref: str) -> Play:
-            start, end = sentence_at(buffer.text, min(buffer.selection[0] + 1, buffer.selection[1]))
-            return Play(
-                ref=ref, revision=buffer.replica.revision, start=start, end=max(end, buffer.selection[1])
-            )
+            first, last = buffer.selection
+            if gaps := buffer.gaps.within(first - (first == last), last):
+                start, end = min(first, gaps[0][0]), gaps[-1][1]
+            else:
+                start, end = sentence_at(buffer.text, min(first + 1, last))
+            return Play(ref=ref, revision=buffer.replica.revision, start=start, end=max(end, last))
 
         clip = await self._ask(operation)
         assert isinstance(clip, Clip)
@@ -162,7 +169,9 @@ class Actions:
                 "Nothing was exported, since your last typing is not saved. Quit to get a copy."
             )
         if await asyncio.to_thread(export_to, self._client, self._buffer.text, path, overwrite):
-            self._notify(f"Exported to {path}", palette.GOOD)
+            warning = gap_warning(self._buffer.gap_notes)
+            message = f"Exported to {path.name}. {warning}" if warning else f"Exported to {path}"
+            self._notify(message, palette.WARNING if warning else palette.GOOD)
         else:
             self._notify(f"The server is lost, so {path} has the text without its style.", palette.WARNING)
 

@@ -122,6 +122,11 @@ class DictationApp(App[None]):
                 self.show_notice(f"{event.label}: {rates}.")
             case wire.Suggestion():
                 self.status.suggestions.append(event)
+            case wire.Gap():
+                keys = self._setup.keys
+                self._warn(
+                    f"Some speech gave no words. {keys['next']} finds the gap, and {keys['play']} plays it."
+                )
             case wire.Notice(message, None):
                 self._warn(message)
             case wire.Resumed():

@@ -17,9 +17,9 @@ class Action(NamedTuple):
 
 ACTIONS = {
     "pause": Action("f8", "Pause", "Pause or go on. While paused, no audio is sent or kept"),
-    "next": Action("tab", "Next", "Select the next doubtful word, number or negation"),
+    "next": Action("tab", "Next", "Select the next gap, doubtful word, number or negation"),
     "previous": Action("shift+tab", "", "Select the one before"),
-    "play": Action("f4", "Play", "Hear the sentence at the cursor, with the microphone off"),
+    "play": Action("f4", "Play", "Hear the sentence or gap at the cursor, with the microphone off"),
     "undo": Action("ctrl+z", "Undo", "Undo the last correction or voice command"),
     "redo": Action("ctrl+y", "", "Redo it"),
     "term": Action("f2", "Name", "Add a name or term, or accept the one that is offered"),

@@ -20,6 +20,7 @@ CATEGORY: dict[Category, str] = {
 
 PROVISIONAL = "italic #7a8699"
 DOUBTFUL = "#ffb38a"
+GAP = f"bold {TEXT} on #7a2e2e"
 UNSAVED = ACCENT
 CURSOR = f"{PAPER} on {TEXT}"
 SELECTED = "on #2f5286"

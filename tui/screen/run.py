@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import replace
 
+from dictation.document.gaps import gap_warning
 from dictation.settings import load_settings
 from scribe_live.errors import ScribeError
 from server.client.client import ATTENDED_RETRY_SECONDS, open_dictation
@@ -66,6 +67,7 @@ def _report(app: DictationApp, server: str | None) -> None:
         place = f"{text}\n\nThat text could not be saved ({error.strerror}). Copy it from here."
     lines = [f"{app.scoreboard.border_title}:", summary(score)] if score and score.tokens else []
     where = f" --server {server}" if server else ""
+    lines += filter(None, [gap_warning(app.buffer.gap_notes)])
     lines += [place, f"To go on: scribe-live dictate --resume {ready.id}{where}"]
     print(*map(printable, "\n".join(lines).split("\n")), sep="\n", flush=True)
 

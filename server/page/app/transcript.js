@@ -2,10 +2,12 @@ import { growthOf } from "../client/text.js";
 import { byId, eachFrame, setText } from "./dom.js";
 import { paint } from "./paint.js";
 
-const DOUBTFUL = 0.5;
 const NEAR_END_PIXELS = 60;
 
-/** Draws the marks and the provisional words under the editor's field, and keeps the newest words in view. */
+/**
+ * Draws the marks and the provisional words under the editor's field, and keeps the newest words in view.
+ * Returns a function that gives the spans of the doubtful words and the gaps, in order.
+ */
 export function showTranscript(editor) {
   const [scroller, field] = [byId("scroller"), byId("text")];
   let doubts = [];
@@ -13,14 +15,14 @@ export function showTranscript(editor) {
   let follows = true;
 
   editor.on("change", (change) => {
-    doubts = doubts.filter((span) => !overlap(span, change)).flatMap((span) => around(span, change));
+    doubts = doubts.filter((span) => !overlap(span, change)).map((span) => shifted(span, change));
     checked = checked.flatMap((span) => around(span, change));
   });
   editor.on("words", (words) => {
     const whole = { start: words[0]?.start, end: words.at(-1)?.end };
     const doubted = words
-      .filter((word) => word.probability < DOUBTFUL)
-      .map(({ start, end }) => ({ start, end }));
+      .filter((word) => word.doubtful)
+      .map(({ start, end, gap }) => ({ start, end, style: gap ? "gap" : "doubtful" }));
     doubts = [...doubts.filter((span) => !overlap(span, whole)), ...doubted];
   });
   editor.on("reviewed", (span) => {
@@ -37,13 +39,15 @@ export function showTranscript(editor) {
     scroller.scrollTop = scroller.scrollHeight;
   });
 
+  return () => doubts.toSorted((one, other) => one.start - other.start);
+
   function draw() {
     const { text, provisional, unsaved } = editor;
     const styled = (spans, style) => spans.map((span) => ({ ...span, style }));
     const coming = { start: text.length, end: text.length + provisional.length };
     paint(byId("marks"), field.value + provisional, [
       ...styled(checked, "checked"),
-      ...styled(doubts, "doubtful"),
+      ...doubts,
       ...styled(unsaved, "unsaved"),
       ...styled([coming], "provisional"),
     ]);
@@ -56,6 +60,12 @@ export function showTranscript(editor) {
 
 function overlap(one, other) {
   return one.start < other.end && other.start < one.end;
+}
+
+/** Where a span is after a change that lies outside it. */
+function shifted(span, change) {
+  const by = change.end <= span.start ? growthOf(change) : 0;
+  return { ...span, start: span.start + by, end: span.end + by };
 }
 
 /** What a change leaves of a span. */

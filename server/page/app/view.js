@@ -1,11 +1,13 @@
 import { Editor, shortcutOf } from "../client/editor.js";
 import { byId, download, labelOf, setText } from "./dom.js";
+import { Doubts } from "./doubts.js";
 import { showPrompter } from "./prompter.js";
 import { showScoreboard } from "./scoreboard.js";
 import { PushToTalk } from "./talk.js";
 import { showTranscript } from "./transcript.js";
 
 const NOTICE_MS = 12_000;
+const BUTTON_OF_KEY = { F2: "next", F4: "play", F7: "review" };
 const MICROPHONE_STATES = {
   closed: "Microphone closed",
   opening: "Opening the microphone…",
@@ -20,6 +22,7 @@ export class DictationView {
   #microphone;
   #editor;
   #talk;
+  #doubts;
   #finishing = false;
   #diskMessage = "";
   #noticeTimer;
@@ -37,7 +40,7 @@ export class DictationView {
     setText("title", name || `Dictation ${id}`);
     const facts = [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id];
     setText("facts", facts.join(" · "));
-    showTranscript(this.#editor);
+    this.#doubts = new Doubts(this.#editor, showTranscript(this.#editor));
     showScoreboard(dictation, Boolean(script), written);
     if (script) showPrompter(dictation, script);
     this.#listen();
@@ -66,11 +69,15 @@ export class DictationView {
     });
     dictation.on("resumed", draw);
     dictation.on("notice", ({ message, ref }) => ref || this.#notify(message));
+    dictation.on("gap", () => this.#notify("Some speech gave no words. F2 finds the gap, and F4 plays it."));
     dictation.on("status", ({ lag, behind }) => {
       setText("lag", behind ? `${Math.round(lag)} s behind. No audio is skipped.` : "");
     });
     dictation.on("done", () => setText("lag", ""));
-    this.#microphone.on("state", draw);
+    this.#microphone.on("state", (state) => {
+      if (state === "talking") this.#doubts.stop(); // The microphone would record the playback.
+      draw();
+    });
     this.#editor.on("update", draw);
     this.#editor.on("trouble", (message) => this.#notify(message));
     addEventListener("beforeunload", (event) => {
@@ -85,6 +92,8 @@ export class DictationView {
       undo: () => this.#editor.undo(),
       redo: () => this.#editor.redo(),
       review: () => this.#editor.review(),
+      next: () => this.#doubts.next(),
+      play: () => this.#doubts.play(),
       export: () => this.#export(),
       finish: () => this.#finish(),
       resume: () => this.#reopen({ dictate: true }),
@@ -96,11 +105,12 @@ export class DictationView {
     for (const [id, action] of Object.entries(actions)) {
       byId(id).addEventListener("click", () => {
         this.#notify("");
-        Promise.resolve(action()).catch((error) => this.#notify(error.message));
+        new Promise((resolve) => resolve(action())).catch((error) => this.#notify(error.message));
       });
     }
+    byId("play").addEventListener("mousedown", (event) => event.preventDefault()); // The selection stays.
     addEventListener("keydown", (event) => {
-      const button = event.code === "F7" ? "review" : shortcutOf(event) === "s" && "export";
+      const button = BUTTON_OF_KEY[event.code] ?? (shortcutOf(event) === "s" && "export");
       if (!button) return;
       event.preventDefault();
       if (!event.repeat) byId(button).click();
@@ -146,6 +156,7 @@ export class DictationView {
     const format = byId("format").value;
     const { name, id } = this.#dictation.ready;
     download(await this.#server.export(id, format), `${name || `dictation-${id}`}.${format}`);
+    this.#notify(this.#doubts.gapWarning);
   }
 
   #keep(blob, ending) {
@@ -174,6 +185,7 @@ export class DictationView {
     };
     for (const [id, shows] of Object.entries(shown)) byId(id).hidden = !shows;
     for (const id of ["undo", "redo", "review"]) byId(id).disabled = !edits;
+    byId("play").disabled = !edits || records;
     byId("text").readOnly = !edits;
     byId("state").className = records ? "recording" : "";
     setText("state", this.#state());

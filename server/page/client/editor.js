@@ -83,6 +83,15 @@ export class Editor extends Emitter {
     });
   }
 
+  /** The `clip` with the audio of the span that `choose` gives, once the typing is saved. */
+  clip(choose) {
+    return this.#sync.ask(() => {
+      const { points } = offsetsIn(this.text);
+      const { start, end } = choose();
+      return { type: "play", revision: this.#sync.revision, start: points(start), end: points(end) };
+    });
+  }
+
   #listen() {
     const field = this.#field;
     const begin = (gesture) => this.#gestures.add(gesture);
@@ -157,9 +166,9 @@ export class Editor extends Emitter {
     else this.#show(this.#replica.receive(change), Boolean(operation));
     if (this.refusal) this.#sync.saveSoon();
     const place = this.#offsetConverter();
-    const words = event.words.map(({ text, offset, probability }) => {
+    const words = event.words.map(({ text, offset, probability, doubtful, gap }) => {
       const start = place(offset);
-      return { start, end: start + text.length, text, probability };
+      return { start, end: start + text.length, text, probability, doubtful, gap };
     });
     this.emit(
       "words",

@@ -35,6 +35,12 @@ class Operator(Copy):
             self._note(self.session.commit(Commit(words, span, len(span))))
         return self.text
 
+    def mumble(self, seconds=2, reason="no_words"):
+        start = self.session.revisions.transcribed_to
+        span = Span(start, start + to_samples(seconds))
+        self._note(self.session.commit(Commit((), span, len(span), reason)))
+        return self.text
+
     def apply(self, operation):
         self._note(events := self.session.apply(operation))
         return events[0]

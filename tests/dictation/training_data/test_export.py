@@ -87,6 +87,21 @@ def test_only_reviewed_sentences_are_paired_with_their_corrected_text(speaker):
     ]
 
 
+@pytest.mark.parametrize("typed", [None, "It was dark.", ""])
+@pytest.mark.parametrize("script", [None, f"{FIRST} It was dark. {SECOND} {THIRD}"])
+def test_a_gap_is_never_training_data(speaker, typed, script):
+    speaker.say(FIRST)
+    speaker.audio = np.pad(speaker.audio, (0, 2 * PAUSE))
+    note = speaker.mumble(2).removeprefix(f"{FIRST} ")
+    speaker.say(SECOND, THIRD)
+    if typed is not None:
+        speaker.correct(note, typed)
+    if not script:
+        speaker.review()
+    kept = [text for text, fate in speaker.pairs(script=script) if fate.endswith(".")]
+    assert THIRD in kept and set(kept) <= {SECOND, THIRD}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "is_kept"),
     [

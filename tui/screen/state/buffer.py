@@ -1,4 +1,4 @@
-"""The editor's buffer: the text, the cursor, the partial, and the doubtful and checked spans."""
+"""The editor's buffer: the text, the cursor, the partial, and the spans of doubts, gaps and checked text."""
 
 import math
 
@@ -8,7 +8,6 @@ import regex
 from dictation.protocol.events import Edit, Final, TimedWord
 from server.client.replica import Change, Replica
 
-_DOUBTFUL = 0.5
 # For this long after a key, the cursor does not jump past new words, where Backspace would erase them.
 _TYPING_SECONDS = 5
 _LINE_BREAK = regex.compile(r"\R")
@@ -23,7 +22,7 @@ class Buffer:
         self.cursor = self.anchor = 0
         self.top = 0
         """Where the first line in view starts."""
-        self.doubts, self.reviewed = Spans(), Spans()
+        self.doubts, self.gaps, self.reviewed = Spans(), Spans(), Spans()
         self.following = True
         self._typed_at = -math.inf
 
@@ -67,6 +66,10 @@ class Buffer:
         spans = [(start, end), *self.reviewed.within(start - 1, end + 1)]
         self.reviewed.add([(min(span[0] for span in spans), max(span[1] for span in spans))])
 
+    @property
+    def gap_notes(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.gaps.within(0, len(self.text))]
+
     def checked_before(self, offset: int) -> int:
         """Where the checked text that opens the document ends."""
         opening = self.reviewed.within(0, 1)
@@ -80,19 +83,22 @@ class Buffer:
             self.cursor = self.anchor = len(self.text)
 
     def _move_marks(self, change: Change) -> None:
-        self.doubts.remove(change.start, change.end)
-        self.doubts.move(change)
+        for marks in (self.doubts, self.gaps):
+            marks.remove(change.start, change.end)
+            marks.move(change)
         self.reviewed.move(change)
         self.top = change.start if change.start < self.top < change.end else change.moved(self.top)
 
     def _mark_doubts(self, event: Final | Edit) -> None:
         self.replica.revision = event.revision
         if event.words:
-            self.doubts.remove(self._span(event.words[0])[0], self._span(event.words[-1])[1])
-            doubted = (word for word in event.words if word.probability < _DOUBTFUL)
-            spans = ((self._span(word), word.text) for word in doubted)
-            bare = (_BARE.search(self.text, *span) for span, text in spans if self.text[slice(*span)] == text)
+            for marks in (self.doubts, self.gaps):
+                marks.remove(self._span(event.words[0])[0], self._span(event.words[-1])[1])
+            doubted = ((self._span(word), word) for word in event.words if word.doubtful)
+            shown = [(span, word) for span, word in doubted if self.text[slice(*span)] == word.text]
+            bare = (_BARE.search(self.text, *span) for span, word in shown if not word.gap)
             self.doubts.add([found.span() for found in bare if found])
+            self.gaps.add([span for span, word in shown if word.gap])
 
     def _span(self, word: TimedWord) -> tuple[int, int]:
         start = self.replica.shown_at(word.offset)

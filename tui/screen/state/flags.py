@@ -1,4 +1,4 @@
-"""What the operator should check: numbers, negations, and words that the recogniser doubted."""
+"""What the operator should check: gaps, numbers, negations and doubtful words."""
 
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -9,7 +9,7 @@ from scribe_live.numbers import is_negation, is_number_word
 from tui.screen.layout.cells import word_after, word_before
 from tui.screen.state.buffer import Spans
 
-Kind = Literal["doubtful", "number", "negation"]
+Kind = Literal["gap", "doubtful", "number", "negation"]
 _STRIDE = 600
 _SENTENCE_REACH = 250
 
@@ -41,7 +41,9 @@ def flags_in(text: str, language: str) -> tuple[Flag, ...]:
     return tuple(flags)
 
 
-def next_flag(text: str, doubts: Spans, language: str, offset: int, forwards: bool) -> Flag | None:
+def next_flag(
+    text: str, doubts: Spans, gaps: Spans, language: str, offset: int, forwards: bool
+) -> Flag | None:
     """The first that starts at or after `offset`, or the last that ends at or before it."""
     places = range(offset, len(text), _STRIDE) if forwards else range(offset - _STRIDE, -_STRIDE, -_STRIDE)
     for place in places:
@@ -49,6 +51,8 @@ def next_flag(text: str, doubts: Spans, language: str, offset: int, forwards: bo
         start = word_before(text, max(0, place - 80))
         end = word_after(text, min(len(text), place + _STRIDE + 80))
         found = [Flag(start + a, start + b, kind) for a, b, kind in flags_in(text[start:end], language)]
+        found = [flag for flag in found if not gaps.within(flag.start, flag.end)]
+        found += [Flag(left, right, "gap") for left, right in gaps.within(start, end)]
         found += [
             Flag(left, right, "doubtful")
             for left, right in doubts.within(start, end)

@@ -14,6 +14,7 @@ from tui.screen.state.flags import Kind, flags_in
 from tui.screen.widgets.pane import Pane, Row, Span, styled
 
 FLAG_STYLES: dict[Kind, str] = {
+    "gap": palette.GAP,
     "doubtful": f"underline {palette.DOUBTFUL}",
     "number": f"bold {palette.WARNING}",
     "negation": f"bold underline {palette.BAD}",
@@ -82,7 +83,12 @@ class Transcript(Pane):
         final = text[start : min(end, len(buffer.text))]
         spans = [(left, right, FLAG_STYLES["doubtful"]) for left, right in buffer.doubts.within(start, end)]
         flags = flags_in(final, self._language)
-        spans += [(start + left, start + right, FLAG_STYLES[kind]) for left, right, kind in flags]
+        spans += [
+            (start + left, start + right, FLAG_STYLES[kind])
+            for left, right, kind in flags
+            if not buffer.gaps.within(start + left, start + right)
+        ]
+        spans += [(left, right, FLAG_STYLES["gap"]) for left, right in buffer.gaps.within(start, end)]
         spans += [(left, right, palette.UNSAVED) for left, right in buffer.replica.unconfirmed]
         spans += [(len(buffer.text), len(text), palette.PROVISIONAL), (*buffer.selection, palette.SELECTED)]
         if line.holds(buffer.cursor):

@@ -16,7 +16,10 @@ def test_new_words_do_not_split_a_word_being_typed_and_the_cursor_then_follows_a
 def test_a_doubt_moves_with_its_word_until_the_word_is_corrected():
     buffer = Buffer()
     buffer.add_final(
-        Final("a goal chain.", (TimedWord("goal", 0, 1, 0.2, 2), TimedWord("chain.", 1, 2, 0.1, 7))), 0
+        Final(
+            "a goal chain.", (TimedWord("goal", 0, 1, 0.2, 2, True), TimedWord("chain.", 1, 2, 0.1, 7, True))
+        ),
+        0,
     )
     buffer.rewrite(Edit(0, 1, "The", "format"), 0)
     assert [buffer.text[a:b] for a, b in buffer.doubts.within(0, 99)] == ["goal", "chain"]

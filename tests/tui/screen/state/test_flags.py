@@ -27,7 +27,7 @@ def test_stepping_finds_every_flag_once_in_each_direction():
     expected = [(4, 6), *(flag[:2] for flag in flags_in(text, "en"))]
     for forwards in (True, False):
         found, offset = [], 0 if forwards else len(text)
-        while flag := next_flag(text, doubts, "en", offset, forwards):
+        while flag := next_flag(text, doubts, Spans(), "en", offset, forwards):
             found.append(flag[:2])
             offset = flag[forwards]
         assert found == (expected if forwards else expected[::-1])
