@@ -19,6 +19,7 @@ The reference is the correct text (`said` in the code), and the hypothesis is wh
 `data/<code>/` holds each language's rules and word lists.
 """
 
+from scribe_live import telemetry
 from scribe_live.errors import ScribeError
 from scribe_live.evaluation.measure import evaluate
 from scribe_live.evaluation.sets import Layout, Row, read_set
@@ -35,6 +36,8 @@ from scribe_live.scoring.result import Score
 from scribe_live.tokenizer.domains import Domain, Vocabulary, bundled_domains, load_domain
 from scribe_live.tokenizer.tokenizer import tokenize
 from scribe_live.tokenizer.tokens import CATEGORIES, Category, Token
+
+telemetry.switch_off()
 
 __all__ = [
     "CATEGORIES",

@@ -21,10 +21,8 @@ ONSET = 3
 
 @cache
 def _silero() -> Any:
-    import onnxruntime
     from faster_whisper.vad import get_vad_model
 
-    onnxruntime.disable_telemetry_events()
     return get_vad_model().session
 
 

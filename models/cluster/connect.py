@@ -20,7 +20,7 @@ _OBJECT_STORE_BYTES = 200 * 2**20
 def joined(address: str) -> Iterator[None]:
     if not find_spec("ray"):
         raise ScribeError("--ray needs the extra. In the checkout, run: pip install -e '.[ray]'")
-    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_SERVE_LOG_TO_STDERR="0")
+    os.environ.update(RAY_SERVE_LOG_TO_STDERR="0")
     with TemporaryDirectory(prefix="ray") as scratch:
         if address == LOCAL:
             _start(Path(scratch))

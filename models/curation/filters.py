@@ -9,9 +9,7 @@ import regex
 from models.audio import stream_audio
 from models.curation.manifest import Clip, Rejection
 from models.recogniser import SAMPLE_RATE
-from models.store.cache import SIZES, find
-from models.store.hub import fetch_file
-from models.whisper.tokens import Tokens
+from models.store.tokenizer import stock_tokenizer
 from scribe_live.errors import ScribeError
 from scribe_live.files.legacy_fonts import refuse_legacy_text
 from scribe_live.language.registry import load_language
@@ -20,6 +18,7 @@ WINDOW_SECONDS = 30
 MOST_TOKENS = 448 - 5
 """The decoder's length, less the four tokens that set the task and the one that ends the text."""
 _SILENCE = 0.001
+_tokenizer = cache(stock_tokenizer)  # All multilingual sizes spell text alike.
 _MOST_LETTERS_A_SECOND = 28
 _FEWEST_LETTERS_A_SECOND = 1
 _LEAST_OWN_SCRIPT = 0.25
@@ -82,14 +81,7 @@ def check_pace(clip: Clip) -> Rejection | None:
     )
 
 
-@cache
-def whisper_tokens() -> Tokens:
-    """All multilingual sizes spell text alike, so any that is on this machine saves a download."""
-    prepared = next(filter(None, map(find, SIZES)), None)
-    return Tokens(prepared.folder if prepared else fetch_file("openai/whisper-tiny", "tokenizer.json").parent)
-
-
-def check_length(text: str, tokens: Tokens) -> Rejection | None:
-    if (count := len(tokens.encode(f" {text}"))) <= MOST_TOKENS:
+def check_length(text: str) -> Rejection | None:
+    if (count := len(_tokenizer().encode(f" {text}").ids)) <= MOST_TOKENS:
         return None
     return Rejection("text too long", f"It takes {count} tokens, and the decoder holds {MOST_TOKENS}.")

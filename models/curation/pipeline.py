@@ -10,7 +10,6 @@ from models.curation.filters import (
     check_pace,
     check_script,
     measure_audio,
-    whisper_tokens,
 )
 from models.curation.manifest import Clip, Rejection
 from models.curation.output import Summary, summarise, write_sets
@@ -39,13 +38,12 @@ class Method:
 
 
 def curate(clips: Sequence[Clip], out: Path, method: Method) -> Summary:
-    tokens = whisper_tokens()
     _screen(clips, method)
     _enrich([clip for clip in _kept(clips) if not clip.is_rich], method)
     for clip in _kept(clips):
         if is_very_short(clip.verbatim, clip.seconds):
             clip.text = without_closing_mark(clip.text)
-        clip.rejection = check_markup(clip.text) or check_length(clip.text, tokens)
+        clip.rejection = check_markup(clip.text) or check_length(clip.text)
     split_by, sets = _divide(_kept(clips), method)
     sets["rejected"] = [clip for clip in clips if clip.rejection]
     summary = summarise(sets, split_by, method.seed)

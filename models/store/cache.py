@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from models.store.hub import fetch_checkpoint
+from models.store.hub import fetch_checkpoint, revision_of
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import sync_folder
 from scribe_live.paths import cache_path
@@ -30,6 +30,12 @@ class Prepared(msgspec.Struct, frozen=True):
     def megabytes(self) -> int:
         return round((self.folder / "model.bin").stat().st_size / 2**20)
 
+    @property
+    def revision(self) -> str:
+        """The hub's commit that it was converted from, if that is known."""
+        label = self.folder / "revision.txt"
+        return label.read_text("utf-8") if label.exists() else ""
+
 
 def cache_folder() -> Path:
     return cache_path() / "models" / _LAYOUT
@@ -41,6 +47,8 @@ def canonical(name: str) -> str:
     size = "large-v3-turbo" if size == "turbo" else size
     if size in SIZES:
         return size
+    if size.endswith(".en") and size.removesuffix(".en") in SIZES:
+        return f"openai/whisper-{size}"
     if Path(name).expanduser().is_dir():
         return str(Path(name).expanduser().resolve())
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
@@ -99,6 +107,7 @@ def _build(name: str, folder: Path) -> None:
     try:
         convert(source, temporary)
         (temporary / "name.txt").write_text(name, "utf-8")
+        (temporary / "revision.txt").write_text(revision_of(source), "utf-8")
         for path in temporary.iterdir():  # A power cut must not leave a whole name on half a file.
             with path.open("rb+") as file:
                 os.fsync(file.fileno())

@@ -1,12 +1,13 @@
 """Read a Whisper checkpoint folder, in any of the layouts that publishers use."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import ml_dtypes
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
@@ -14,8 +15,23 @@ from scribe_live.errors import ScribeError
 
 Weights = dict[str, NDArray[Any]]
 
-# In order of preference. Only the first kind that a checkpoint has is fetched and read.
-WEIGHT_FILES = ("model.bin", "model*.safetensors", "pytorch_model*.bin")
+# In order of preference. A variant such as model.fp32-00001-of-00002.safetensors is none of these.
+_WEIGHTS = [
+    regex.compile(rf"{stem}(?:-\d+-of-(\d+))?\.{ending}")
+    for stem, ending in (("model", "bin"), ("model", "safetensors"), ("pytorch_model", "bin"))
+]
+
+
+def weight_files(names: Iterable[str]) -> list[str]:
+    """Of these files, the one complete set of weights to fetch and read: a single file, or all its shards."""
+    names = sorted(names)
+    for pattern in _WEIGHTS:
+        found = list(filter(None, map(pattern.fullmatch, names)))
+        if single := [each[0] for each in found if not each[1]]:
+            return single
+        if found and len(found) == int(found[0][1]):
+            return [each[0] for each in found]
+    return []
 
 
 def read_json(folder: Path, name: str) -> Any:
@@ -30,16 +46,12 @@ def is_converted(folder: Path) -> bool:
 
 def read_weights(folder: Path) -> Weights:
     """Every tensor, by its name within the encoder-decoder. Half floats stay half, to save memory."""
-    read: Callable[[Path], Weights]
-    if shards := sorted(folder.glob("model*.safetensors")):
-        read = load_file
-    elif shards := sorted(folder.glob("pytorch_model*.bin")):
-        read = _read_pytorch
-    else:
+    if not (shards := [folder / name for name in weight_files(path.name for path in folder.iterdir())]):
         raise ScribeError(
-            f"{folder} holds no Whisper weights. Name a folder with model.safetensors, "
+            f"{folder} holds no complete Whisper weights. Name a folder with model.safetensors, "
             "pytorch_model.bin or a CTranslate2 model.bin."
         )
+    read = load_file if shards[0].suffix == ".safetensors" else _read_pytorch
     tensors = ((name.removeprefix("model."), each) for shard in shards for name, each in read(shard).items())
     return {name: t.astype(np.float32) if t.dtype == ml_dtypes.bfloat16 else t for name, t in tensors}
 

@@ -1,19 +1,17 @@
 """Find or rebuild a checkpoint's tokenizer."""
 
+import lzma
+from importlib.resources import files
 from pathlib import Path
 
 from tokenizers import Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 
 from models.store.checkpoint import read_json
-from models.store.hub import fetch_file
+from scribe_live.errors import ScribeError
 
 # Fine-tuning leaves the vocabulary alone, so its size tells which stock tokenizer fits.
-_STOCK_BY_SIZE = {
-    51864: "openai/whisper-tiny.en",
-    51865: "openai/whisper-tiny",
-    51866: "openai/whisper-large-v3-turbo",
-}
+_MULTILINGUAL, _WITH_CANTONESE = 51865, 51866
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -21,8 +19,19 @@ def read_tokenizer(folder: Path) -> Tokenizer:
         return Tokenizer.from_file(str(folder / "tokenizer.json"))
     if ids := _token_ids(folder):
         return _rebuild(ids)
-    stock = _STOCK_BY_SIZE[read_json(folder, "config.json")["vocab_size"]]
-    return Tokenizer.from_file(str(fetch_file(stock, "tokenizer.json")))
+    if (size := read_json(folder, "config.json").get("vocab_size")) not in (_MULTILINGUAL, _WITH_CANTONESE):
+        raise ScribeError(f"{folder} has no tokenizer. Copy in the tokenizer.json of the model it came from.")
+    return stock_tokenizer(size)
+
+
+def stock_tokenizer(size: int = _MULTILINGUAL) -> Tokenizer:
+    """Multilingual Whisper's own. It is bundled, so that a checkpoint that lacks it needs no network."""
+    packed = (files("models.store") / "multilingual-tokens.txt.xz").read_bytes()
+    tokens = lzma.decompress(packed).decode().split("\n")
+    if size == _WITH_CANTONESE:  # From large-v3 on.
+        tokens.insert(tokens.index("<|translate|>"), "<|yue|>")
+        tokens[tokens.index("<|nocaptions|>")] = "<|nospeech|>"
+    return _rebuild({token: index for index, token in enumerate(tokens)})
 
 
 def token_list(tokenizer: Tokenizer, size: int) -> list[str]:
