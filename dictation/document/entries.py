@@ -1,5 +1,7 @@
 """What the journal stores. Changing these changes the stored format: see docs/reference/files.md."""
 
+from typing import Literal
+
 import msgspec
 
 from dictation.protocol.events import Cause, GapReason
@@ -58,6 +60,9 @@ class Checked(_Entry, frozen=True):
 
 Entry = Spoken | Changed | Checked
 
+SpeakerState = Literal["dictating", "lost", "displaced"]
+"""A `lost` client's connection failed. Another client has added audio after a `displaced` one."""
+
 
 class Details(msgspec.Struct, frozen=True, kw_only=True):
     created: float
@@ -75,3 +80,5 @@ class Details(msgspec.Struct, frozen=True, kw_only=True):
     """The last script that was read aloud, for training data."""
     owner: str = ""
     """The name of the issued token that made it."""
+    speakers: dict[str, SpeakerState] = {}
+    """The clients that sent audio, or were about to, and have not stopped. Each is known by its key."""

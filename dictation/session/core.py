@@ -27,6 +27,7 @@ from scribe_live.language.sentences import CLOSING_MARKS
 
 _RESUMED_WORDS = 80
 _CONFLICT = "That text changed just as you edited it, so the edit was not made. Look at it, and edit again."
+_TAKEN_OVER = "The last client was cut off, so its text may be incomplete. Yours begins a new paragraph."
 _KEPT = "A voice command reached into text that you had corrected. Your correction was kept."
 
 
@@ -66,6 +67,8 @@ class Session:
         )
         self.unmarked: list[Word] = []
         """The last stored words, if a crash may have come between them and their mark."""
+        self.new_speaker_at: int | None = None
+        """The sample at which another client took over. What is said after it begins a paragraph."""
         self._restore(stored)
 
     def restored(self) -> list[Event]:
@@ -78,6 +81,7 @@ class Session:
         return events + self._corrections()
 
     def commit(self, commit: Commit) -> list[Event]:
+        events = self._part_speakers(commit)
         words = list(commit.words)
         if words and self._is_mark_too_late(words[0]):
             del words[0]
@@ -85,7 +89,6 @@ class Session:
             words[0] = msgspec.structs.replace(words[0], text=words[0].text.lstrip())
         said = tuple(Said(word.text, word.start, word.end, round(word.probability, 3)) for word in words)
         splice = self._record(spoken := Spoken(said, commit.span.end))
-        events: list[Event] = []
         changes: list[Change] = []
         if text := text_in(splice.after):
             events.append(event_for(spoken, splice, self.revisions.latest))
@@ -124,6 +127,18 @@ class Session:
 
     def finish(self) -> list[Event]:
         return [*([self._script_score.finish()] if self._script_score else []), Done(self.document.text)]
+
+    def _part_speakers(self, commit: Commit) -> list[Event]:
+        spoken = [commit.span] if commit.gap else [w for w in commit.words if w.text.strip(CLOSING_MARKS)]
+        if self.new_speaker_at is None or not spoken or spoken[-1].end <= self.new_speaker_at:
+            return []
+        self.new_speaker_at, end = None, len(self.document)
+        if self.document.slice(end - 1, end) in ("", "\n"):
+            return []
+        edit, _ = self._edit(Changed(end, end, "\n\n", "format"))
+        self._formatter.seal(self.document)
+        scored = [self._script_score.follow("\n\n")] if self._script_score else []
+        return [edit, *scored, Notice(_TAKEN_OVER)]
 
     def _add_gap(self, gap: Untranscribed) -> list[Event]:
         """The formatter starts afresh after the note, so that no number or command reaches across it."""

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 import msgspec
 import numpy as np
 
-from dictation.document.entries import Changed, Details, Entry, Spoken
+from dictation.document.entries import Changed, Details, Entry, SpeakerState, Spoken
 from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
 from dictation.formatting.conventions import conventions_for
@@ -20,6 +20,7 @@ from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
 from dictation.protocol.operations import AddTerm, Correct, Operation, Play, Redo, Review, Undo
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
+from dictation.session.takeover import Speakers, check_not_displaced, taken_over
 from dictation.vocabulary import with_terms
 from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
@@ -44,8 +45,8 @@ class SessionOptions(msgspec.Struct, frozen=True, kw_only=True):
     style: str | None = None
     mode: Mode = "transcribe"
     owner: str = ""
-    numbered: bool = False
-    """The sender keeps its audio until it is stored, and so can be made to wait."""
+    client: str | None = None
+    """The sender's key. With one, it keeps its audio until it is stored, and so can be made to wait."""
     continues: bool = False
     """The audio to come follows the stored audio with no pause between, perhaps within a word."""
 
@@ -67,7 +68,8 @@ class DurableSession:
     def __init__(self, options: SessionOptions, case: CaseOptions) -> None:
         self.arrived: deque[Audio] = deque()
         """Audio that is not in the journal yet."""
-        self.paused = self._closed = False
+        self.paused = self._closed = self._has_audio = False
+        self._client = options.client
         self._unreleased: list[Event] = []
         self._calibration_file = home_folder() / "calibration.json"
         self._calibration = load_calibration()
@@ -88,13 +90,14 @@ class DurableSession:
             stack.callback(self._reserve.release)
             with explained(journal.folder.path):
                 self._reserve.allocate()
-                journal.set_details(self.details)
+                self._set_own_state("dictating")
                 journal.save()
                 self._write_side_files()
             self._closing = stack.pop_all()
 
     def handle(self, item: SessionInput) -> list[Event]:
         if isinstance(item, Commit):
+            self._take_over()
             self._unreleased += self.session.commit(item)
             if item.span.end > self.journal.saved_to:
                 self._take_audio()
@@ -125,10 +128,16 @@ class DurableSession:
         self.journal.end_take()
         return self._save()
 
+    def suspend(self, client_is_lost: bool) -> list[Event]:
+        if client_is_lost:
+            self._set_own_state("lost")
+        return self.end_take()
+
     def finish(self) -> list[Event]:
         """All audio has been transcribed."""
         events = self.end_take()
         self.session.unsaved.append(Spoken((), self.journal.end))
+        self._set_own_state(None)
         self._unreleased += self.session.finish()
         events += self._save()
         if self._unreleased:
@@ -166,6 +175,8 @@ class DurableSession:
             owner=options.owner,
         )
         details = journal.folder.details() if journal else fresh
+        if options.continues:
+            check_not_displaced(details, options.client)
         if details.language != options.language:
             raise ScribeError(
                 f"That dictation is in {details.language!r}, not {options.language!r}. Leave out --language."
@@ -192,9 +203,26 @@ class DurableSession:
         self.terms = self.session.case.terms
         self.details = msgspec.structs.replace(self.details, terms={t.written: t.spoken for t in self.terms})
 
+    def _set_own_state(self, state: SpeakerState | None) -> None:
+        others = {key: other for key, other in self.details.speakers.items() if key != self._client}
+        self._set_speakers(others | {self._client: state} if self._client and state else others)
+
+    def _set_speakers(self, speakers: Speakers) -> None:
+        self.details = msgspec.structs.replace(self.details, speakers=speakers)
+        self.journal.set_details(self.details)
+
+    def _take_over(self) -> None:
+        """This client's first audio displaces the others. One that only corrects the text displaces none."""
+        if self.arrived and not self._has_audio:
+            self._has_audio = True
+            if "lost" in self.details.speakers.values():
+                self.session.new_speaker_at = self.journal.end
+            self._set_speakers(taken_over(self.details.speakers, self._client))
+
     def _take_audio(self) -> None:
-        if blocks := [self.arrived.popleft() for _ in range(len(self.arrived))]:
-            self.journal.add_audio(np.concatenate(blocks))
+        if count := len(self.arrived):
+            self._take_over()
+            self.journal.add_audio(np.concatenate([self.arrived.popleft() for _ in range(count)]))
 
     def _save(self) -> list[Event]:
         """Store what is new, and return the events that may now be shown."""

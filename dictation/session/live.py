@@ -18,6 +18,7 @@ from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from dictation.session.core import CaseOptions
 from dictation.session.durable import DurableSession, EndOfTake, SessionInput, SessionOptions
+from dictation.session.takeover import is_awaited
 from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
 from scribe_live.language.sentences import split_mark
@@ -63,15 +64,21 @@ class LiveDictation:
         self._ticking = asyncio.Lock()
         self._transcribing: asyncio.Task[None]
         self._unsaved = self._since_pause = 0
+        self._client_is_lost = False
         self._acknowledged = self._durable.journal.saved_to
         self.initial_events = [self._ready(), *self._durable.session.restored()]
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether a client that has not stopped may come back to it."""
+        return is_awaited(self._durable.details.speakers)
 
     async def wait_for_capacity(self) -> None:
         await self._recovered.wait()
         if self._unsaved > _MOST_UNSAVED:  # The sender is quicker than the disk.
             await asyncio.shield(self._tick())
         await self._transcriber.wait_for_capacity()
-        while self._options.numbered and self._durable.paused and self._since_pause > _GRACE:
+        while self._options.client and self._durable.paused and self._since_pause > _GRACE:
             await asyncio.sleep(_TICK_SECONDS)
 
     def add(self, audio: Audio) -> None:
@@ -93,8 +100,9 @@ class LiveDictation:
         await self._recovered.wait()
         self._transcriber.stop()
 
-    async def suspend(self, seconds: float) -> None:
+    async def suspend(self, seconds: float, *, client_is_lost: bool = False) -> None:
         """End with no `done`. An utterance under way stays as stored audio, so that no word is cut in two."""
+        self._client_is_lost = client_is_lost
         await self._recovered.wait()
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -115,8 +123,10 @@ class LiveDictation:
                 async with self._ticking:  # A tick under way may bring events.
                     for task in background:
                         task.cancel()
-            ending = self._durable.end_take if self._transcribing.cancelled() else self._durable.finish
-            last = await self._on_journal_thread(ending)
+            if self._transcribing.cancelled():
+                last = await self._on_journal_thread(self._durable.suspend, self._client_is_lost)
+            else:
+                last = await self._on_journal_thread(self._durable.finish)
             await self._on_journal_thread(self._durable.close)  # A client that gets `done` finds it unlocked.
             self._acknowledge()
             for event in last:
@@ -189,7 +199,7 @@ class LiveDictation:
     def _is_off_record(self, audio: Audio) -> bool:
         before = self._since_pause
         self._since_pause = before + len(audio) if self._durable.paused else 0
-        if self._options.numbered:
+        if self._options.client:
             return False
         if before <= _GRACE < self._since_pause:
             self._transcriber.flush()

@@ -8,6 +8,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from dictation.journal.store import Store
 from dictation.protocol.events import PROTOCOL_VERSION, Alive, Done, Error, Notice
 from dictation.protocol.operations import Operation
+from dictation.session.takeover import is_awaited
 from scribe_live.errors import ScribeError
 from server.auth.access import owner_of, subprotocol_of
 from server.core.limits import Refusal
@@ -157,6 +158,10 @@ class Connection:
     async def _send_stored(self, wanted: str) -> None:
         subscriber, folder = self._subscriber, Store().folder(wanted)
         finished = await asyncio.to_thread(is_finished, folder)
+        if finished and (
+            subscriber.got_ready or subscriber.revision is not None
+        ):  # It was following already.
+            finished = not is_awaited((await asyncio.to_thread(folder.details)).speakers)
         missed, revision = await history(folder, subscriber.revision)
         ending = Done(await text_at(folder, revision)) if finished else Notice(_INTERRUPTED)
         subscriber.send(await asyncio.to_thread(ready_for, folder, revision), *missed, ending)

@@ -152,7 +152,7 @@ class Room:
 
     async def _suspend(self, grace_seconds: float) -> None:
         await self._opened.wait()
-        await self._dictation.suspend(grace_seconds)
+        await self._dictation.suspend(grace_seconds, client_is_lost=not self._services.stopping.is_set())
 
     async def _end_with_server(self) -> None:
         await self._services.stopping.wait()
@@ -201,8 +201,8 @@ class Room:
             style=start.style,
             mode=start.mode or (stored.mode if stored else "transcribe"),
             owner=self.owner,
-            numbered=bool(start.client),
-            continues=bool(start.client) and start.since is not None,
+            client=start.client,
+            continues=start.continues,
         )
         with _OPENING:
             return LiveDictation(engine, opening, start.case_options(), self._broadcast)
@@ -213,8 +213,10 @@ class Room:
             return self._emit(Ack(self._audio.acknowledged(event.position)), self.speaker)
         if isinstance(event, Status):
             self._services.metrics.lag.observe(event.lag)
-        elif isinstance(event, Done) and self._closing_error:
-            self._emit(self._closing_error, self.speaker)
+        elif isinstance(event, Done):
+            self._emit(self._closing_error or event, self.speaker)
+            if self._dictation.is_awaited:  # The followers wait for the client that may come back.
+                return None
         return self._emit(event, *self._subscribers)
 
     def _emit(self, event: Event, *subscribers: Subscriber | None) -> None:

@@ -4,8 +4,10 @@ import asyncio
 from contextlib import suppress
 
 from dictation.journal.journal import BusyError
+from dictation.session.takeover import check_not_displaced
 from server.core.services import Services
 from server.dictate.room import Room
+from server.dictate.stored import own_details
 from server.dictate.subscriber import Subscriber
 from server.protocol.messages import Start
 
@@ -34,6 +36,8 @@ class Rooms:
 
     async def room_for(self, start: Start, owner: str) -> Room:
         """The room for a speaker: its earlier one if it is reconnecting, or else a new one."""
+        if start.continues and start.resume:  # Now, so that the client that took over is not disturbed.
+            check_not_displaced(await asyncio.to_thread(own_details, start.resume, owner), start.client)
         while room := self._earlier(start, owner):
             is_back = start.client and (start.client, start.sample_rate) == (
                 room.start.client,

@@ -58,6 +58,13 @@ class Start(_Message, frozen=True, kw_only=True):
     """The id of a dictation to read and edit, while another client sends its audio."""
     since: Count | None = None
     """After a cut: the last revision that the client applied."""
+    afresh: bool = False
+    """With `since`: the client holds no audio, and will number what it sends from the new `position`."""
+
+    @property
+    def continues(self) -> bool:
+        """Whether the client goes on with the sample numbers of an earlier connection."""
+        return bool(self.client) and self.since is not None and not self.afresh
 
     def case_options(self) -> CaseOptions:
         return CaseOptions(

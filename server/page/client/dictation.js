@@ -133,6 +133,7 @@ export class Dictation extends Emitter {
     const start = { ...this.#start };
     if (this.ready)
       Object.assign(start, { since: this.revision }, !this.following && { resume: this.ready.id });
+    if (this.ready && afresh) start.afresh = true;
     this.#socket?.close();
     const socket = (this.#socket = new DictationSocket(this.#server));
     await socket.start(start);
