@@ -7,7 +7,11 @@ import av
 import numpy as np
 from msgspec.structs import replace
 
+from dictation.recognition import batch
+from dictation.recognition.endpointing import Span
 from dictation.recognition.engine import Engine
+from dictation.recognition.policy import Commit
+from dictation.recognition.streaming import Transcriber
 from models.lineup import Lineup
 from models.recogniser import SAMPLE_RATE, Word, to_samples
 from tests.stand_in import StandIn, recording, spoken
@@ -64,3 +68,27 @@ def encoded(audio, format="wav", codec="pcm_s16le", rate=SAMPLE_RATE, layout="mo
         stream = container.add_stream(codec, rate, layout=layout)
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
+
+
+def turn_into_gap(monkeypatch, word):
+    """Wherever this word would be committed, live or from a file, its speech is a gap instead."""
+
+    def cut(commit):
+        words = commit.words if isinstance(commit, Commit) else ()
+        if (at := next((at for at, each in enumerate(words) if each.text.strip() == word), None)) is None:
+            return [commit]
+        gap = Span(words[at].start, words[at].end)
+        return [
+            Commit(words[:at], Span(commit.span.start, gap.start), commit.speech),
+            Commit((), gap, len(gap), "no_words"),
+            Commit(words[at + 1 :], Span(gap.end, commit.span.end), 0),
+        ]
+
+    def live(self, engine, policy, report):
+        real_live(self, engine, policy, lambda item: [report(part) for part in cut(item)])
+
+    real_live, real_file = Transcriber.__init__, batch.transcribe
+    monkeypatch.setattr(Transcriber, "__init__", live)
+    monkeypatch.setattr(
+        batch, "transcribe", lambda *how: (part for each in real_file(*how) for part in cut(each))
+    )

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from dictation.protocol.events import Edit, Final
+from dictation.protocol.events import Edit, Final, TimedWord
 from server.libreoffice.launch import connect_to_office
 from tests.integrations.libreoffice.driving import Dictation, until
 
@@ -36,6 +36,14 @@ def begin(connection, user):
 @pytest.fixture
 def voice(begin):
     return begin()
+
+
+def test_a_gap_is_written_where_the_next_words_go(voice, user):
+    note = "[not transcribed 0:02–0:05]"
+    voice.say("He paid")
+    voice.deliver(Edit(7, 7, f" {note}", "format", (TimedWord(note, 2.5, 5, 0, 8, True, "no_words"),)))
+    assert user.text() == f"He paid {note}"
+    assert user.undo() == "He paid"
 
 
 def test_an_utterance_is_one_undo_step_with_its_rewrites_and_its_late_mark(voice, user):

@@ -23,7 +23,7 @@ from server.app import create_app
 from server.core.limits import Limits
 from server.deepgram import queues, stream
 from server.runner import in_background
-from tests.scripted import OneEngine, Scripted, encoded
+from tests.scripted import OneEngine, Scripted, encoded, turn_into_gap
 from tests.stand_in import StandIn, recording, text_until
 from tests.support import TOKEN
 
@@ -325,3 +325,13 @@ async def test_a_stalled_reader_keeps_one_interim_and_is_cut_at_the_limit(monkey
     await sending
     assert sent == [999, *range(len(sent) - 2), 1011]
     assert len(sent) < 30
+
+
+@pytest.mark.parametrize("punctuate", ["true", "false"])
+def test_a_gap_is_a_final_result_with_a_note_and_no_words(url, monkeypatch, punctuate):
+    turn_into_gap(monkeypatch, word := text_until(SECONDS).split()[2])
+    messages, _ = exchange(url, to_pcm(opening()), CLOSE, **PCM, punctuate=punctuate)
+    (result,) = [each for each in messages if "gaps" in each]
+    types.ListenV1Results.model_validate(result)
+    assert result["channel"]["alternatives"][0]["words"] == []
+    assert finals(messages).lower() == text_until(SECONDS).replace(word, result["gaps"][0]["note"]).lower()

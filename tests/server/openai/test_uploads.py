@@ -21,7 +21,7 @@ from server.auth import tokens
 from server.core.limits import Limits
 from server.openai import jobs, upload, work
 from server.runner import in_background
-from tests.scripted import OneEngine, Scripted, encoded
+from tests.scripted import OneEngine, Scripted, encoded, turn_into_gap
 from tests.stand_in import StandIn, recording, text_until
 from tests.support import TOKEN
 
@@ -344,3 +344,16 @@ def test_a_server_that_stops_drops_a_job_that_waits_for_its_turn():
             httpx.post(f"{url}/v1/jobs", files=files, headers=bearer(TOKEN), trust_env=False)
             until(lambda: engines.engine.scheduler.queued == 2)
         assert (engines.engine.scheduler.queued, recogniser.requests) == (1, [])
+
+
+def test_a_gap_is_in_the_text_and_is_no_word(server, wav, monkeypatch):
+    turn_into_gap(monkeypatch, "sat")
+    answer = server.sdk.audio.transcriptions.create(
+        model="whisper-1",
+        file=("a.wav", wav),
+        response_format="verbose_json",
+        timestamp_granularities=["word"],
+    )
+    (gap,) = answer.gaps
+    assert answer.text == TEXT.replace("sat", gap["note"])
+    assert [word.word for word in answer.words[-2:]] == ["She", "down"]

@@ -338,3 +338,26 @@ async def test_the_edit_sync_passes_the_shared_cases(js):
         cases=CASES["sync"],
     )
     assert results == expected("sync", "sent", "shown", "refusal")
+
+
+async def test_after_a_takeover_it_is_told_and_keeps_its_audio(js, url):
+    async with proxied(url) as proxy:
+        await js("window.it = await begin(url, {}).open();", url=proxy.url)
+        proxy.stall()
+        await js("speak(it, 0, 5);")
+        proxy.target = "ws://127.0.0.1:0"
+        proxy.cut_all()
+        await js(
+            """await until(() => it.state === "lost");
+            const other = await begin(url, { resume: it.ready.id }).open();
+            speak(other, 5, 7);
+            await other.stop();""",
+            url=url,
+        )
+        proxy.target = url
+        trouble, size = await js(
+            """await until(() => it.state === "failed");
+            return [it.trouble, it.heldAudio().size];"""
+        )
+    assert "took this dictation over" in trouble
+    assert size == 44 + 2 * to_samples(5)

@@ -13,6 +13,7 @@ from dictation.protocol import events
 from dictation.protocol.operations import Correct
 from server.client.client import open_dictation
 from server.protocol.messages import Pause, Start, Stop
+from tests.scripted import turn_into_gap
 from tests.server.page.driving import (
     ELSEWHERE,
     downloaded,
@@ -24,7 +25,7 @@ from tests.server.page.driving import (
     web,
 )
 from tests.server.proxy import proxied
-from tests.stand_in import Copy, speak, text_until
+from tests.stand_in import Copy, speak, spoken, text_until
 from tests.support import TOKEN
 
 pytestmark = in_browser
@@ -40,6 +41,13 @@ PRESS_LATE = """() => void (window.pressed = new Promise((done) => {
     if (type) done(dispatchEvent(new KeyboardEvent(type, { code: "F9" })));
   };
   Object.defineProperty(level, "value", { set });
+}))"""
+NOTE_PLAYBACK = """() => void (window.played = new Promise((done) => {
+  const start = AudioBufferSourceNode.prototype.start;
+  AudioBufferSourceNode.prototype.start = function () {
+    start.call(this);
+    done(this.buffer.getChannelData(0).some((sample) => sample > 0.05) && this.buffer.duration);
+  };
 }))"""
 
 
@@ -277,3 +285,22 @@ async def test_off_loopback_it_asks_for_tls(page, url):
     await expect(page.locator("#microphone-alert")).to_contain_text("https://")
     await press(page, "Finish")
     await shows(page, "Finished")
+
+
+async def test_a_gap_is_found_played_warned_of_and_filled_in(page, url, monkeypatch):
+    turn_into_gap(monkeypatch, word := spoken()[3].text.strip())
+    async with _following(page, url, "Witness:") as (client, copy):
+        await speak(client, 0, 5.2)
+        await client.send(Pause())
+        note = (await copy.until(client, events.Gap)).note
+        await expect(page.locator("#text")).to_have_value("Witness: " + text_until(5.2).replace(word, note))
+        await expect(page.locator("#marks .gap")).to_have_text(note)
+        await downloaded(page, "Export")
+        await expect(page.locator("#notice")).to_contain_text(f"1 gap, where speech gave no words: {note}")
+        await page.evaluate(NOTE_PLAYBACK)
+        await page.keyboard.press("F2")
+        await page.keyboard.press("F4")
+        assert await page.evaluate("played") == pytest.approx(0.7, abs=0.1)
+        await page.keyboard.type(word)
+        await eventually(lambda: _stored() == "Witness: " + text_until(5.2))
+        await expect(page.locator("#marks .gap")).to_have_count(0)
