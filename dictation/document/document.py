@@ -104,17 +104,14 @@ class Document:
             self._changed[self._block_of[run]] = None
 
     def flag(self, splice: Splice) -> Splice:
-        """Flag a change's words for review. If it left none, the word before it is flagged and joins it."""
-        if not text_in(splice.after).strip():
-            earlier = [
-                run for _, run in self.runs(max(0, splice.offset - _FLAG_REACH), splice.offset) if run.text
-            ]
-            last = max((at for at, run in enumerate(earlier) if run.text.strip()), default=len(earlier))
-            near = earlier[last:]
-            splice = Splice(splice.offset - len(text_in(near)), near + splice.before, near + splice.after)
-        for run in splice.after:
+        """Flag a change's words for review, and give it widened to whole words: at least the one before."""
+        earlier = [run for _, run in self.runs(splice.offset - _FLAG_REACH, splice.offset) if run.text]
+        near: list[Run] = []
+        while earlier and not ((text := text_in(near + splice.after)).strip() and text[0].isspace()):
+            near.insert(0, earlier.pop())
+        for run in near + splice.after:
             run.flagged = bool(run.text.strip())
-        return splice
+        return Splice(splice.offset - len(text_in(near)), near + splice.before, near + splice.after)
 
     def take_changed(self, *, everything: bool = False) -> list[Block]:
         """The blocks that changed since the last call. One that is gone has no runs."""

@@ -19,6 +19,8 @@ class Change(msgspec.Struct, frozen=True):
     end: int
     text: str
     cause: Cause
+    doubtful: bool = False
+    """The operator should review it."""
 
     def apply(self, text: str) -> str:
         return text[: self.start] + self.text + text[self.end :]

@@ -186,7 +186,10 @@ class Session:
         for change in changes:
             start, end = len(self.document) + change.start, len(self.document) + change.end
             if start >= fence:
-                yield self._edit(Changed(start, end, change.text, change.cause))[0]
+                was = " ".join(self.document.slice(start, end).split())
+                yield self._edit(Changed(start, end, change.text, change.cause, doubtful=change.doubtful))[0]
+                if change.doubtful and change.cause == "command":
+                    yield Notice(f"A voice command removed “{was}”. If that was testimony, put it back.")
                 continue
             if change.cause == "command":
                 if not change.text and end > fence:

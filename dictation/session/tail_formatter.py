@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from rapidfuzz.distance import Postfix
 
 from dictation.document.document import Document
@@ -27,9 +28,7 @@ class TailFormatter:
         self.reach += size
         changes = []
         for change in self._formatter.add(words):
-            changes.append(
-                Change(change.start - self._length, change.end - self._length, change.text, change.cause)
-            )
+            changes.append(replace(change, start=change.start - self._length, end=change.end - self._length))
             self._length += (growth := len(change.text) - (change.end - change.start))
             self.reach += growth
         return changes

@@ -112,11 +112,11 @@ class Relay:
         self._send(End(self.failure))
 
     def _handle(self, event: events.Event) -> None:
+        if isinstance(event, events.Gap):
+            event = events.Notice(f"Some speech gave no words. Say it again, or type it over {event.note}.")
         if isinstance(event, events.Notice):
             self._show_notice(event.message)
             return
-        if isinstance(event, events.Gap):
-            self._show_notice(f"Some speech gave no words. Say it again, or type it over {event.note}.")
         self._state.apply(event)
         if isinstance(event, events.Final | events.Edit):
             for message in self._steps.messages_for(event):

@@ -166,9 +166,9 @@ export class Editor extends Emitter {
     else this.#show(this.#replica.receive(change), Boolean(operation));
     if (this.refusal) this.#sync.saveSoon();
     const place = this.#offsetConverter();
-    const words = event.words.map(({ text, offset, probability, doubtful, gap }) => {
+    const words = event.words.map(({ text, offset, doubtful, gap }) => {
       const start = place(offset);
-      return { start, end: start + text.length, text, probability, doubtful, gap };
+      return { start, end: start + text.length, text, doubtful, gap };
     });
     this.emit(
       "words",

@@ -9,7 +9,8 @@ from dictation.document.entries import Changed, Entry
 from dictation.document.gaps import gaps_in
 from dictation.document.revisions import Revisions
 from dictation.export import FORMATS, Transcript
-from dictation.protocol.events import Corrections, Done, Final, Gap
+from dictation.formatting import Formatter
+from dictation.protocol.events import Corrections, Done, Edit, Final, Gap, Notice
 from dictation.protocol.operations import Correct, Play, Undo
 from dictation.session.replay import replay
 from models.recogniser import to_samples
@@ -100,6 +101,21 @@ def test_every_export_shows_an_open_gap_and_the_command_lists_it(gapped, tmp_pat
     )
     assert [(gap["start"], gap["end"], gap["reason"]) for gap in record["gaps"]] == [(0.6, 2.6, "no_words")]
     assert NOTE in run("export", folder.id, tmp_path / "paper.txt").stderr
+
+
+@pytest.mark.parametrize(
+    ("said", "marked"), [("He ran. scratch that", "came."), ("new paragraph", "came."), ("P W one", "PW1")]
+)
+def test_a_change_that_the_formatter_doubts_is_marked_for_review(operator, monkeypatch, said, marked):
+    operator.say("He came.")
+    add = Formatter.add
+    monkeypatch.setattr(
+        Formatter, "add", lambda *how: [msgspec.structs.replace(each, doubtful=True) for each in add(*how)]
+    )
+    operator.say(said)
+    assert "".join(word.text for word in operator.of(Edit)[-1].words if word.doubtful) == marked
+    assert "".join(word.text for word in operator.reopened().of(Final)[0].words if word.doubtful) == marked
+    assert [said in notice.message for notice in operator.of(Notice)] == [True] * (marked != "PW1")
 
 
 def test_the_stored_form_of_a_gap_and_a_review_mark():

@@ -30,6 +30,7 @@ async def test_a_gap_is_found_played_warned_of_and_filled_in(monkeypatch, tmp_pa
             await operator.sees("Export ─")
             operator.press(*str(tmp_path / "paper.txt"), "enter")
             await operator.sees("has 1 gap")
+            await operator.sees(f"{note[-10:]}.")
             assert note in (tmp_path / "paper.txt").read_text("utf-8")
 
             operator.press("tab")
