@@ -9,3 +9,5 @@ training/   fine-tunes a model on those sets.
 `audio` decodes audio files. `languages` lists each language's models, and `lineup` chooses among them for
 the `hardware` at hand.
 """
+
+import scribe_live  # noqa: F401  It switches off telemetry, which must come before onnxruntime is imported.

@@ -66,9 +66,14 @@ class _Http(H11Protocol):
 
 
 class _Server(uvicorn.Server):
+    resumes = True
+
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         # Uploads, exports and openings share these threads, and must not wait for each other.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64, "request"))
+        services = self.config.app.state.services  # type: ignore[union-attr]
+        for resume in services.resumers if self.resumes else ():
+            services.spawn(resume())
         await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -77,7 +82,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def server_for(app: Starlette, tls: ssl.SSLContext | None = None) -> uvicorn.Server:
+def server_for(app: Starlette, tls: ssl.SSLContext | None = None) -> _Server:
     config = uvicorn.Config(
         app,
         http=_Http,
@@ -99,9 +104,13 @@ def server_for(app: Starlette, tls: ssl.SSLContext | None = None) -> uvicorn.Ser
 
 
 @contextmanager
-def in_background(app: Starlette, tls: ssl.SSLContext | None = None) -> Iterator[str]:
-    """Serve on a free loopback port for the length of the block, and give the address."""
+def in_background(app: Starlette, tls: ssl.SSLContext | None = None, resumes: bool = False) -> Iterator[str]:
+    """Serve on a free loopback port for the length of the block, and give the address.
+
+    The server behind one operator's screen leaves stored jobs to `serve`, unless it `resumes` them.
+    """
     server = server_for(app, tls)
+    server.resumes = resumes
     with bind("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=True)
         thread.start()

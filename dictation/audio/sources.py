@@ -28,10 +28,12 @@ class Playback:
 
     sample_rate = SAMPLE_RATE
 
-    def __init__(self, path: Path, paced: bool = True) -> None:
+    def __init__(self, path: Path, paced: bool = True, channel: int | None = None) -> None:
         self.name = path.name
         self._paced = paced
-        self._blocks = stream_audio(path)
+        self.notices: list[str] = []
+        """What is damaged or left out, until someone takes it to tell the user."""
+        self._blocks = stream_audio(path, channel=channel, notify=self.notices.append)
         self._next: Audio | None = next(self._blocks)  # A bad file is refused before a dictation starts.
 
     async def blocks(self) -> AsyncIterator[Audio]:

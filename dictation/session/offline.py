@@ -8,7 +8,7 @@ import msgspec
 from dictation.document.entries import Details
 from dictation.export.transcript import Transcript
 from dictation.formatting.conventions import conventions_for
-from dictation.protocol.events import Event, Ready
+from dictation.protocol.events import Event, Notice, Ready
 from dictation.recognition import batch
 from dictation.recognition.modes import check_mode, request_for
 from dictation.session.core import CaseOptions, Session
@@ -16,6 +16,8 @@ from dictation.session.stable_prefix import without_retraction
 from models.recogniser import Audio, to_seconds
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode
+
+NO_SPEECH = "No speech was found in the recording."
 
 
 class TranscribeOptions(msgspec.Struct, frozen=True, kw_only=True):
@@ -27,8 +29,8 @@ class TranscribeOptions(msgspec.Struct, frozen=True, kw_only=True):
     beam: int = 1
     prompt: str = ""
     """Text that biases the recogniser, as the case's terms do."""
-    commands: bool = True
-    """False writes "scratch that" and "undo that" as words, so that nothing that was said is deleted."""
+    commands: bool = False
+    """Whether to obey "scratch that" and "undo that". A recording is a record, so they are usually words."""
 
 
 def transcribe_file(
@@ -54,13 +56,17 @@ def transcribe_file(
             emit(event)
 
     emit(Ready(id="", model=decoder.model, draft_model=None, language=language, mode=mode, terms=terms))
+    has_speech = False
     try:
         for commit in batch.transcribe(blocks, decoder, template):
+            has_speech = True
             progress(to_seconds(commit.span.end))
             emit_all(session.commit(commit))
     except (ScribeError, KeyboardInterrupt):  # The words before a damaged stretch still come out.
         emit_all(session.finish())
         raise
+    if not has_speech:
+        emit(Notice(NO_SPEECH))
     emit_all(session.finish())
     details = Details(created=time.time(), language=language, model=decoder.model, mode=mode)
     return Transcript("", details, [run for _, run in session.document.runs() if run.text])

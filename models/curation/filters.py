@@ -29,15 +29,18 @@ _MARKUP = regex.compile(r"<[^<>]{1,40}>|\[[^\[\]]{1,40}\]|\{[^{}]{1,40}\}|&#?\w+
 def measure_audio(path: Path) -> float | Rejection:
     """The clip's seconds. The whole clip is decoded, since a header can promise more than the file holds."""
     samples, peak = 0, 0.0
+    faults: list[str] = []
     try:
-        for block in stream_audio(path, SAMPLE_RATE):
+        for block in stream_audio(path, SAMPLE_RATE, notify=faults.append):
             samples += len(block)
             if peak < _SILENCE:
                 peak = float(np.abs(block).max(initial=0))
             if samples > WINDOW_SECONDS * SAMPLE_RATE:
                 return Rejection("audio too long", f"Whisper hears {WINDOW_SECONDS} s at most. Cut the clip.")
     except ScribeError as error:
-        return Rejection("unreadable audio", str(error))
+        faults.append(str(error))
+    if faults:
+        return Rejection("unreadable audio", faults[0])
     return samples / SAMPLE_RATE if peak >= _SILENCE else Rejection("silent audio", "The clip has no sound.")
 
 

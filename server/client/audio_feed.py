@@ -7,7 +7,7 @@ from typing import cast
 
 from dictation.audio.level import Level, Meter
 from dictation.audio.microphone import Microphone
-from dictation.audio.sources import Source
+from dictation.audio.sources import Playback, Source
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from server.client.client import Client
@@ -100,6 +100,7 @@ class AudioFeed:
                     await self._client.send(Pause())
                 self.fault = self.fault or str(error)
                 self.ended = not self.retries
+            self._pass_on_notices()
             self._changed()
             await asyncio.sleep(0 if self.ended else _RETRY_SECONDS)
 
@@ -111,6 +112,11 @@ class AudioFeed:
                 if isinstance(self._source, Microphone) and self._source.overruns != self._overruns:
                     self._overruns = self._source.overruns
                     self._warn(_OVERRUN)
+                self._pass_on_notices()
                 if self._meter.add(block) or self.fault:
                     self.fault = ""
                     self._changed()
+
+    def _pass_on_notices(self) -> None:
+        while isinstance(self._source, Playback) and self._source.notices:
+            self._warn(self._source.notices.pop(0))

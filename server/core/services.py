@@ -42,6 +42,8 @@ class Services:
         self.metrics = Metrics()
         self.stopping = asyncio.Event()
         """Once set, whatever is under way has `DRAIN_SECONDS` to end."""
+        self.resumers: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        """Each takes up work that was stored when a server last stopped."""
         self._clients = self._streams = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self.metrics.clients.set_function(lambda: self._clients)

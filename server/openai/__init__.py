@@ -1,24 +1,33 @@
 """OpenAI's transcription API, and jobs for long recordings. See docs/reference/compatible-apis.md."""
 
 import asyncio
+from contextlib import ExitStack
 from pathlib import Path
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from server.core.limits import Refusal
 from server.core.services import Api, Services
 from server.openai.jobs import PATH, Jobs
-from server.openai.responses import refuse
-from server.openai.work import UploadQueue
+from server.openai.responses import answer, refuse
+from server.openai.work import UploadQueue, Work
+
+_STOPPING = "The server is stopping. Send the recording again once it is back."
 
 
 def api(services: Services) -> Api:
     uploads = UploadQueue(services)
     jobs = Jobs(uploads)
+    services.resumers.append(jobs.resume)
 
     async def transcribe(request: Request) -> Response:
-        work = await uploads.take(request, translate=request.url.path.endswith("/translations"))
+        with ExitStack() as cleanup:
+            file, fields = await uploads.receive(request, cleanup)
+            translate = request.url.path.endswith("/translations")
+            upload, wanted = await uploads.prepare(file, fields, translate=translate)
+            work = Work(uploads, upload, cleanup.pop_all(), is_job=False)
         gone = asyncio.ensure_future(request.receive())  # After the body, only a disconnection can come.
         try:
             await asyncio.wait([work.task, gone], return_when=asyncio.FIRST_COMPLETED)
@@ -27,7 +36,9 @@ def api(services: Services) -> Api:
         finally:
             gone.cancel()
             work.abandon()
-        return await work.answer(work.wanted)
+        if work.outcome is None or isinstance(work.outcome, Refusal):
+            raise work.outcome or Refusal(503, _STOPPING)
+        return await asyncio.to_thread(answer, work.outcome, wanted)
 
     async def models(_: Request) -> Response:
         names = "whisper-1", Path(services.engines.get(None).model).name

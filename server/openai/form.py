@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import msgspec
 
 from dictation.formatting import Term
+from dictation.session.channels import Channel, channel_named
 from dictation.session.core import CaseOptions
 from dictation.session.offline import TranscribeOptions
 from dictation.vocabulary import with_terms
@@ -77,6 +78,9 @@ class Fields:
                 "This server always writes the likeliest words. Leave out `temperature`, or set it to 0.",
                 "unsupported_value",
             )
+        commands = self._one("commands").lower()
+        if commands not in (*_OFF, "0", "true", "1"):
+            raise FieldRefusal("commands", "`commands` must be true or false.")
         if self._left.get("chunking_strategy") == ["auto"]:
             del self._left["chunking_strategy"]
         return TranscribeOptions(
@@ -84,7 +88,14 @@ class Fields:
             mode="translate" if translate else mode_named(self._one("mode") or "transcribe"),
             case=CaseOptions(terms=with_terms((), map(Term, self._left.pop("keywords", ())))),
             prompt=self._one("prompt"),
+            commands=commands in ("true", "1"),
         )
+
+    def channel(self) -> Channel:
+        try:
+            return channel_named(self._one("channel"))
+        except ScribeError as error:
+            raise FieldRefusal("channel", str(error)) from None
 
     def refuse_the_rest(self) -> None:
         for name, values in self._left.items():

@@ -18,6 +18,7 @@ from scribe_live.language.sentences import CLOSING_MARKS
 from scribe_live.modes import written_language
 from server.core.limits import Refusal
 from server.openai.form import FieldRefusal, ResponseOptions
+from server.openai.recording import Result
 
 Json = dict[str, Any]
 
@@ -42,19 +43,31 @@ def refuse(refusal: Refusal, _: HTTPConnection) -> Response:
     return JSONResponse({"error": error_of(refusal)}, refusal.status, headers)
 
 
-def answer(transcript: Transcript, seconds: float, wanted: ResponseOptions) -> Response:
+def answer(result: Result, wanted: ResponseOptions) -> Response:
+    """Notices go in a header, since text and subtitles have no place for them, and in any JSON."""
+    response = _body(result, wanted)
+    if result.notices:
+        response.headers["x-scribe-notice"] = (
+            " ".join(result.notices).encode("ascii", "replace").decode()[:2000]
+        )
+    return response
+
+
+def _body(result: Result, wanted: ResponseOptions) -> Response:
+    transcript, seconds = result.transcript, result.seconds
     text, usage = transcript.text.strip(), {"type": "duration", "seconds": math.ceil(seconds)}
-    gaps = {"gaps": msgspec.to_builtins(transcript.gaps)} if transcript.gaps else {}  # Our own field.
+    own_fields = {"gaps": msgspec.to_builtins(transcript.gaps), "notices": result.notices}
+    extra = {name: value for name, value in own_fields.items() if value}
     if wanted.stream:
         events = (
             {"type": "transcript.text.delta", "delta": text},
-            {"type": "transcript.text.done", "text": text, **gaps},
+            {"type": "transcript.text.done", "text": text, **extra},
         )
         lines = [*map(msgspec.json.encode, events), b"[DONE]"]
         return Response(b"".join(b"data: %b\n\n" % line for line in lines), media_type="text/event-stream")
     match wanted.format:
         case "json":
-            return JSONResponse({"text": text, "usage": usage, **gaps})
+            return JSONResponse({"text": text, "usage": usage, **extra})
         case "text":
             return PlainTextResponse(f"{text}\n")
         case "srt":
@@ -63,7 +76,7 @@ def answer(transcript: Transcript, seconds: float, wanted: ResponseOptions) -> R
             return Response(to_vtt(transcript), media_type="text/vtt")
         case "verbose_json":
             return JSONResponse(
-                {**_verbose(transcript, seconds, wanted.granularities), "usage": usage, **gaps}
+                {**_verbose(transcript, seconds, wanted.granularities), "usage": usage, **extra}
             )
 
 

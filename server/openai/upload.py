@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import tempfile
 from collections.abc import AsyncGenerator
+from pathlib import Path
 
 from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -19,7 +20,7 @@ _LONGEST_FIELD = 16 * 2**10
 _MOST_FIELDS = 500
 _AROUND_FILE = 2**16  # The limit is the file's, and the fields come on top.
 _DISK_STEP = 8 * 2**20
-_NO_DISK = "The server's disk has no room for this upload. Free some space there, or send a smaller file."
+NO_DISK = "The server's disk has no room for this upload. Free some space there, or send a smaller file."
 
 
 async def receive_form(request: Request, most_bytes: int) -> FormData:
@@ -42,7 +43,7 @@ async def receive_form(request: Request, most_bytes: int) -> FormData:
     except TimeoutError:
         raise Refusal(408, f"The upload stalled for {STALL_SECONDS:.0f} seconds. Send it again.") from None
     except OSError:
-        raise Refusal(507, _NO_DISK) from None
+        raise Refusal(507, NO_DISK) from None
 
 
 def check_size(size: int, most_bytes: int) -> None:
@@ -52,14 +53,16 @@ def check_size(size: int, most_bytes: int) -> None:
         )
 
 
+def check_room(folder: Path, size: int) -> None:
+    if shutil.disk_usage(folder).free - size < SPARE_DISK_BYTES:
+        raise Refusal(507, NO_DISK)
+
+
 async def _body(request: Request, most_bytes: int) -> AsyncGenerator[bytes, None]:
     chunks, size = request.stream(), 0
     while chunk := await asyncio.wait_for(anext(chunks, b""), STALL_SECONDS):
         size += len(chunk)
         check_size(size - _AROUND_FILE, most_bytes)
-        if (
-            size % _DISK_STEP < len(chunk)
-            and shutil.disk_usage(tempfile.gettempdir()).free < SPARE_DISK_BYTES
-        ):
-            raise Refusal(507, _NO_DISK)
+        if size % _DISK_STEP < len(chunk):
+            check_room(Path(tempfile.gettempdir()), 0)
         yield chunk

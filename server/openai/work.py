@@ -4,12 +4,11 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import IO
 
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
-from starlette.responses import Response
 
-from dictation.export.transcript import Transcript
 from dictation.recognition.scheduler import AbandonedError
 from models.audio import UntrustedFile
 from scribe_live.errors import ScribeError
@@ -17,8 +16,7 @@ from server.auth.access import owner_of
 from server.core.limits import Refusal
 from server.core.services import DRAIN_SECONDS, FAULT, Services
 from server.openai.form import FieldRefusal, Fields, ResponseOptions
-from server.openai.recording import Recording
-from server.openai.responses import answer
+from server.openai.recording import Recording, Result
 from server.openai.upload import check_size, receive_form
 
 MOST_UPLOADS = 32
@@ -26,26 +24,18 @@ MOST_UPLOADS_EACH = 24
 """The most uploads that are arriving, queued or running: in all, and for one token."""
 
 _REQUESTS_AT_ONCE, _JOBS_AT_ONCE = 4, 1
-_STOPPING = "The server is stopping. Send the recording again once it is back."
 
 
 class Work:
     """The transcription of one upload. It starts at once, and closes `cleanup` when it ends."""
 
-    def __init__(
-        self,
-        uploads: "UploadQueue",
-        upload: Recording,
-        wanted: ResponseOptions,
-        cleanup: ExitStack,
-        is_job: bool,
-    ) -> None:
-        self.upload, self.wanted = upload, wanted
+    def __init__(self, uploads: "UploadQueue", upload: Recording, cleanup: ExitStack, is_job: bool) -> None:
+        self.upload = upload
         self.started = False
-        self.outcome: Transcript | Refusal | None = None
+        self.outcome: Result | Refusal | None = None
         self._services = uploads.services
         self.task = self._services.spawn(self._run(uploads.jobs if is_job else uploads.requests))
-        # Nobody could fetch a job's result from a server that has stopped.
+        # A job is stored, and starts again with the server.
         watch = asyncio.create_task(self._end_with_server(0 if is_job else DRAIN_SECONDS * 2 / 3))
         cleanup.callback(watch.cancel)
         self.task.add_done_callback(lambda _: cleanup.close())
@@ -54,11 +44,6 @@ class Work:
         self.upload.abandoned.set()
         if not self.started:  # Otherwise its thread ends it, and has the file until then.
             self.task.cancel()
-
-    async def answer(self, wanted: ResponseOptions) -> Response:
-        if isinstance(outcome := self.outcome, Transcript):
-            return await asyncio.to_thread(answer, outcome, self.upload.seconds or 0, wanted)
-        raise Refusal(outcome.status, str(outcome)) if outcome else Refusal(503, _STOPPING)
 
     async def _run(self, slots: asyncio.Semaphore) -> None:
         async with slots:
@@ -88,28 +73,31 @@ class UploadQueue:
         self.jobs = asyncio.Semaphore(_JOBS_AT_ONCE)
         self._active: Counter[str] = Counter()
 
-    async def take(self, request: Request, *, translate: bool = False, is_job: bool = False) -> Work:
-        with ExitStack() as cleanup:
-            cleanup.enter_context(self._slot(owner_of(request)))
-            form = await receive_form(request, most_bytes := self.services.limits.upload_bytes)
-            for _, value in form.multi_items():
-                if isinstance(value, UploadFile):
-                    cleanup.callback(value.file.close)
-            if not isinstance(file := form.get("file"), UploadFile):
-                raise FieldRefusal(
-                    "file", "The recording is missing. Send it as a file, in the field `file`."
-                )
-            check_size(file.size or 0, most_bytes)
-            fields = Fields([*request.query_params.multi_items(), *form.multi_items()])
-            wanted, language = fields.response_options(), fields.language()
-            options = fields.options(translate=translate)
-            fields.refuse_the_rest()
-            if is_job and wanted.stream:
-                raise FieldRefusal("stream", "A job is polled, not streamed. Leave out `stream`.")
-            engine = await asyncio.to_thread(self.services.engines.get, language)
-            upload = await asyncio.to_thread(Recording, UntrustedFile(file.file), engine, options)
-            self.services.check_running()
-            return Work(self, upload, wanted, cleanup.pop_all(), is_job)
+    async def receive(self, request: Request, cleanup: ExitStack) -> tuple[IO[bytes], list[tuple[str, str]]]:
+        """The file and the other fields. `cleanup` gets the upload's place in the queue, and its file."""
+        cleanup.enter_context(self._slot(owner_of(request)))
+        form = await receive_form(request, most_bytes := self.services.limits.upload_bytes)
+        for _, value in form.multi_items():
+            if isinstance(value, UploadFile):
+                cleanup.callback(value.file.close)
+        if not isinstance(file := form.get("file"), UploadFile):
+            raise FieldRefusal("file", "The recording is missing. Send it as a file, in the field `file`.")
+        check_size(file.size or 0, most_bytes)
+        given = *request.query_params.multi_items(), *form.multi_items()
+        return file.file, [(name, str(value)) for name, value in given if name not in ("file", "token")]
+
+    async def prepare(
+        self, file: IO[bytes], given: list[tuple[str, str]], *, translate: bool = False
+    ) -> tuple[Recording, ResponseOptions]:
+        """Check the fields and the file's header."""
+        fields = Fields(given)
+        wanted, language, channel = fields.response_options(), fields.language(), fields.channel()
+        options = fields.options(translate=translate)
+        fields.refuse_the_rest()
+        engine = await asyncio.to_thread(self.services.engines.get, language)
+        upload = await asyncio.to_thread(Recording, UntrustedFile(file), engine, options, channel)
+        self.services.check_running()
+        return upload, wanted
 
     @contextmanager
     def _slot(self, owner: str) -> Iterator[None]:

@@ -11,6 +11,7 @@ from tui.options import scoring as scoring_options
 
 if TYPE_CHECKING:
     from dictation.protocol.events import Event
+    from dictation.session.channels import Channel
     from server.protocol.messages import Start
 
 
@@ -25,6 +26,13 @@ def transcribe(
     domain: options.Domains = None,
     server: options.Server = None,
     beam: Annotated[int, typer.Option(min=1, max=10, help="The beam's width, without --realtime.")] = 1,
+    channel: Annotated[
+        str | None,
+        typer.Option(metavar="N|each", help="Take one channel, or label each. Usually they are mixed."),
+    ] = None,
+    commands: Annotated[
+        bool, typer.Option("--commands", help='Let "scratch that" and "undo that" delete words.')
+    ] = False,
     vocabulary: options.Vocabulary = None,
     style: options.Style = None,
     resume: options.Resume = None,
@@ -35,6 +43,7 @@ def transcribe(
 ) -> None:
     """Turn a recording into text."""
     from dictation.audio.sources import Playback
+    from dictation.session.channels import channel_named
     from scribe_live.errors import ScribeError
     from tui.output.console import print_json
     from tui.output.events import PlainPrinter, stream
@@ -45,35 +54,63 @@ def transcribe(
         )
     if (resume or name or heading) and not realtime:
         raise ScribeError("Only a dictation is stored, named or resumed. Add --realtime.")
-    source, case = Playback(audio), options.Case.of(locals())
+    if (wanted := channel_named(channel)) == "each" and (realtime or script):
+        raise ScribeError("--channel each goes with neither --realtime nor --script. Choose one channel.")
+    source = Playback(audio, channel=None if wanted == "each" else wanted)
+    case = options.Case.of(locals())
     start = options.start_message(case, source.sample_rate)
     show = print_json if as_json else PlainPrinter()
     if realtime:
         with options.server_at(server, start.language, options.model_for(case)) as url:
-            stream(url, start, source, show)
+            stream(url, start, source, _telling_of_silence(show))
     else:
-        _at_full_speed(audio, start, model, beam, show)
+        _at_full_speed(audio, wanted, start, model, show, beam=beam, commands=commands)
+
+
+def _telling_of_silence(show: Callable[["Event"], None]) -> Callable[["Event"], None]:
+    from dictation.protocol.events import Done, Notice
+    from dictation.session.offline import NO_SPEECH
+
+    def tell(event: "Event") -> None:
+        if isinstance(event, Done) and not event.text:
+            show(Notice(NO_SPEECH))
+        show(event)
+
+    return tell
 
 
 def _at_full_speed(
-    audio: Path, start: "Start", model: str | None, beam: int, show: Callable[["Event"], None]
+    audio: Path,
+    channel: "Channel",
+    start: "Start",
+    model: str | None,
+    show: Callable[["Event"], None],
+    *,
+    beam: int,
+    commands: bool,
 ) -> None:
     import msgspec
     from rich.console import Console
     from rich.progress import Progress
 
-    from dictation.protocol.events import Done
+    from dictation.protocol.events import Done, Notice
     from dictation.recognition.batch import Decoder
+    from dictation.session.channels import transcribe_each
     from dictation.session.durable import load_calibration
     from dictation.session.offline import TranscribeOptions, transcribe_file
     from dictation.settings import chosen
-    from models.audio import seconds_in, stream_audio
+    from models.audio import channels_in, seconds_in, stream_audio
     from models.lineup import choose_model, for_recordings
 
     language, model = chosen(start.language, model)
     case = msgspec.structs.replace(start.case_options(), calibration=load_calibration())
     task = TranscribeOptions(
-        language=language, mode=start.mode or "transcribe", style=start.style or "", case=case, beam=beam
+        language=language,
+        mode=start.mode or "transcribe",
+        style=start.style or "",
+        case=case,
+        beam=beam,
+        commands=commands,
     )
     decoder = Decoder.of(for_recordings(choose_model(language, model)))
     console = Console(stderr=True)
@@ -84,10 +121,26 @@ def _at_full_speed(
     def emit(event: "Event") -> None:
         if isinstance(event, Done):
             progress.stop()  # The text must not be printed into the bar.
+            for message in dict.fromkeys(notices):
+                show(Notice(message))
         show(event)
 
+    def reach(seconds: float) -> None:
+        progress.update(bar, completed=seconds)
+
+    notices: list[str] = []
+    bar = progress.add_task("Transcribing", total=seconds_in(audio))
     with progress:
-        bar = progress.add_task("Transcribing", total=seconds_in(audio))
-        transcribe_file(
-            stream_audio(audio), decoder, task, emit, lambda at: progress.update(bar, completed=at)
-        )
+        if channel == "each":
+            numbers = range(1, channels_in(audio) + 1)
+            transcribe_each(
+                (stream_audio(audio, channel=n, notify=notices.append) for n in numbers),
+                decoder,
+                task,
+                emit,
+                reach,
+            )
+        else:
+            transcribe_file(
+                stream_audio(audio, channel=channel, notify=notices.append), decoder, task, emit, reach
+            )

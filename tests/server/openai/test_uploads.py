@@ -4,6 +4,7 @@ import socket
 import tempfile
 import threading
 import time
+import wave
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -15,11 +16,12 @@ import psutil
 import pytest
 from openai.types.audio import TranscriptionVerbose
 
+from models.audio import to_pcm
 from models.recogniser import to_samples
 from server.app import create_app
 from server.auth import tokens
 from server.core.limits import Limits
-from server.openai import jobs, upload, work
+from server.openai import job_store, jobs, upload, work
 from server.runner import in_background
 from tests.scripted import OneEngine, Scripted, encoded, turn_into_gap
 from tests.stand_in import StandIn, recording, text_until
@@ -65,7 +67,7 @@ def gated(server):
     recogniser.leave.release(100)
     for job in server.http.get("/jobs").json()["data"]:
         server.http.delete(f"/jobs/{job['id']}")
-    until(lambda: not open_uploads())
+    until(lambda: not open_uploads() and not server.services._tasks)
 
 
 def bearer(token):
@@ -183,16 +185,45 @@ def test_common_containers(server, format, codec):
     assert transcribe(server, file.getvalue()).text == text_until(2.7)
 
 
-def test_damage_is_refused_before_any_pass(server, wav):
-    joined = b"".join(encoded(recording()[:48000], "adts", "aac", rate) for rate in (16000, 48000))
-    with pytest.raises(openai.BadRequestError, match="damaged at 0:03"):
-        transcribe(server, joined)
-    assert not server.engines.recogniser.requests
+def test_joined_and_cut_recordings_give_all_the_text_they_have(server):
+    server.engines.recogniser = StandIn()
+    halves = (recording()[:48000], 16000), (np.zeros(48000, np.float32), 48000)
+    joined = transcribe(server, b"".join(encoded(audio, "adts", "aac", rate) for audio, rate in halves))
+    assert (joined.usage.seconds, joined.text[:20]) == (7, text_until(3)[:20])
+    flac = encoded(recording()[: to_samples(10)], "flac", "flac")
+    answer = server.http.post(ROUTE, files={"file": flac[: len(flac) // 2]})
+    assert answer.json()["text"].startswith(text_until(2.7))
+    assert "cut short" in answer.json()["notices"][0] == answer.headers["x-scribe-notice"]
+
+
+def test_a_recording_deletes_nothing_unless_commands_are_asked_for(server):
+    for fields, is_kept in ({}, True), ({"commands": "true"}, False):
+        script = server.engines.recogniser = Scripted("He took it from me.", "Scratch that. He left.")
+        text = transcribe(server, encoded(script.audio()), extra_body=fields).text
+        assert text == "He took it from me. Scratch that. " * is_kept + "He left."
+
+
+def test_a_channel_is_chosen_or_each_is_labelled_in_the_order_of_time(server):
+    script = server.engines.recogniser = Scripted("He did not pay.", "Thank you.")
+    audio = script.audio(pause=2)
+    later = np.where(
+        np.arange(len(audio)) > np.flatnonzero(audio)[np.diff(np.flatnonzero(audio)).argmax()], audio, 0
+    )
+    with wave.open(file := io.BytesIO(), "wb") as writer:
+        writer.setparams((3, 2, 16000, 0, "NONE", ""))
+        writer.writeframes(to_pcm(np.stack([later, audio - later, 0 * audio], axis=1)))
+    assert transcribe(server, file.getvalue(), extra_body={"channel": 2}).text == "He did not pay."
+    each = transcribe(server, file.getvalue(), extra_body={"channel": "each"})
+    assert each.text == "Channel 2: He did not pay.\n\nChannel 1: Thank you."
+    assert each.notices == ["No speech was found on channel 3."]
+    with pytest.raises(openai.BadRequestError, match="from 1 to 3"):
+        transcribe(server, file.getvalue(), extra_body={"channel": 4})
 
 
 def test_silence_is_empty_text(server):
     verbose = transcribe(server, encoded(np.zeros(16000, np.float32)), response_format="verbose_json")
     assert (verbose.text, verbose.segments, verbose.duration) == ("", [], 1)
+    assert "No speech" in verbose.notices[0]
 
 
 def test_a_list_of_other_files_opens_none_of_them(server, wav, tmp_path, monkeypatch):
@@ -320,7 +351,7 @@ def test_the_queue_is_bounded_and_deleting_stops_the_work(server, gated, monkeyp
     for index, token in (3, other), (1, TOKEN), (0, TOKEN):
         server.http.delete(f"/jobs/{answers[index].json()['id']}", headers=bearer(token))
     gated.leave.release(100)
-    until(lambda: not open_uploads())
+    until(lambda: not server.services._tasks)
     assert gated.passes == 1
 
 
@@ -331,12 +362,12 @@ def test_a_job_fails_with_its_cause_and_expires(server, wav, monkeypatch):
     monkeypatch.setattr(jobs, "MOST_JOBS_EACH", 1)
     assert submit(server, wav).status_code == 429
     server.http.delete(path)
-    monkeypatch.setattr(jobs, "KEPT_SECONDS", 0.01)
+    monkeypatch.setattr(job_store, "KEPT_SECONDS", 0.01)
     path = f"/jobs/{submit(server, wav).json()['id']}"
     until(lambda: server.http.get(path).status_code == 404)
 
 
-def test_a_server_that_stops_drops_a_job_that_waits_for_its_turn():
+def test_a_job_and_then_its_result_survive_a_restart(home):
     engines = OneEngine(recogniser := StandIn())
     with engines.engine.scheduler.low_priority(1, threading.Event()):
         with in_background(create_app(engines, TOKEN)) as url:
@@ -344,6 +375,15 @@ def test_a_server_that_stops_drops_a_job_that_waits_for_its_turn():
             httpx.post(f"{url}/v1/jobs", files=files, headers=bearer(TOKEN), trust_env=False)
             until(lambda: engines.engine.scheduler.queued == 2)
         assert (engines.engine.scheduler.queued, recogniser.requests) == (1, [])
+    for _ in range(2):
+        with in_background(create_app(engines, TOKEN), resumes=True) as url:
+            until(lambda: not list(home.glob("jobs/*/audio")))  # With no request to prompt it.
+            base = url.replace("ws", "http") + "/v1"
+            with httpx.Client(base_url=base, headers=bearer(TOKEN), trust_env=False) as http:
+                (job,) = http.get("/jobs").json()["data"]
+                assert http.get(f"/jobs/{job['id']}/result").json()["text"] == text_until(3)
+    assert len(recogniser.requests) == 1
+    assert not any(path.stat().st_mode & 0o077 for path in (home / "jobs").rglob("*"))
 
 
 def test_a_gap_is_in_the_text_and_is_no_word(server, wav, monkeypatch):
