@@ -25,14 +25,14 @@ def decode(path, content=None, **options):
     return np.concatenate(list(stream_audio(path, notify=notices.append, **options))), " ".join(notices)
 
 
-def write_tracks(path, *tracks, default=0):
+def write_tracks(path, *tracks, default=0, delay=0):
     with av.open(str(path), "w") as container:
         layouts = [{1: "mono", 2: "stereo", 4: "quad"}[len(track)] for track in tracks]
         streams = [container.add_stream("flac", RATE, layout=layout) for layout in layouts]
         streams[default].disposition = av.stream.Disposition.default
         for stream, track, layout in zip(streams, tracks, layouts, strict=True):
             frame = av.AudioFrame.from_ndarray(np.stack(track), "fltp", layout)
-            frame.sample_rate, frame.pts = RATE, 0
+            frame.sample_rate, frame.pts = RATE, delay * RATE * stream.index
             container.mux([*stream.encode(frame), *stream.encode(None)])
     return path
 
@@ -61,6 +61,12 @@ def test_a_bad_sector_is_passed_over_and_reported(tmp_path, format, codec):
     audio, notices = decode(tmp_path / f"a.{format}", content)
     assert len(audio) > 9.5 * RATE
     assert "damaged at 0:0" in notices
+
+
+def test_a_track_that_starts_late_keeps_its_times(tmp_path, speech):
+    audio, _ = decode(write_tracks(tmp_path / "a.mkv", [speech], [speech], delay=2), channel=2)
+    assert len(audio) / RATE == pytest.approx(8, abs=0.05)
+    assert not audio[:RATE].any()
 
 
 def test_recordings_joined_at_two_rates_are_both_read(tmp_path, speech):
@@ -95,7 +101,7 @@ def test_an_empty_file_gets_one_message(tmp_path, ending, content, capfd):
         ("hdr-short.wav", 8.25, ""),
         ("joined.mp3", 8.3, ""),
         ("one-bad-sector.mp3", 8.2, "damaged at 0:02"),
-        ("second-default.mkv", 5, "2 sound tracks"),
+        ("second-default.mkv", 3.84, "2 sound tracks"),
         ("two-tracks.mp4", 4.5, "2 sound tracks"),
         ("zeros.mp3", 4.5, ""),
     ],

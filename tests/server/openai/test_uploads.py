@@ -371,7 +371,7 @@ def test_a_job_and_then_its_result_survive_a_restart(home):
     engines = OneEngine(recogniser := StandIn())
     with engines.engine.scheduler.low_priority(1, threading.Event()):
         with in_background(create_app(engines, TOKEN)) as url:
-            files, url = {"file": encoded(recording()[: to_samples(3)])}, url.replace("ws", "http")
+            files, url = {"file": encoded(recording()[: to_samples(2.7)])}, url.replace("ws", "http")
             httpx.post(f"{url}/v1/jobs", files=files, headers=bearer(TOKEN), trust_env=False)
             until(lambda: engines.engine.scheduler.queued == 2)
         assert (engines.engine.scheduler.queued, recogniser.requests) == (1, [])
@@ -381,7 +381,7 @@ def test_a_job_and_then_its_result_survive_a_restart(home):
             base = url.replace("ws", "http") + "/v1"
             with httpx.Client(base_url=base, headers=bearer(TOKEN), trust_env=False) as http:
                 (job,) = http.get("/jobs").json()["data"]
-                assert http.get(f"/jobs/{job['id']}/result").json()["text"] == text_until(3)
+                assert http.get(f"/jobs/{job['id']}/result").json()["text"] == text_until(2.7)
     assert len(recogniser.requests) == 1
     assert not any(path.stat().st_mode & 0o077 for path in (home / "jobs").rglob("*"))
 
