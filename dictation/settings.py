@@ -1,9 +1,13 @@
 """The user's settings.toml, in the home folder."""
 
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from dictation.protocol.fields import Fields
 from scribe_live import read_text
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
@@ -17,10 +21,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """The model for each language, where the default is not wanted."""
     keys: dict[str, str] = {}
     """The key for each action of the screen, where the default is not wanted."""
+    court: str = ""
+    judge: str = ""
+
+    @property
+    def fields(self) -> Fields:
+        """What every new paper starts with."""
+        return Fields(court=self.court, judge=self.judge)
 
 
 def load_settings() -> Settings:
-    path = home_folder() / "settings.toml"
+    path = _path()
     if not path.exists():
         return Settings()
     try:
@@ -30,15 +41,29 @@ def load_settings() -> Settings:
 
 
 def set_default_model(language: str, model: str) -> Path:
-    """Change that one line of the settings. The user's other lines and comments stay."""
+    with _editing() as document:
+        document.setdefault("models", {})[language] = model
+    return _path().resolve()
+
+
+def set_court(court: str, judge: str) -> None:
+    with _editing() as document:
+        document.update(court=court, judge=judge)
+
+
+@contextmanager
+def _editing() -> Iterator[MutableMapping[str, Any]]:
+    """Change some lines of the settings. The user's other lines and comments stay."""
     import tomlkit
 
     load_settings()
-    path = (home_folder() / "settings.toml").resolve()
-    document = tomlkit.parse(read_text(path) if path.exists() else "")
-    document.setdefault("models", tomlkit.table())[language] = model
+    path = _path().resolve()
+    yield (document := tomlkit.parse(read_text(path) if path.exists() else ""))
     write_whole(path, tomlkit.dumps(document).encode())
-    return path
+
+
+def _path() -> Path:
+    return home_folder() / "settings.toml"
 
 
 def chosen(language: str | None, model: str | None) -> tuple[str, str | None]:

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from dictation.protocol.events import Cause, GapReason
+from dictation.protocol.fields import Fields
 from scribe_live.modes import Mode
 
 
@@ -70,6 +71,7 @@ class Details(msgspec.Struct, frozen=True, kw_only=True):
     model: str
     name: str = ""
     heading: str = ""
+    fields: Fields = Fields()
     style: str = ""
     """The content of the style file."""
     numbered_paragraphs: bool = True

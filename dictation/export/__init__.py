@@ -3,7 +3,7 @@
 To add a format, write a function from a `Transcript` to bytes, and list it in `FORMATS`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from dictation.export.transcript import Transcript
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
 
-__all__ = ["Transcript", "check_target", "write_export", "write_target"]
+__all__ = ["Transcript", "check_target", "write_export", "write_target", "write_together"]
 
 FORMATS: dict[str, Callable[[Transcript], bytes]] = {
     ".odt": to_odt,
@@ -37,6 +37,14 @@ def check_target(path: Path, *, overwrite: bool = False) -> None:
 def write_export(transcript: Transcript, path: Path, *, overwrite: bool = False) -> None:
     check_target(path, overwrite=overwrite)
     write_target(FORMATS[path.suffix.lower()](transcript), path, overwrite=overwrite)
+
+
+def write_together(transcripts: Sequence[Transcript], path: Path, *, overwrite: bool = False) -> None:
+    """Several dictations as one file, in this order."""
+    check_target(path, overwrite=overwrite)
+    if not (writer := {".odt": to_odt, ".docx": to_docx}.get(path.suffix.lower())):
+        raise ScribeError("Several dictations go into one file only as .odt or .docx.")
+    write_target(writer(*transcripts), path, overwrite=overwrite)
 
 
 def write_target(content: bytes, path: Path, *, overwrite: bool = False) -> None:

@@ -15,7 +15,7 @@ from docx.shared import Cm, Pt
 from dictation.export.transcript import LATIN_FONT, Transcript
 
 
-def to_docx(transcript: Transcript) -> bytes:
+def to_docx(transcript: Transcript, *others: Transcript) -> bytes:
     document = docx.Document()
     _describe(document, transcript)
     _set_fonts(document, transcript)
@@ -27,10 +27,11 @@ def to_docx(transcript: Transcript) -> bytes:
     body = _style(document, "Record")
     if transcript.details.numbered_paragraphs:
         _number(document, body)
-    for line in transcript.heading:
-        document.add_paragraph(line, heading)
-    for paragraph in transcript.paragraphs:
-        document.add_paragraph(paragraph, body)
+    for each in (transcript, *others):
+        for line in each.heading:
+            document.add_paragraph(line, heading)
+        for paragraph in each.paragraphs:
+            document.add_paragraph(paragraph, body)
     document.save(file := BytesIO())
     return file.getvalue()
 

@@ -29,7 +29,7 @@ _CENTRED = {"fo:text-align": "center"}
 _BOLD = {"fo:font-weight": "bold", "style:font-weight-complex": "bold"}
 
 
-def to_odt(transcript: Transcript) -> bytes:
+def to_odt(transcript: Transcript, *others: Transcript) -> bytes:
     document = Document("text")
     document.meta.title, document.meta.language = transcript.title, transcript.language
     fonts = _fonts(transcript)
@@ -42,13 +42,14 @@ def to_odt(transcript: Transcript) -> bytes:
         document.insert_style(style)  # type: ignore[arg-type]
     body = document.body
     body.clear()
-    body.extend([Paragraph(line, style="CaseHeading") for line in transcript.heading])
-    paragraphs = [Paragraph(text, style="Record") for text in transcript.paragraphs]
-    if transcript.details.numbered_paragraphs:
-        body.append(numbered := List(style="Paragraphs"))
-        numbered.extend([ListItem(paragraph) for paragraph in paragraphs])
-    else:
-        body.extend(paragraphs)
+    for each in (transcript, *others):
+        body.extend([Paragraph(line, style="CaseHeading") for line in each.heading])
+        paragraphs = [Paragraph(text, style="Record") for text in each.paragraphs]
+        if each.details.numbered_paragraphs:
+            body.append(numbered := List(style="Paragraphs"))
+            numbered.extend([ListItem(paragraph) for paragraph in paragraphs])
+        else:
+            body.extend(paragraphs)
     document.save(file := BytesIO())
     return file.getvalue()
 

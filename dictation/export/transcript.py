@@ -72,6 +72,15 @@ class Transcript:
         return printable(self.details.name)
 
     @property
+    def file_stem(self) -> str:
+        """A name for its file, after the case: `S.C. No. 12-2024 PW1`."""
+        fields = self.details.fields
+        witness = regex.split(r"[,\n]", fields.witness.strip())[0]
+        name = f"{fields.case} {witness or fields.paper}" if fields.case else self.details.name
+        name = " ".join(regex.sub(r'[\p{Cc}<>:"|?*]', " ", regex.sub(r"[/\\]", "-", name)).split())
+        return name.encode()[:200].decode(errors="ignore").strip(" .-~") or f"dictation-{self.id}"
+
+    @property
     def heading(self) -> list[str]:
         """A dictation with no heading goes by its name."""
         return printable(self.details.heading or self.details.name).strip().splitlines()

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from dictation.formatting.terms import Term
+from dictation.protocol.fields import Fields
 from scribe_live import Mark, Score
 from scribe_live.modes import Mode
 
@@ -28,6 +29,7 @@ class Ready(_Event, frozen=True, kw_only=True):
     protocol: int = PROTOCOL_VERSION
     name: str = ""
     heading: str = ""
+    fields: Fields = Fields()
     terms: tuple[Term, ...] = ()
     text_file: str | None = None
     """Where a plain copy of the text is kept. Only a client on the server's machine is told."""

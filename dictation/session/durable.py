@@ -17,10 +17,12 @@ from dictation.journal.journal import TEXT, Journal
 from dictation.journal.sqlite import cause_of, explained
 from dictation.journal.store import Store
 from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
+from dictation.protocol.fields import Fields
 from dictation.protocol.operations import AddTerm, Correct, Operation, Play, Redo, Review, Undo
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
 from dictation.session.takeover import Speakers, check_not_displaced, taken_over
+from dictation.settings import load_settings
 from dictation.vocabulary import with_terms
 from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
@@ -42,6 +44,7 @@ class SessionOptions(msgspec.Struct, frozen=True, kw_only=True):
     resume: str | None = None
     name: str | None = None
     heading: str | None = None
+    fields: Fields | None = None
     style: str | None = None
     mode: Mode = "transcribe"
     owner: str = ""
@@ -173,6 +176,7 @@ class DurableSession:
             model=options.model,
             mode=options.mode,
             owner=options.owner,
+            fields=load_settings().fields,
         )
         details = journal.folder.details() if journal else fresh
         if options.continues:
@@ -187,6 +191,7 @@ class DurableSession:
             )
         given = {name: getattr(options, name) for name in ("model", "name", "heading", "style")}
         given["script"] = case.script
+        given["fields"] = options.fields and options.fields.over(details.fields)
         details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
         conventions = conventions_for(details.language, details.style, details.mode)
         terms = with_terms((Term(*term) for term in details.terms.items()), case.terms)

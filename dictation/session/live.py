@@ -150,6 +150,7 @@ class LiveDictation:
             language=engine.language,
             name=durable.details.name,
             heading=durable.details.heading,
+            fields=durable.details.fields,
             terms=durable.terms,
             text_file=str(durable.text_file),
             mode=durable.details.mode,

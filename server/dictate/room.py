@@ -198,6 +198,7 @@ class Room:
             resume=start.resume,
             name=start.name,
             heading=start.heading,
+            fields=start.fields,
             style=start.style,
             mode=start.mode or (stored.mode if stored else "transcribe"),
             owner=self.owner,

@@ -42,6 +42,7 @@ def ready_for(folder: Folder, revision: int) -> Ready:
         language=details.language,
         name=details.name,
         heading=details.heading,
+        fields=details.fields,
         terms=tuple(Term(*term) for term in details.terms.items()),
         mode=details.mode,
         revision=revision,

@@ -6,6 +6,7 @@ import msgspec
 
 from dictation.formatting import Term
 from dictation.protocol.events import PROTOCOL_VERSION
+from dictation.protocol.fields import Fields
 from dictation.protocol.operations import (
     MOST_TERMS,
     Count,
@@ -45,6 +46,8 @@ class Start(_Message, frozen=True, kw_only=True):
     name: Short | None = None
     heading: Annotated[str, msgspec.Meta(max_length=5000)] | None = None
     """The case heading of an export. It may have several lines."""
+    fields: Fields | None = None
+    """The kind of paper, and its fields. On a resumed dictation, the empty ones stay as they were."""
     terms: Annotated[tuple[Term, ...], msgspec.Meta(max_length=MOST_TERMS)] = ()
     """This case's vocabulary."""
     style: Annotated[str, msgspec.Meta(max_length=100_000)] | None = None

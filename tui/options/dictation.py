@@ -95,7 +95,7 @@ def open_source(case: Case) -> "Source":
 def start_message(case: Case, sample_rate: int) -> "Start":
     """Read and check every file that the options name, so that a mistake is told before any model loads."""
     from dictation.formatting import load_conventions
-    from dictation.settings import chosen
+    from dictation.settings import chosen, load_settings
     from dictation.vocabulary import read_terms
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
     from scribe_live.modes import mode_named, written_language
@@ -129,6 +129,7 @@ def start_message(case: Case, sample_rate: int) -> "Start":
         resume=case.resume,
         name=case.name,
         heading="\n".join(case.heading) if case.heading else None,
+        fields=None if case.resume else load_settings().fields,
         terms=read_terms(case.vocabulary) if case.vocabulary else (),
         style=read_text(case.style) if case.style else None,
         costs=cost_model(case.costs, case.typing_speed),
