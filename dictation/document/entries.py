@@ -65,10 +65,20 @@ SpeakerState = Literal["dictating", "lost", "displaced"]
 """A `lost` client's connection failed. Another client has added audio after a `displaced` one."""
 
 
+class ModelUse(msgspec.Struct, frozen=True):
+    """This model wrote the words from sample `start` on. `revision` is its commit on the hub, if known."""
+
+    name: str
+    revision: str = ""
+    start: int = 0
+
+
 class Details(msgspec.Struct, frozen=True, kw_only=True):
     created: float
     language: str
     model: str
+    """The one that it began with."""
+    models: tuple[ModelUse, ...] = ()
     name: str = ""
     heading: str = ""
     fields: Fields = Fields()

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+from filelock import FileLock
 
 from scribe_live import CostModel
+from scribe_live.files.atomic import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +39,19 @@ class OperatorPace(msgspec.Struct, frozen=True):
     def applied_to(self, costs: CostModel) -> CostModel:
         pace = self.pace(costs)
         return msgspec.structs.replace(costs, **{name: getattr(costs, name) * pace for name in _WEIGHTS})
+
+    def save_since(self, earlier: "OperatorPace", path: Path) -> None:
+        """Add the corrections made since `earlier` to the file, which other dictations add to as well."""
+        count = self.corrections - earlier.corrections
+        kept = _MEMORY**count
+        with FileLock(path.with_suffix(".lock"), mode=0o600):
+            stored = self.load(path)
+            merged = OperatorPace(
+                corrections=stored.corrections + count,
+                measured=self.measured + (stored.measured - earlier.measured) * kept,
+                predicted=self.predicted + (stored.predicted - earlier.predicted) * kept,
+            )
+            write_whole(path, msgspec.json.encode(merged))
 
     @classmethod
     def load(cls, path: Path) -> "OperatorPace":

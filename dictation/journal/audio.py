@@ -1,7 +1,9 @@
 """A dictation's audio, as Opus packets in a database of its own, so that dropping it is deleting a file."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import av
@@ -58,9 +60,17 @@ class TakeEncoder:
             yield Row(start, self._stored_to, origin, msgspec.msgpack.encode(packets))
 
 
-def store(database: sqlite3.Connection, rows: list[Row]) -> None:
+def store(database: sqlite3.Connection, rows: Iterable[Row]) -> None:
     with database:
         database.executemany("INSERT OR REPLACE INTO sound VALUES (?, ?, ?, ?)", rows)
+
+
+def readable_rows(path: Path) -> Iterator[Row]:
+    """The rows of a damaged database, up to the first that cannot be read."""
+    uri = f"{path.absolute().as_uri()}?mode=ro"
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as database:
+        database.execute("PRAGMA writable_schema = ON")  # Otherwise SQLite refuses a file that is cut short.
+        yield from map(Row._make, database.execute("SELECT * FROM sound ORDER BY start"))
 
 
 def length(database: sqlite3.Connection) -> int:

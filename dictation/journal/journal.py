@@ -1,9 +1,10 @@
 """One dictation's folder. Any process may read it through `Folder`, and one may write it with `Journal`."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,9 @@ from dictation.journal import sqlite
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import remove_leftovers
+from scribe_live.language.registry import detect_language
+
+log = logging.getLogger(__name__)
 
 JOURNAL, AUDIO, TEXT = "journal.sqlite", "audio.sqlite", "text.txt"
 
@@ -45,10 +49,17 @@ class Folder:
             sqlite.create(self.path / JOURNAL, _SCHEMA, ("INSERT INTO details VALUES (?)", (_json(details),)))
 
     def details(self) -> Details:
+        """If they are lost, the text is still reachable, with the machine's own token alone."""
         with self._reading(JOURNAL) as journal:
-            return msgspec.json.decode(
-                journal.execute("SELECT max(json) FROM details").fetchone()[0], type=Details
-            )
+            stored = journal.execute("SELECT max(json) FROM details").fetchone()[0]
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(stored or "", type=Details)
+        log.warning("Dictation %s has lost its name, heading and terms. Its text is whole.", self.id)
+        spoken = (entry for _, entry in self.entries() if isinstance(entry, Spoken))
+        return self.guessed_details("".join(word.text for entry in spoken for word in entry.words))
+
+    def guessed_details(self, text: str) -> Details:
+        return Details(created=self.path.stat().st_mtime, language=detect_language(text), model="")
 
     def entries(self) -> list[tuple[float, Entry]]:
         """Each with its time, in seconds since 1970."""
@@ -64,10 +75,33 @@ class Folder:
             return next((entry.until for entry in entries if isinstance(entry, Spoken)), 0)
 
     def audio_length(self) -> int:
+        """Damaged audio counts as none, so that it never stands between the user and the text."""
+        try:
+            return self._audio_length()
+        except sqlite.DamagedError:
+            log.warning(
+                "The audio of dictation %s is damaged. Resume it to recover what can be read.", self.id
+            )
+            return 0
+
+    def _audio_length(self) -> int:
         if not (self.path / AUDIO).exists():
             return 0
         with self._reading(AUDIO) as audio:
             return audio_table.length(audio)
+
+    def repair_audio(self) -> None:
+        """Put what can be read of damaged audio into a new file. The caller must hold the lock."""
+        with suppress(sqlite.DamagedError):
+            self._audio_length()
+            return
+        damaged = self.path / f"{AUDIO}-damaged-{time.time_ns()}"  # It is kept, for a specialist.
+        for ending in ("-wal", ""):
+            with suppress(FileNotFoundError):
+                (self.path / f"{AUDIO}{ending}").rename(f"{damaged}{ending}")
+        sqlite.create(self.path / AUDIO, audio_table.SCHEMA)
+        with closing(sqlite.connect(self.path / AUDIO)) as audio:
+            audio_table.store(audio, audio_table.readable_rows(damaged))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -94,13 +128,17 @@ class Folder:
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[sqlite3.Connection]:
-        with sqlite.explained(self.path), closing(sqlite.connect(self.path / name)) as connection:
-            yield connection
+        with sqlite.explained(self.path):
+            if not (self.path / name).exists():
+                raise sqlite3.DatabaseError(f"{name} is missing")
+            with closing(sqlite.connect(self.path / name)) as connection:
+                yield connection
 
 
 def _set_details(journal: sqlite3.Connection, details: Details) -> None:
     with journal:
-        journal.execute("UPDATE details SET json = ?", (_json(details),))
+        journal.execute("DELETE FROM details")
+        journal.execute("INSERT INTO details VALUES (?)", (_json(details),))
 
 
 class Journal:
@@ -112,6 +150,7 @@ class Journal:
             stack.enter_context(folder.locked())
             with sqlite.explained(folder.path):
                 remove_leftovers(folder.path / TEXT)
+                folder.repair_audio()
                 if not (folder.path / AUDIO).exists():
                     sqlite.create(folder.path / AUDIO, audio_table.SCHEMA)
                 self._entries_db = sqlite.connect(folder.path / JOURNAL, writing=True)

@@ -12,6 +12,10 @@ FORMAT_VERSION = 1
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")
 
 
+class DamagedError(ScribeError):
+    """A file's content is not what we wrote."""
+
+
 def create(path: Path, schema: str, *rows: tuple[str, tuple[object, ...]]) -> None:
     """The file appears whole or not at all."""
     temporary = path.with_suffix(".new")
@@ -32,7 +36,9 @@ def connect(path: Path, *, writing: bool = False) -> sqlite3.Connection:
     database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, check_same_thread=False)
     try:
         if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
-            raise ScribeError(f"{path} is in format {version}, from a later release. Upgrade scribe-live.")
+            raise ScribeError(
+                f"Dictation {path.parent.name} is in format {version}, of a later release. Upgrade first."
+            )
         if writing:
             # With a write-ahead log a commit is one sync, and readers never hold it up.
             database.executescript(
@@ -53,17 +59,18 @@ def close(database: sqlite3.Connection) -> None:
 
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
-    """Turn faults of the disk or the database into messages for the user."""
+    """Explain faults of the disk or the database. The messages name no path, since clients get them."""
     try:
         yield
     except (OSError, sqlite3.Error, ValueError) as error:
         if isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(_DISK_FAULTS):
             raise ScribeError(
-                f"{folder} cannot be used ({cause_of(error)}). Free some space on its disk, "
+                f"Dictation {folder.name} cannot be used ({cause_of(error)}). Free some space on its disk, "
                 "and check that you may write there."
             ) from error
-        raise ScribeError(
-            f"The dictation in {folder} is damaged ({error}). Restore it from a backup."
+        raise DamagedError(
+            f"Dictation {folder.name} is damaged ({error}). Restore its folder from a backup, "
+            f"or save its text with `scribe-live export {folder.name} FILE`."
         ) from error
 
 

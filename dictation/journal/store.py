@@ -3,12 +3,17 @@
 import logging
 import secrets
 import shutil
+import tempfile
+from contextlib import suppress
 from datetime import datetime
+from itertools import product
+from pathlib import Path
 
 import msgspec
 import regex
 
 from dictation.document.entries import Details
+from dictation.journal.clips import remove_clips
 from dictation.journal.journal import AUDIO, JOURNAL, TEXT, Folder
 from dictation.journal.sqlite import explained
 from models.recogniser import to_seconds
@@ -41,7 +46,10 @@ class Store:
         self._root = home_folder().absolute() / "dictations"
 
     def has(self, wanted: str) -> bool:
-        return bool(_ID.fullmatch(wanted.lower())) and (self._root / wanted.lower() / JOURNAL).exists()
+        path = self._root / wanted.lower()
+        return bool(_ID.fullmatch(path.name) and path.name == wanted.lower()) and any(
+            (path / name).exists() for name in (JOURNAL, TEXT)
+        )
 
     def folder(self, wanted: str) -> Folder:
         if not self.has(wanted):
@@ -91,11 +99,13 @@ class Store:
         with folder.locked():
             if folder.audio_length() > folder.transcribed_to():
                 raise ScribeError(f"Some audio of {folder.id} is not transcribed yet. Export it first.")
+            _remove_copies(folder, "unsent-{}-*.wav")
             _remove(folder, f"{AUDIO}-*", AUDIO)
 
     def delete(self, wanted: str) -> None:
         folder = self.folder(wanted)
         with folder.locked():
+            _remove_copies(folder, "unsent-{}-*.wav", "screen-{}.txt")
             # The journal goes last, so that an interrupted deletion is still listed, and can be repeated.
             _remove(folder, f"{AUDIO}-*", AUDIO, f"{TEXT}*", f"{JOURNAL}-*", JOURNAL)
         with explained(folder.path):
@@ -107,3 +117,13 @@ def _remove(folder: Folder, *patterns: str) -> None:
         for pattern in patterns:
             for path in folder.path.glob(pattern):
                 path.unlink()
+
+
+def _remove_copies(folder: Folder, *names: str) -> None:
+    """Remove its training clips, and the files of these names that its clients saved on this machine."""
+    with explained(folder.path):
+        remove_clips(folder)
+        for place, name in product((home_folder(), Path(tempfile.gettempdir())), names):
+            for path in place.glob(name.format(folder.id)):
+                with suppress(PermissionError):  # In the temporary folder, it may be another account's.
+                    path.unlink()

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 import msgspec
 import numpy as np
 
-from dictation.document.entries import Changed, Details, Entry, SpeakerState, Spoken
+from dictation.document.entries import Changed, Details, Entry, ModelUse, SpeakerState, Spoken
 from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
 from dictation.formatting.conventions import conventions_for
@@ -26,6 +26,7 @@ from dictation.settings import load_settings
 from dictation.vocabulary import with_terms
 from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
+from models.store.cache import find
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
 from scribe_live.modes import Mode
@@ -65,6 +66,12 @@ def load_calibration() -> OperatorPace:
     return OperatorPace.load(home_folder() / "calibration.json")
 
 
+def _revision_of(model: str) -> str:
+    with suppress(ScribeError):  # It may run on another machine.
+        return prepared.revision if (prepared := find(model)) else ""
+    return ""
+
+
 class DurableSession:
     """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread."""
 
@@ -73,6 +80,7 @@ class DurableSession:
         """Audio that is not in the journal yet."""
         self.paused = self._closed = self._has_audio = False
         self._client = options.client
+        self._model = ModelUse(options.model, _revision_of(options.model))
         self._unreleased: list[Event] = []
         self._calibration_file = home_folder() / "calibration.json"
         self._calibration = load_calibration()
@@ -101,6 +109,7 @@ class DurableSession:
     def handle(self, item: SessionInput) -> list[Event]:
         if isinstance(item, Commit):
             self._take_over()
+            self._note_model()
             self._unreleased += self.session.commit(item)
             if item.span.end > self.journal.saved_to:
                 self._take_audio()
@@ -189,7 +198,7 @@ class DurableSession:
             raise ScribeError(
                 f"That dictation is in mode {details.mode}, not {options.mode}. Leave out --mode."
             )
-        given = {name: getattr(options, name) for name in ("model", "name", "heading", "style")}
+        given = {name: getattr(options, name) for name in ("name", "heading", "style")}
         given["script"] = case.script
         given["fields"] = options.fields and options.fields.over(details.fields)
         details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
@@ -203,6 +212,16 @@ class DurableSession:
             details, numbered_paragraphs=conventions.style.numbered_paragraphs
         )
         self._note_terms()
+
+    def _note_model(self) -> None:
+        """A model is recorded once it transcribes, since a dictation may be resumed only to correct it."""
+        start, used = self.session.revisions.transcribed_to, self.details.models
+        if not used and start:  # An earlier release stored only the name.
+            used = (ModelUse(self.details.model),)
+        if not used or (used[-1].name, used[-1].revision) != (self._model.name, self._model.revision):
+            used += (msgspec.structs.replace(self._model, start=start),)
+            self.details = msgspec.structs.replace(self.details, models=used)
+            self.journal.set_details(self.details)
 
     def _note_terms(self) -> None:
         self.terms = self.session.case.terms
@@ -260,7 +279,7 @@ class DurableSession:
             write_whole(self.text_file, f"{self.session.document.text}\n".encode(), sync=False)
             self._copied_revision = self.session.revisions.latest
         if self._calibration != (calibration := self.session.case.calibration):
-            write_whole(self._calibration_file, msgspec.json.encode(calibration))
+            calibration.save_since(self._calibration, self._calibration_file)
             self._calibration = calibration
 
     def _clip(self, operation: Play) -> Event:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from dictation.document.runs import text_in
 from dictation.protocol.events import Ack, Event, Notice, Partial, Ready, Status
-from dictation.protocol.operations import Operation
+from dictation.protocol.operations import AddTerm, Operation
 from dictation.recognition.endpointing import LEAD, Span
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import check_mode, policy_for
@@ -35,10 +35,12 @@ _AROUND_MARK = to_samples(3)
 _SURE = 0.5
 # With many more threads at work, the event loop seldom gets the interpreter's lock, and every stream lags.
 _JOURNAL_SLOTS = threading.Semaphore(3)
+# A new term has the whole reading scored again. That is slow, so it must not keep others from storing words.
+_RESCORING_SLOT = threading.Semaphore(1)
 
 
 def _in_slot(job: Callable[..., T], *arguments: object) -> T:
-    with _JOURNAL_SLOTS:
+    with _RESCORING_SLOT if any(isinstance(each, AddTerm) for each in arguments) else _JOURNAL_SLOTS:
         return job(*arguments)
 
 

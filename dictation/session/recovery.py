@@ -9,7 +9,7 @@ from dictation.recognition.engine import Engine
 from dictation.session.core import CaseOptions
 from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation
-from models.lineup import choose_model, for_recordings
+from models.lineup import choose_model, default_model, for_recordings
 from models.recogniser import to_seconds
 from models.store.cache import Prepared, find
 from scribe_live.errors import ScribeError
@@ -18,12 +18,20 @@ log = logging.getLogger(__name__)
 
 
 def catch_up(folder: Folder, model: str | None = None) -> None:
-    """With the model that it was dictated with, unless another is named or that one is gone."""
+    """With the model that it was dictated with, unless another is named or that one is gone.
+
+    Only a model that the user names is ever downloaded.
+    """
     with folder.locked():
         details, missing = folder.details(), folder.audio_length() - folder.transcribed_to()
     if missing > 0:
+        names = details.models[-1].name if details.models else details.model, default_model(details.language)
+        installed = next(filter(None, map(_installed, names)), None)
+        if not (chosen := choose_model(details.language, model) if model else installed):
+            raise ScribeError(
+                f"No model is on this machine. Run: scribe-live models --language {details.language}"
+            )
         log.info("Transcribing the last %.1f s of stored audio first.", to_seconds(missing))
-        chosen = (None if model else _installed(details.model)) or choose_model(details.language, model)
         asyncio.run(transcribe_rest(Engine(for_recordings(chosen), details.language), folder))
 
 

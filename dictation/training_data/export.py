@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
@@ -13,6 +13,7 @@ from dictation.document.entries import Details
 from dictation.formatting.conventions import conventions_for
 from dictation.journal import audio as audio_table
 from dictation.journal import sqlite
+from dictation.journal.clips import CLIPS, MANIFEST, note_clips
 from dictation.journal.journal import AUDIO, Folder
 from dictation.training_data.labels import NEVER_REVIEWED, LabelWord, reviewed_text, script_text
 from dictation.training_data.segmentation import (
@@ -33,23 +34,34 @@ from scribe_live.files.atomic import write_whole
 
 log = logging.getLogger(__name__)
 
-MANIFEST, CLIPS = "dictations.jsonl", "dictation-clips"
 _MODES = ("transcribe", "verbatim")
 _MARGIN = to_samples(0.4)
 _WORD_TIME_ERROR = to_samples(0.15)
 
 
-def export_pairs(folders: Iterable[Folder], out: Path) -> Path:
-    """The clips of an earlier export are removed, so that those of a deleted dictation do not live on."""
+@contextmanager
+def exported_pairs(folders: Iterable[Folder], out: Path) -> Iterator[Path]:
+    """A manifest of the pairs, which replaces an earlier export only if the block ends without an error."""
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     (out / CLIPS).mkdir(mode=0o700, exist_ok=True)
-    for earlier in (out / CLIPS).glob("????????-*.wav"):
-        earlier.unlink()
-    rows = [row for folder in folders for row in _rows(folder, out)]
-    if not rows:
-        raise ScribeError("No stored dictation has both audio and text. `scribe-live list` shows them.")
-    write_whole(out / MANIFEST, msgspec.json.Encoder().encode_lines(rows))
-    return out / MANIFEST
+    manifest, wanted = out / f"new-{MANIFEST}", set((out / CLIPS).iterdir())
+    try:
+        rows: list[dict[str, object]] = []
+        for folder in folders:
+            try:
+                rows += list(_rows(folder, out))
+            except sqlite.DamagedError as error:
+                log.warning("%s It is left out.", error)
+        if not rows:
+            raise ScribeError("No stored dictation has both audio and text. `scribe-live list` shows them.")
+        write_whole(manifest, msgspec.json.Encoder().encode_lines(rows))
+        yield manifest
+        manifest.replace(out / MANIFEST)
+        wanted = {out / str(row["audio_filepath"]) for row in rows if "audio_filepath" in row}
+    finally:
+        manifest.unlink(missing_ok=True)
+        for clip in set((out / CLIPS).glob("????????-*.wav")) - wanted:
+            clip.unlink()
 
 
 def choose_passages(speech: Speech, details: Details) -> list[tuple[str, Passage]]:
@@ -84,7 +96,8 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
     with sqlite.explained(folder.path):
         connection = sqlite.connect(folder.path / AUDIO)
     with closing(connection):
-        for number, (source, passage) in enumerate(choose_passages(speech, details), 1):
+        note_clips(folder, out)
+        for source, passage in choose_passages(speech, details):
             row: dict[str, object] = {
                 "text": passage.text,
                 "language": details.language,
@@ -105,8 +118,9 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
             if is_cut_in_speech(audio):
                 yield row | {"left_out": "no pause: Speech or loud noise runs on where it would be cut."}
                 continue
-            name = f"{CLIPS}/{folder.id}-{number:05}.wav"
-            _write_clip(out / name, audio)
+            # Named by its place in the audio, it can never take the name of a clip with other words.
+            name = f"{CLIPS}/{folder.id}-{passage.times[0]:010}-{len(audio)}.wav"
+            write_whole(out / name, to_wav(to_pcm(audio)), sync=False)
             yield {"audio_filepath": name, "duration": round(to_seconds(len(audio)), 3)} | row
 
 
@@ -124,8 +138,3 @@ def _cut_out(passage: Passage, speech: Speech, connection: Connection, length: i
     last = end + _MARGIN if not later or later - end > 2 * _MARGIN else cut_between(end, later)
     first = max(0, first, start - _MARGIN)
     return read(first, max(first + 1, min(last, end + _MARGIN, length)))
-
-
-def _write_clip(path: Path, audio: Audio) -> None:
-    path.touch(0o600)
-    path.write_bytes(to_wav(to_pcm(audio)))

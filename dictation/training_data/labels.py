@@ -189,12 +189,14 @@ def may_be_misread(script: str, machine: str, recognised: Sequence[Said], langua
 
 
 def may_be_reworded(corrected: str, machine: str, recognised: Sequence[Said], language: str) -> bool:
-    """The operator has listened, so one sign of a mishearing is enough."""
-    if _sound_alike(corrected, machine) or _same_words(corrected, machine, language):
+    """The operator has listened, so one sign of a mishearing is enough, bar where the meaning changes."""
+    if _same_words(corrected, machine, language):
         return False
     if text_key(corrected) == text_key("".join(word.text for word in recognised)):
         return False  # A command or a written form was taken back.
+    if _is_critical(corrected, machine, language):
+        return True  # Nothing tells a figure or a "not" that was misheard from one that the judge amended.
+    if _sound_alike(corrected, machine):
+        return False
     words, machine_words = len(corrected.split()), len(machine.split())
-    if abs(words - machine_words) > 2 or words > 4:
-        return True
-    return not (_confidence(recognised) < _GUESSING or _is_critical(corrected, machine, language))
+    return abs(words - machine_words) > 2 or words > 4 or _confidence(recognised) >= _GUESSING

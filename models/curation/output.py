@@ -89,6 +89,12 @@ def summarise(sets: dict[str, list[Clip]], split_by: str, seed: int) -> Summary:
 
 def write_sets(out: Path, sets: dict[str, list[Clip]], summary: Summary) -> None:
     """No file takes its name until all are whole: a full disk leaves the earlier sets as they were."""
+    if not sets["train"] and (earlier := out / "train.jsonl").exists() and earlier.stat().st_size:
+        causes = ", ".join(f"{count} {cause}" for cause, count in summary.rejected.items())
+        raise ScribeError(
+            f"No row is fit to train on ({causes}), so the sets in {out} are left as they were. "
+            "To see each row's reason, give another folder as --out."
+        )
     out.mkdir(parents=True, exist_ok=True)
     contents: dict[str, Iterable[object]] = {
         f"{name}.jsonl": map(partial(_row, out), clips) for name, clips in sets.items()

@@ -1,6 +1,7 @@
 """Who may connect: the holder of a token, and no web page or host name that the user has not named."""
 
 import ipaddress
+import logging
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,8 +9,11 @@ from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 
+from scribe_live.errors import ScribeError
 from server.auth.tokens import holder
 from server.core.limits import Refusal
+
+log = logging.getLogger(__name__)
 
 _SUBPROTOCOL = "token"
 
@@ -50,7 +54,12 @@ class Access:
 
     def owner(self, connection: HTTPConnection) -> str:
         offered = _token_in(connection)
-        if not offered or (name := holder(offered, self.token)) is None:
+        try:
+            name = holder(offered, self.token) if offered else None
+        except ScribeError as error:  # It names a path, and this client is still a stranger.
+            log.error("%s", error)
+            raise Refusal(500, "The server cannot check tokens. Its log says why.") from None
+        if name is None:
             raise Refusal(
                 401, "The token is missing, wrong or revoked. Set SCRIBE_LIVE_TOKEN to the server's token."
             )

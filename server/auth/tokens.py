@@ -28,10 +28,9 @@ def local_token() -> str:
         return token
     path = home_folder() / "token"
     with FileLock(path.with_suffix(".lock"), mode=0o600):
-        path.touch(0o600)
+        if not path.exists() or not path.read_text().strip():
+            write_whole(path, secrets.token_urlsafe(32).encode())
         path.chmod(0o600)
-        if not path.read_text().strip():
-            path.write_text(secrets.token_urlsafe(32))
         return path.read_text().strip()
 
 

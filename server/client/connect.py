@@ -16,6 +16,9 @@ from server.auth.tokens import local_token
 from server.protocol.messages import PATH
 
 _LISTENING = "0A"  # A socket's state, as /proc/net/tcp writes it.
+_IN_CLEAR = (
+    "For a server with --no-tls, on a network that is already encrypted, begin the address with ws://."
+)
 
 
 class Unreachable(ScribeError):
@@ -81,6 +84,8 @@ def _explained(url: str, error: Exception) -> ScribeError:
             f"The certificate of {url} is not trusted ({error.verify_message}). Check the address, "
             "or set SSL_CERT_FILE to the certificate of the authority that signed it."
         )
+    if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+        return ScribeError(f"The server at {url} does not encrypt, so nothing was sent to it. {_IN_CLEAR}")
     kind = ScribeError if isinstance(error, ValueError | InvalidURI) else Unreachable
     return kind(
         f"No server answers at {url} ({error}). Check the address, and that `scribe-live serve` runs there."
@@ -104,7 +109,12 @@ def token_for(url: str) -> str:
 
 
 def _parts_of(url: str) -> SplitResult:
-    return urlsplit(url if "://" in url else f"ws://{url}")
+    """Beyond this machine, the token and the audio go unencrypted only if the user wrote ws://."""
+    parts = urlsplit(url if "://" in url else f"//{url}")
+    is_local = is_loopback(parts.hostname or "")
+    if parts.scheme == "http" and not is_local:
+        raise ScribeError(f"{url} would send the token unencrypted. Write wss://{parts.netloc}. {_IN_CLEAR}")
+    return parts._replace(scheme=parts.scheme or ("ws" if is_local else "wss"))
 
 
 def _accounts_listening_on(port: int) -> list[int]:

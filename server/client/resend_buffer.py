@@ -7,6 +7,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 import msgspec
 
@@ -78,7 +79,9 @@ class ResendBuffer:
         """Save the audio that the server has not acknowledged, and say where it is."""
         for folder in (home_folder, tempfile.gettempdir):  # A full disk may be why the dictation ended.
             with suppress(OSError, ScribeError):
-                write_whole(path := Path(folder(), f"unsent-{secrets.token_hex(4)}.wav"), self._as_wav(rate))
+                # With the id in its name, it is deleted with the dictation.
+                path = Path(folder(), f"unsent-{quote(dictation, safe='')}-{secrets.token_hex(4)}.wav")
+                write_whole(path, self._as_wav(rate))
                 return (
                     f"Audio that the server may lack is in {path}. Add it with "
                     f"`scribe-live transcribe --realtime --resume {dictation}`, and check the join."

@@ -1,13 +1,16 @@
 """A token's stored dictations over HTTP: the list, and each as a file."""
 
 import asyncio
+from contextlib import suppress
 
 import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
 from dictation.export import FORMATS, Transcript
+from dictation.export.incomplete import with_rest_as_gap
 from dictation.journal.store import Store
+from scribe_live.errors import ScribeError
 from server.auth.access import owner_of
 from server.core.limits import Refusal
 from server.dictate.rooms import Rooms
@@ -39,8 +42,13 @@ class DictationRoutes:
         folder = Store().folder(wanted)
         if room := self._rooms.room_of(wanted, owner):
             await room.settled()  # Its last words may still be with the recogniser.
-        if not await asyncio.to_thread(is_finished, folder) and not self._rooms.room_of(wanted, owner):
-            await self._rooms.open(Start(resume=wanted), owner).finish_alone()
-        content = await asyncio.to_thread(lambda: FORMATS[ending](Transcript.of(folder)))
+        is_left = not await asyncio.to_thread(is_finished, folder) and not self._rooms.room_of(wanted, owner)
+        if is_left:
+            with suppress(ScribeError):  # With no model or no room, the text so far is still given.
+                await self._rooms.open(Start(resume=wanted), owner).finish_alone()
+        transcript = await asyncio.to_thread(Transcript.of, folder)
+        if is_left:
+            transcript = await asyncio.to_thread(with_rest_as_gap, transcript, folder)
+        content = await asyncio.to_thread(FORMATS[ending], transcript)
         name = {"Content-Disposition": f'attachment; filename="dictation-{folder.id}{ending}"'}
         return Response(content, media_type="application/octet-stream", headers=_PRIVATE | name)

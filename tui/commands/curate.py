@@ -1,6 +1,7 @@
 """`scribe-live curate`: training and test sets from a corpus, or from stored dictations."""
 
 import logging
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -72,8 +73,8 @@ def curate(
             clips, doing, console=console, transient=True, disable=not console.is_terminal
         ),
     )
-    clips = read_manifest(manifest or _export(dictation, language, out), language)
-    summary = pipeline.curate(clips, out, method)
+    with nullcontext(manifest) if manifest else _export(dictation, language, out) as rows:
+        summary = pipeline.curate(read_manifest(rows, language), out, method)
     typer.echo(msgspec.json.encode(summary) if as_json else _described(summary, out))
     _warn(summary, out)
 
@@ -100,16 +101,16 @@ def _llm_enricher(url: str, model: str | None) -> "Enricher":
     return partial(ask_for_rich_text, Chat(Endpoint(url, model)))
 
 
-def _export(ids: list[str] | None, language: str | None, out: Path) -> Path:
+def _export(ids: list[str] | None, language: str | None, out: Path) -> AbstractContextManager[Path]:
     from dictation.journal.store import Store
-    from dictation.training_data.export import export_pairs
+    from dictation.training_data.export import exported_pairs
 
     store = Store()
     stored = {each.id: each for each in (map(store.summary, ids) if ids else store.summaries())}
     chosen = [store.folder(each.id) for each in stored.values() if language in (None, each.language)]
     if not chosen:
         raise ScribeError("There is no such stored dictation. `scribe-live list` shows those there are.")
-    return export_pairs(chosen, out)
+    return exported_pairs(chosen, out)
 
 
 def _described(summary: "Summary", out: Path) -> str:

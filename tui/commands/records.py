@@ -4,14 +4,18 @@ import json
 import logging
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scribe_live.errors import ScribeError
 from tui.options import dictation as options
 from tui.options.scoring import AsJson
-from tui.output.console import print_json
+from tui.output.console import print_json, printable
+
+if TYPE_CHECKING:
+    from dictation.export import Transcript
+    from dictation.journal.journal import Folder
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +37,12 @@ def list_dictations(as_json: AsJson = False) -> None:
         audio = "to transcribe" if each.untranscribed_seconds else "kept" if each.has_audio else "none"
         length = "{}:{:02}".format(*divmod(round(each.seconds), 60))
         table.add_row(
-            each.id, f"{each.created:%d.%m.%Y %H:%M}", each.language, length, audio, Text(each.name)
+            each.id,
+            f"{each.created:%d.%m.%Y %H:%M}",
+            each.language,
+            length,
+            audio,
+            Text(printable(each.name)),
         )
     Console().print(table if summaries else "No dictations are stored yet.")
 
@@ -47,12 +56,32 @@ def export(
 ) -> None:
     """Write a stored dictation to a file. Audio that a crash left untranscribed is transcribed first."""
     from dictation.document.gaps import gap_warning
-    from dictation.export import Transcript, check_target, write_export
-    from dictation.journal.journal import BusyError
+    from dictation.export import check_target, write_export
+    from dictation.export.incomplete import from_plain_copy
+    from dictation.journal.journal import TEXT
+    from dictation.journal.sqlite import DamagedError
     from dictation.journal.store import Store
 
     folder = Store().folder(dictation)
     check_target(file, overwrite=force)
+    try:
+        transcript = _caught_up(folder, "\n".join(heading or ()), model)
+    except DamagedError:
+        if not (folder.path / TEXT).exists() or file.suffix.lower() in (".json", ".srt", ".vtt"):
+            raise
+        log.warning("The journal is damaged, so this is the plain copy of the text. Check that it is whole.")
+        transcript = from_plain_copy(folder, "\n".join(heading or ()))
+    write_export(transcript, file, overwrite=force)
+    log.info("Written to %s", file)
+    if warning := gap_warning([gap.note for gap in transcript.gaps]):
+        log.warning("%s To play and fill in: scribe-live dictate --resume %s --paused", warning, folder.id)
+
+
+def _caught_up(folder: "Folder", heading: str, model: str | None) -> "Transcript":
+    from dictation.export import Transcript
+    from dictation.export.incomplete import with_rest_as_gap
+    from dictation.journal.journal import BusyError
+
     if folder.audio_length() > folder.transcribed_to():
         from dictation.session.recovery import catch_up
 
@@ -60,11 +89,10 @@ def export(
             catch_up(folder, model)
         except BusyError:
             log.warning("This dictation is still going on. The file has only the words that are final now.")
-    transcript = Transcript.of(folder, "\n".join(heading or ()))
-    write_export(transcript, file, overwrite=force)
-    log.info("Written to %s", file)
-    if warning := gap_warning([gap.note for gap in transcript.gaps]):
-        log.warning("%s To play and fill in: scribe-live dictate --resume %s --paused", warning, folder.id)
+        except ScribeError as error:
+            log.warning("The last audio is not transcribed yet, and a note stands for it. %s", error)
+            return with_rest_as_gap(Transcript.of(folder, heading), folder)
+    return Transcript.of(folder, heading)
 
 
 def history(dictation: options.Stored, as_json: AsJson = False) -> None:
@@ -79,7 +107,7 @@ def history(dictation: options.Stored, as_json: AsJson = False) -> None:
     for each in entries:
         was, text = (json.dumps(text.strip(" "), ensure_ascii=False) for text in (each.was, each.text))
         change = text if each.kind in ("heard", "gap", "reviewed") else f"{was} → {text}"
-        typer.echo(f"{each.time:%d.%m.%Y %H:%M:%S}  {each.kind:8}  {change}".encode())
+        typer.echo(f"{each.time:%d.%m.%Y %H:%M:%S}  {each.kind:8}  {printable(change)}".encode())
 
 
 def rename(

@@ -5,6 +5,7 @@ import stat
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from dictation.document.entries import Details, Spoken
 from dictation.formatting import write
@@ -14,16 +15,22 @@ from dictation.journal.store import Store
 from dictation.protocol.operations import Undo
 from dictation.recognition.endpointing import Span
 from dictation.recognition.policy import Commit
-from dictation.training_data.export import CLIPS, export_pairs
+from dictation.training_data.export import CLIPS, exported_pairs
 from models.audio import read_audio
 from models.recogniser import SAMPLE_RATE, Word, to_samples
 from scribe_live import ScribeError
 from tests.dictation.journal.operator import Operator
+from tui.cli import app
 
 WORD, PAUSE, FRAME = to_samples(0.45), to_samples(1), to_samples(0.05)
 LOWEST, STEP = 300, 40
 FIRST, SECOND = "The witness came to the shop.", "He saw the accused there at noon."
 THIRD = "The door was shut from the inside."
+
+
+def export_pairs(folders, out):
+    with exported_pairs(folders, out):
+        return out / "dictations.jsonl"
 
 
 class Speaker(Operator):
@@ -105,7 +112,7 @@ def test_a_gap_is_never_training_data(speaker, typed, script):
 @pytest.mark.parametrize(
     ("old", "new", "is_kept"),
     [
-        ("was shut", "was not shut", True),
+        ("was shut", "was not shut", False),
         ("door", "doors", True),
         ("shut", "bolted", False),
         ("inside", "inside by somebody who is unknown", False),
@@ -122,6 +129,21 @@ def test_a_correction_is_kept_and_a_rewording_is_not(speaker, old, new, is_kept)
         assert fate == (THIRD if is_kept else "reworded")
     else:  # What is left could be cut out, but the speech runs on.
         assert fate in ("reworded", "no pause")
+
+
+@pytest.mark.parametrize(
+    ("said", "old", "new"),
+    [
+        ("He paid Rs. 50,000/- to the seller.", "50,000", "60,000"),
+        ("He came there on 12.03.2019 at noon.", "12", "13"),
+        ("It is an offence under Section 302 there.", "302", "304"),
+    ],
+)
+def test_an_amended_figure_makes_no_pair(speaker, said, old, new):
+    speaker.say(said)
+    speaker.correct(old, new)
+    speaker.review()
+    assert [fate for _, fate in speaker.pairs()] == ["reworded"]
 
 
 def test_a_typed_sentence_has_no_clip(speaker):
@@ -253,7 +275,29 @@ def test_clips_are_private_and_do_not_outlive_their_dictation(speaker):
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077
     assert len(list((speaker.out / CLIPS).iterdir())) == 2
     Store().drop_audio(folders[0].id)
-    export_pairs(folders, speaker.out)
+    assert folders[0].id not in (speaker.out / "dictations.jsonl").read_text()
     assert [path.name[:8] for path in (speaker.out / CLIPS).iterdir()] == [folders[1].id]
     with pytest.raises(ScribeError, match="No stored dictation has both"):
         export_pairs(folders[::2], speaker.out)
+
+
+def test_a_curation_that_fails_leaves_the_earlier_sets_and_clips(speaker):
+    def curate(folder):
+        arguments = ["curate", "--dictation", folder.id, "--out", str(speaker.out)]
+        CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+    def files():
+        return {path: path.read_bytes() for path in speaker.out.rglob("*") if path.is_file()}
+
+    speaker.say(FIRST, SECOND, THIRD)
+    unreviewed = speaker.stored()
+    speaker.review()
+    curate(reviewed := speaker.stored())
+    before = files()
+    with pytest.raises(ScribeError, match=r"3 never reviewed.*left as they were"):
+        curate(unreviewed)
+    with pytest.raises(KeyboardInterrupt), exported_pairs([speaker.stored()], speaker.out):
+        raise KeyboardInterrupt
+    assert files() == before
+    Store().delete(reviewed.id)
+    assert [path.name for path, content in files().items() if content] == ["curation.json"]
