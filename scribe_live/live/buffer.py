@@ -74,6 +74,10 @@ class TextBuffer:
     def offset(self, token: int) -> int:
         return self.length if token >= len(self.tokens) else self.tokens[token].start if token else 0
 
+    def text(self, start: int, end: int) -> str:
+        """Words `start:end`, with their marks."""
+        return self.slice(self.offset(self.edge(start)), self.offset(self.edge(end)))
+
     def begins_sentence(self, word: int) -> bool:
         if not 0 < word < len(self.words):
             return True

@@ -56,9 +56,9 @@ class ChangeLog(Generic[T]):
         self._unchanged = min(self._unchanged, length)
 
     def publish(self, length: int) -> tuple[int, list[T], list[T]]:
-        """Publish the first `length` items. Returns the first changed index, the old items and the new."""
+        """Publish at least the first `length` items. Returns the first changed index, the old and the new."""
         at = self._unchanged
-        while at < min(length, len(self._published)) and self.items[at] == self._published[at]:
+        while at < min(len(self.items), len(self._published)) and self.items[at] == self._published[at]:
             at += 1
         gone, fresh = self._published[at:], self.items[at:length]
         self._published[at:] = fresh

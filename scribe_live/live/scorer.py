@@ -135,17 +135,15 @@ class LiveScorer:
     def changes(self) -> Changes:
         """What has changed since the last call.
 
-        A critical error is held back until a later word confirms the place, or the reading is finished.
+        A critical error is held back until later words confirm the place, or the reading is finished.
         """
         totals = self._totals
         totals.update_marks()
         drop_from, _, marks = totals.marks.publish(len(totals.marks.items))
-        errors, best = totals.critical.items, self._tracker.best
-        sure = best if best.run and best.word - best.confirmed.word <= 4 else best.confirmed
-        horizon = self._script.words[sure.place].start if sure.place >= 0 else -1
-        confirmed = len(errors)
-        while not self._finished and confirmed and horizon < errors[confirmed - 1].end <= self.position:
-            confirmed -= 1
+        confirmed = len(totals.critical.items)
+        if confirmed and not self._finished:
+            sure = self._tracker.sure()
+            confirmed = totals.critical_before(sure.word, sure.place) if sure else 0
         _, gone, fresh = totals.critical.publish(confirmed)
         known = {(error.start, error.end, error.heard) for error in gone}
         critical = [error for error in fresh if (error.start, error.end, error.heard) not in known]
@@ -164,7 +162,8 @@ class LiveScorer:
         tracker.rewind(unchanged_words)
         for word in self._heard.words[unchanged_words:]:
             tracker.advance(word.key)
-        chain = [tracker.best]
+        # At the end, an aside is looked at again as a whole: it may be the rest of the script, garbled.
+        chain = [tracker.best if final else tracker.end]
         while chain[-1] not in self._cuts and chain[-1].parent:
             chain.append(chain[-1].parent)
         before = chain.pop()

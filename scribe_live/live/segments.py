@@ -1,6 +1,7 @@
 """Cuts a reading into segments at the tracker's anchors: read, repeated, skipped, or off the script."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
@@ -9,18 +10,20 @@ from rapidfuzz.distance import Levenshtein
 from scribe_live.alignment.spoken_numbers import spoken_values
 from scribe_live.live.buffer import TextBuffer
 from scribe_live.live.timing import SpeechBalance, SpeechLog, spoken_letters
-from scribe_live.live.tracker import Anchor
+from scribe_live.live.tracker import OFF_SCRIPT, Anchor
 
 # In words. Anything shorter is a recognition error.
 SHORTEST_SKIP = 8
 SHORTEST_SKIPPED_SENTENCE = 6
 SHORTEST_REPEAT = 4
-SHORTEST_ASIDE = 6
+SHORTEST_ASIDE = 5
 LONGEST_MISSED_ENDING = 3
 
 _SEGMENT_WORDS = 10
 _LONGEST_SEGMENT = 40
 _LEAST_LOST_SECONDS = 2.0
+# A sum in words can be this many times as long as its figures are taken to be.
+_WORDS_FOR_FIGURES = 2.5
 
 # "extra" is words that count as inserted although they match the script or form a long run.
 SegmentKind = Literal["read", "extra", "repeated", "skipped", "off_script"]
@@ -55,18 +58,19 @@ class Segmenter:
         """The segments that end between two anchors. The caller updates `read` after each one."""
         place, word = min(before.place + 1, self._size), before.word + 1
         target = min(anchor.place, self._size)
-        missed, unmatched = target - place, anchor.word - word
+        if anchor.left_at:
+            yield from self._leave(place, word, place, anchor.word + 1)
+            return
+        if anchor.word - word > 1 and self._is_aside(place, word, target, anchor.word):
+            yield from self._leave(place, word, target, anchor.word)
+            place, word = self._place, self._word
+        missed = target - place
         if missed < 0 or (
-            self._is_skip(place, missed, unmatched)
+            self._is_skip(place, missed, anchor.word - word)
             and self._is_skip(place, missed, self._in_words(place, word, anchor.word))
         ):
             yield from self._jump(place, word, target, anchor.word)
             return
-        if self._is_aside(place, missed, unmatched) and anchor.run:
-            yield from self._advance(place, word, place, word)
-            yield from self._close(place, word)
-            yield from self._aside(anchor.word - missed)
-            place, word = self._place, self._word
         yield from self._advance(place, word, target, anchor.word)
         if anchor.word - self._word >= (_SEGMENT_WORDS if anchor.run >= 2 else _LONGEST_SEGMENT):
             yield from self._close(target, anchor.word)
@@ -77,9 +81,13 @@ class Segmenter:
         if not final and self._is_half_said(place, word):
             yield from self._close(place, word, open=True)
             return
-        if place == self._size and words - word >= SHORTEST_ASIDE:
-            yield from self._close(place, word)
-            yield from self._aside(words)
+        if final:
+            # A reading in which nothing matched is all errors. So is an ending as long as the script's.
+            off_script = anchor.place >= 0 and self._is_aside(place, word, self._size, words)
+        else:
+            off_script = words - word >= (SHORTEST_ASIDE if place == self._size else OFF_SCRIPT)
+        if off_script:
+            yield from self._leave(place, word, place, words)
             return
         end = self._reach(place, word)
         if final:
@@ -108,12 +116,35 @@ class Segmenter:
             count = reached + len(heard) - value.heard_end
         return count
 
-    def _is_aside(self, place: int, missed: int, unmatched: int) -> bool:
-        # A date or a sum that comes out in words is long too, but is not an aside.
-        plain = missed <= 2 and all(
-            w.category == "lexical" for w in self._script.words[place : place + missed]
-        )
-        return plain and unmatched >= SHORTEST_ASIDE + 2 * missed
+    def _is_aside(self, place: int, word: int, target: int, end: int) -> bool:
+        """Whether the heard `word:end` are other talk, and not the script's `place:target` badly heard."""
+        heard, said = self._heard.text(word, end), self._script.text(place, max(place, target))
+        count, missed = len(heard.split()), max(0, target - place)
+        if count < SHORTEST_ASIDE:
+            return False
+        ratio = spoken_letters(heard) / max(1, spoken_letters(said))
+        if missed >= SHORTEST_SKIP:
+            # A garbled passage is about as long as its script, in words or in letters.
+            expected = len(said.split())
+            surplus = min(abs(count - expected), expected * abs(ratio - 1))
+            return surplus > 1.5 * expected**0.5 + 0.05 * expected
+        return count >= SHORTEST_ASIDE + missed and (ratio > _WORDS_FOR_FIGURES or _surrounds(said, heard))
+
+    def _leave(self, place: int, word: int, target: int, end: int) -> Iterator[Segment]:
+        """An aside in the heard `word:end`. A few missed script words were misheard at its two ends."""
+        missed = target - place
+        if not 0 < missed <= end - word or self._is_skip(place, missed, 0):
+            missed = 0
+        # An aside in the middle of a date or a term leaves two halves, which cannot be scored.
+        halved = missed and _surrounds(self._script.text(place, target), self._heard.text(word, end))
+        missed *= not halved
+        before = max(range(missed + 1), key=lambda count: self._script.begins_sentence(place + count))
+        yield from self._advance(place, word, place + before, word + before)
+        yield from self._close(place + before, word + before)
+        if self._word < end - (missed - before):
+            yield from self._aside(end - (missed - before))
+        if halved:
+            yield self._take("skipped", target, self._word)
 
     def _advance(self, place: int, word: int, target: int, target_word: int) -> Iterator[Segment]:
         """Cut wherever the reading passes between text that is new and text that was read before."""
@@ -124,9 +155,8 @@ class Segmenter:
     def _close(self, place: int, word: int, open: bool = False) -> Iterator[Segment]:
         kind: SegmentKind = "read"
         if self._place < place and self._read[self._place]:
-            goes_on = (
-                self._last is not None and self._last.kind == "repeated" and self._last.end == self._place
-            )
+            # A reader who is interrupted often goes back a word or two.
+            goes_on = self._last is not None and self._last.kind in ("repeated", "off_script")
             if word - self._word < SHORTEST_REPEAT:
                 kind = "repeated" if goes_on else "extra"
             else:
@@ -143,7 +173,7 @@ class Segmenter:
 
     def _aside(self, word: int) -> Iterator[Segment]:
         keys = [token.key for token in self._heard.words[self._word : word]]
-        looping = len(keys) <= 60 and 2 * len(set(keys)) <= len(keys)
+        looping = len(keys) <= 60 and 2 * len(set(pairwise(keys))) <= len(keys)
         looping = looping or 8 * len(set(keys)) <= min(len(keys), 200)
         yield self._take(
             "off_script" if not looping and self._was_spoken(word) else "extra", self._place, word
@@ -151,16 +181,11 @@ class Segmenter:
 
     def _was_spoken(self, word: int) -> bool:
         start, end = self._heard.words[self._word].start, self._heard.words[word - 1].end
-        balance = self._speech.balance(start + 1, end - 1)
-        return not balance.explains(-balance.pace * spoken_letters(self._heard.slice(start, end)))
+        return self._speech.had_time_for(start, end, self._heard.slice(start, end))
 
     def _jump(self, place: int, word: int, target: int, target_word: int) -> Iterator[Segment]:
         unmatched = target_word - word
-        if target < place and unmatched >= SHORTEST_ASIDE:
-            yield from self._close(place, word)
-            yield from self._aside(target_word)
-            self._place = target
-            return
+        after_aside = not unmatched and self._last is not None and self._last.kind == "off_script"
 
         def sentence_edges(before: int) -> int:
             return self._script.begins_sentence(place + before) + self._script.begins_sentence(
@@ -186,7 +211,7 @@ class Segmenter:
                 yield self._take("skipped", landing, self._word)
         self._place = landing
         # An empty segment, so that the next Segmenter can continue from here.
-        yield self._take("extra", landing, self._word)
+        yield self._take("off_script" if after_aside else "extra", landing, self._word)
         yield from self._advance(landing, self._word, target, target_word)
 
     def _lost_until(self, start: int, limit: int, balance: SpeechBalance) -> int:
@@ -263,3 +288,11 @@ class Segmenter:
                 return True
             anchor = anchor.parent
         return False
+
+
+def _surrounds(said: str, heard: str) -> bool:
+    """Whether `heard` begins with some of the words of `said`, and ends with the rest."""
+    words, others = said.split(), heard.split()
+    return any(
+        others[:cut] + others[len(others) - len(words) + cut :] == words for cut in range(len(words) + 1)
+    )

@@ -34,11 +34,11 @@ class SpeechBalance(msgspec.Struct, frozen=True):
     surplus: float
     written: float
     pace: float
+    quickest_pace: float
 
     def explains(self, seconds: float) -> bool:
-        """Whether the surplus, or for negative `seconds` the lack, is real and is about that large."""
-        size = self.surplus if seconds > 0 else -self.surplus
-        return size >= max(0.5 * abs(seconds), 0.2 * self.written)
+        """Whether the surplus is real, and is about that large."""
+        return self.surplus >= max(0.5 * seconds, 0.2 * self.written)
 
 
 def spoken_letters(text: str) -> int:
@@ -68,6 +68,15 @@ class SpeechLog:
         """Where the last timed commit that had words begins."""
         return next((each.start for each in reversed(self._commits) if each.letters), 0)
 
+    def had_time_for(self, start: int, end: int, text: str) -> bool:
+        """Whether `text`, at this span, can have been spoken. A recogniser's invention takes no time."""
+        balance = self.balance(start + 1, end - 1)
+        # A quick reader must not be charged, so the words are timed at their quickest, and figures as short.
+        figures = balance.pace * (spoken_letters(text) - len(text))
+        needed = (balance.written - figures) * balance.quickest_pace / balance.pace
+        lack = needed - (balance.written + balance.surplus)
+        return lack <= max(0.5 * balance.quickest_pace * len(text), 0.2 * needed)
+
     def balance(self, start: int, end: int, wordless_only: bool = False) -> SpeechBalance:
         """Compare speech with text, for the commits that touch this span of the transcript."""
         first = bisect_left(self._commits, start, key=lambda commit: commit.end)
@@ -81,4 +90,5 @@ class SpeechLog:
             paces = [sum(each.speech for each in others if each.letters) / letters]
         pace = (median(paces) if paces else 0) or _USUAL_SECONDS_PER_LETTER
         written = pace * sum(each.letters for each in here)
-        return SpeechBalance(sum(each.speech for each in here) - written, written, pace)
+        quickest = sorted(paces)[len(paces) // 12] if paces else pace
+        return SpeechBalance(sum(each.speech for each in here) - written, written, pace, quickest)

@@ -1,5 +1,6 @@
 """The segments of a reading, each scored once, with running totals."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 import msgspec
@@ -82,7 +83,7 @@ class RunningTotals:
                 self.critical.items += comparison.critical
         elif segment.kind == "skipped":
             self._skips.append(len(self._entries))
-        else:
+        elif said[0] < said[1] or heard[0] < heard[1]:
             spoken, passage = self._heard.passage(*heard), script.passage(*said)
             span = passage.span(0, len(passage.tokens))
             marks = [Mark(*span, None, segment.kind, spoken.quote(0, len(spoken.tokens)))]
@@ -103,6 +104,15 @@ class RunningTotals:
             position=script.tokens[end - 1].end if end else 0,
         )
         self._entries.append(entry)
+
+    def critical_before(self, word: int, place: int) -> int:
+        """How many of the critical errors come before the point where heard `word` is script `place`."""
+        at = bisect_right(self._entries, word, key=lambda entry: entry.segment.heard_end)
+        count = self._entries[at - 1].critical_count if at else 0
+        if 0 < at < len(self._entries) and self._entries[at].segment.kind == "read":
+            errors = self.critical.items[count : self._entries[at].critical_count]
+            count += sum(error.end <= self._script.words[place].start for error in errors)
+        return count
 
     def _token_spans(self, segment: Segment) -> tuple[Span, Span]:
         script, before = self._script, self._entries[-1]

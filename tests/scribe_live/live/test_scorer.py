@@ -184,6 +184,19 @@ def test_speaking_off_the_script(times):
     assert (final.wer_s, final.skipped, final.repeated, final.off_script) == (0, 0, 0, tokens(aside))
 
 
+@pytest.mark.parametrize("after", ["On", "10:30", "Rs.", "Section", "had no"])
+def test_five_words_of_other_talk_are_no_error_even_inside_a_value(after):
+    live = read(STORY, STORY.replace(f"{after} ", f"{after} please do not speak there ", 1))
+    assert (live.finish().wer_s, live.changes().critical) == (0, [])
+
+
+def test_a_critical_error_is_announced_within_four_words():
+    live = read(STORY, " ".join(LINES[:2]) + " He shouted at my neighbour and demanded Rs. 6,000/-")
+    assert not live.changes().critical
+    live.commit("from him. My neighbour")
+    assert [error.heard for error in live.changes().critical] == ["Rs. 6,000/-"]
+
+
 @pytest.mark.parametrize("missing", range(1, 6))
 @pytest.mark.parametrize("start", [0, 26, 70])
 def test_a_few_missing_words_are_deletions(start, missing):
