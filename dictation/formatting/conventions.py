@@ -1,15 +1,16 @@
-"""Load a language's bundled style, commands and form words, with the user's files laid over them."""
+"""Load a language's bundled style, commands and written forms, with the user's files laid over them."""
 
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from dictation.formatting.commands.match import CommandFile, Commands
-from dictation.formatting.itn.lexicon import MIXED_IN, FormWords, Lexicon
+from dictation.formatting.itn import MIXED_IN, FormFile, Lexicon
 from dictation.formatting.modes import commands_in
 from dictation.formatting.style import Style
 from scribe_live.errors import ScribeError
@@ -61,16 +62,28 @@ def load_conventions(
     file = commands_in(mode, file, loanwords)
     lexicon = None
     if folder and not keeps_number_words(mode):
-        files = {
-            name: _overlaid(FormWords, [_LANGUAGES[name] / "forms.toml"]) for name in (MIXED_IN, language)
-        }
-        lexicon = Lexicon(language, files, style)
+        lexicon = _lexicon(language, home / "forms" / f"{language}.toml", style)
     return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords)
 
 
 def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Conventions:
     """`language` is the spoken one. `style` is the content of a style file, or empty."""
     return load_conventions(language, home_folder(), style, mode)
+
+
+def _lexicon(language: str, own: Path, style: Style) -> Lexicon:
+    bundled = [_bundled_forms(name) for name in dict.fromkeys((MIXED_IN, language))]
+    try:
+        return Lexicon(language, bundled, _overlaid(FormFile, [own] if own.exists() else []), style)
+    except (ValueError, RecursionError) as error:
+        raise ScribeError(
+            f"{own} has a mistake: {error}. Correct it; docs/reference/files.md explains the notation."
+        ) from None
+
+
+@cache
+def _bundled_forms(language: str) -> FormFile:
+    return _overlaid(FormFile, [_LANGUAGES[language] / "forms.toml"])
 
 
 def _overlaid(kind: type[T], files: Sequence[Path | str], base: dict[str, Any] | None = None) -> T:

@@ -11,12 +11,12 @@ from dataclasses import replace
 
 from dictation.formatting.conventions import Conventions
 from dictation.formatting.diff import Change, changes_between
-from dictation.formatting.itn import Cursor, read_form
+from dictation.formatting.itn import Reader
 from dictation.formatting.modes import in_latin, unpunctuated
 from dictation.formatting.output import REACH, Fragment, Output, Step, text_of
 from dictation.formatting.patterns import starts_sentence
 from dictation.formatting.terms import Term, Terms
-from dictation.formatting.tokens import Token, TokenStream, tokenise
+from dictation.formatting.tokens import GUESSED_MARKS, STOPS, Token, TokenStream, tokenise
 from models.recogniser import Word, to_samples
 
 PAUSE = to_samples(0.35)
@@ -63,6 +63,7 @@ class Formatter:
             same += 1
         changes = changes_between(shown[same:] + arrived, self._shown[same:], self._length)
         self._length += sum(len(change.text) - (change.end - change.start) for change in changes)
+        changes += self._new_doubts(same)
         self._drop_old_fragments()
         return changes
 
@@ -107,6 +108,23 @@ class Formatter:
         self._context: list[Token] = tokenise(text)[-_CONTEXT:]
         self._open = ""
         self._pauses: set[int] = set()
+        self._marked_to = 0
+
+    def _new_doubts(self, first: int) -> list[Change]:
+        """A form is marked once a word follows it, since that word may yet settle it: "one lakh fifty"."""
+        shown, doubts = self._shown, []
+        for at in range(max(0, first - 1), len(shown)):
+            fragment = shown[at]
+            is_open = fragment.kind == "form" and at == len(shown) - 1
+            if not fragment.doubtful or fragment.end <= self._marked_to or is_open:
+                continue
+            # A command leaves no word of its own, so the nearest one bears the mark.
+            near = (*range(at, max(0, at - 4), -1), *range(at + 1, len(shown)))
+            if bearer := next((n for n in near if any(map(str.isalnum, shown[n].text))), None):
+                end, text = self._length - len(text_of(shown[bearer + 1 :])), shown[bearer].text.lstrip()
+                doubts.append(Change(end - len(text), end, text, "format", doubtful=True))
+                self._marked_to = fragment.end
+        return doubts
 
     def _note_pause(self, word: Word) -> None:
         if word.text[:1].isspace() and self._last_sound and word.start - self._last_sound >= PAUSE:
@@ -175,34 +193,49 @@ def _in_own_script(
     """The step, and whether it writes one of this case's terms."""
     if command := conventions.commands.step_at(stream, output, index):
         return command, False
-    lexicon = conventions.lexicon
-    parts = (
-        read_form(Cursor(stream, output, lexicon, conventions.style, conventions.commands), index)
-        if lexicon
-        else None
+    lexicon, token = conventions.lexicon, stream[index]
+    form = Reader(stream, output, index, lexicon, conventions.commands).read() if lexicon else None
+    if form:
+        fragments = []
+        for gap, text, end in form.pieces:
+            span, after_pause = (stream[index].start, stream[end - 1].end), stream[index].after_pause
+            fragments.append(Fragment(*span, gap + text, "form", after_pause, doubtful=form.doubtful))
+            index = end
+        return Step([_following(output.last, fragments[0]), *fragments[1:]], index), False
+    if term := terms.find(stream, index, opens_sentence=starts_sentence(output)):
+        fragment = Fragment(
+            token.start, stream[term[1] - 1].end, token.gap + term[0], "form", token.after_pause
+        )
+        return Step([_following(output.last, fragment)], term[1]), True
+    return Step([_copied(stream, output, index, conventions)], index + 1), False
+
+
+def _copied(stream: TokenStream, output: Output, index: int, conventions: Conventions) -> Fragment:
+    token, last = stream[index], output.last
+    fragment = Fragment(token.start, token.end, token.gap + token.text, "raw", token.after_pause)
+    if not conventions.style.guessed_punctuation and _is_guessed(stream, index, conventions):
+        next_letter = "small" if token.key in STOPS and not starts_sentence(output) else last.next_letter
+        return replace(fragment, text="", next_letter=next_letter, closes_gap=last.closes_gap)
+    small_words = conventions.lexicon.small_words if conventions.lexicon else frozenset()
+    if last.next_letter == "small" and token.key in small_words:
+        following = stream[index + 1] if token.text == "A" else None  # "A stick", but "A and B".
+        if token.text[1:].islower() or (
+            following and following.text.islower() and following.key not in small_words
+        ):
+            fragment = replace(fragment, text=fragment.text.lower())
+    return _following(last, fragment)
+
+
+def _is_guessed(stream: TokenStream, index: int, conventions: Conventions) -> bool:
+    """Whether this is a mark that the recogniser put at a pause, and not the dot of an abbreviation."""
+    if stream[index].key not in GUESSED_MARKS or (stream.attached(index + 1) and stream[index + 1].is_word):
+        return False
+    dotted, word = conventions.commands.dotted, stream[index - 1]
+    is_short = word.key in dotted.titles | dotted.abbreviations or (
+        len(word.text) == 1 and word.text.isupper()
     )
-    term = None if parts else terms.find(stream, index, opens_sentence=starts_sentence(output))
-    if term:
-        parts = [term]
-    fragments = []
-    for text, end in parts or ():
-        token = stream[index]
-        fragments.append(
-            Fragment(token.start, stream[end - 1].end, token.gap + text, "form", token.after_pause)
-        )
-        index = end
-    if not fragments:
-        token = stream[index]
-        is_small = (
-            output.last.next_letter == "small"
-            and lexicon
-            and token.key in lexicon.small_words
-            and token.text[1:].islower()
-        )
-        text = token.text.lower() if is_small else token.text
-        fragments.append(Fragment(token.start, token.end, token.gap + text, "raw", token.after_pause))
-        index += 1
-    return Step([_following(output.last, fragments[0]), *fragments[1:]], index), bool(term)
+    is_label = word.key in dotted.before_numbers and stream[index + 1].key[:1].isdigit()
+    return stream[index].key != "." or not (is_short or is_label)
 
 
 def _following(last: Fragment, fragment: Fragment) -> Fragment:

@@ -26,6 +26,8 @@ class Fragment:
     next_letter: Next = "unchanged"
     closes_gap: bool = False
     """The next word follows with no space."""
+    doubtful: bool = False
+    """It has another reading, so the operator should check it."""
 
 
 @dataclass(frozen=True, slots=True)

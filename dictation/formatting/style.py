@@ -19,6 +19,7 @@ _FIELDS: dict[str, tuple[str, ...]] = {
     "lettered": ("number", "letter"),
     "witness": ("letters dotted", "number"),
     "exhibit": ("letters", "number"),
+    "exhibits": ("letters", "number"),
     "witness_exhibit": ("witness", "mark"),
     "object": ("number",),
     "case": ("number", "year"),
@@ -42,11 +43,13 @@ class Style(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     lettered: str
     witness: str
     exhibit: str
+    exhibits: str
     witness_exhibit: str
     object: str
     case: str
     case_types: dict[str, str]
     citation: str
+    guessed_punctuation: bool
     numbered_paragraphs: bool
     loanwords: dict[str, str]
 

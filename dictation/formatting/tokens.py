@@ -1,6 +1,6 @@
 """The recogniser's text as tokens, and phrases to look for among them."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -84,12 +84,8 @@ class Phrases(Generic[T]):
     def __init__(self, values: Mapping[str, T], *, dotted: bool = False) -> None:
         """With `dotted`, the phrases are abbreviations, and may have marks inside: "P.W", "P, W"."""
         self._values = {self._squeeze(phrase): value for phrase, value in values.items()}
-        self._beginnings = {phrase[:size] for phrase in self._values for size in range(1, len(phrase) + 1)}
+        self.beginnings = {phrase[:size] for phrase in self._values for size in range(1, len(phrase) + 1)}
         self._dotted = dotted
-
-    @staticmethod
-    def of(phrases: Iterable[str], *, dotted: bool = False) -> "Phrases[str]":
-        return Phrases({phrase: phrase for phrase in phrases}, dotted=dotted)
 
     @staticmethod
     def _squeeze(phrase: str) -> str:
@@ -98,17 +94,10 @@ class Phrases(Generic[T]):
     def find(self, stream: TokenStream, index: int) -> tuple[T, int] | None:
         """The phrase's value, and the index after it."""
         found, letters = None, ""
-        while stream[index].key and (letters := letters + stream[index].key) in self._beginnings:
+        while stream[index].key and (letters := letters + stream[index].key) in self.beginnings:
             index += 1
             if letters in self._values:
                 found = self._values[letters], index
             marks = (".", ",") if len(letters) == 1 and stream[index - 1].text.isupper() else (".",)
             index += stream.is_hyphen(index) or (self._dotted and stream[index].key in marks)
         return found
-
-    def has(self, phrase: str) -> bool:
-        return self._squeeze(phrase) in self._values
-
-    def skip(self, stream: TokenStream, index: int) -> int:
-        found = self.find(stream, index)
-        return found[1] if found else index

@@ -7,7 +7,7 @@ paragraph numbers are out.
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -41,6 +41,15 @@ def _attribute(element: Element, name: str) -> str:
     return next((value for key, value in element.attrib.items() if _name(key) == name), "")
 
 
+def _table_row(cells: Iterable[Iterable[tuple[str, str]]]) -> Iterator[tuple[str, str]]:
+    """One line, with tabs between the cells. A cell of several paragraphs keeps its inner line breaks."""
+    runs: list[tuple[str, str]] = []
+    for cell in cells:
+        pieces = [run for run in cell if run[0]]
+        runs += [*(pieces[:-1] if pieces and pieces[-1][0] == "\n" else pieces), ("\t", "")]
+    yield from (*runs[:-1], ("\n", ""))
+
+
 def _word_runs(element: Element, font: str = "") -> Iterator[tuple[str, str]]:
     """Pieces of text, each with the font that is set on it."""
     name = _name(element.tag)
@@ -50,7 +59,11 @@ def _word_runs(element: Element, font: str = "") -> Iterator[tuple[str, str]]:
             return
         fonts = element.find("{*}rPr/{*}rFonts")
         font = "" if fonts is None else _attribute(fonts, "ascii")
-    if name not in _LEFT_OUT:
+    if name == "tr":
+        yield from _table_row(
+            _word_runs(cell, font) for cell in element if _name(cell.tag) not in ("trPr", "tblPrEx")
+        )
+    elif name not in _LEFT_OUT:
         yield (element.text or "" if name == "t" else _CHARACTERS.get(name, "")), font
         for child in element:
             yield from _word_runs(child, font)
@@ -63,6 +76,9 @@ def _writer_runs(
 ) -> Iterator[tuple[str, str]]:
     name = _name(element.tag)
     if name in _LEFT_OUT:
+        return
+    if name == "table-row":
+        yield from _table_row(_writer_runs(cell, fonts, font) for cell in element)
         return
     font = fonts.get(_attribute(element, "style-name")) or font
     inside = inside or name in ("p", "h")

@@ -1,3 +1,7 @@
+from pathlib import Path
+
+import docx
+import openpyxl
 import pytest
 
 from dictation.formatting import Term
@@ -52,3 +56,56 @@ def test_a_faulty_list_is_explained(tmp_path, name, content, cause):
     (path := tmp_path / name).write_text(content)
     with pytest.raises(ScribeError, match=cause):
         read_terms(path)
+
+
+NAMES = (Term("Sreelatha"), Term("K. Rao"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "1\tSreelatha\n2\tK. Rao"),
+        ("a.txt", "1. Sreelatha\n2.K. Rao"),
+        ("a.txt", "1 Sreelatha\n2 K. Rao"),
+        ("a.txt", "(a) Sreelatha\nii) K. Rao"),
+        ("a.txt", "• Sreelatha\n- K. Rao"),
+        ("a.txt", "•\tSreelatha\n\tK. Rao"),
+        ("a.txt", "Witnesses:\nPW1\tSreelatha\nPW2\tK. Rao"),
+        ("a.txt", "No.\tName\tRole\n1\tSreelatha\tteacher\n2\tK. Rao\taccused"),
+        ("a.csv", "Witness,Role\nSreelatha,teacher\nK. Rao,accused"),
+        ("a.csv", "Witness,Name,Age\nPW1,Sreelatha,40\nPW2,K. Rao,50"),
+    ],
+)
+def test_numbers_bullets_and_roles_are_no_names(tmp_path, name, content):
+    (path := tmp_path / name).write_text(content, "utf-8")
+    assert read_terms(path) == NAMES
+
+
+def test_a_name_may_start_with_a_number(tmp_path):
+    (path := tmp_path / "a.txt").write_text("7 Hills Road\n3M India")
+    assert read_terms(path) == (Term("7 Hills Road"), Term("3M India"))
+
+
+TABLE = [
+    ("No.", "Name", "Role", "Spoken"),
+    ("1", "Sreelatha", "teacher", "shree lata"),
+    ("2", "K. Rao", "accused", ""),
+]
+
+
+def test_a_table_in_a_document(tmp_path):
+    document = docx.Document()
+    document.add_paragraph("List of witnesses")
+    for row, texts in zip(document.add_table(3, 4).rows, TABLE, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    document.save(path := str(tmp_path / "a.docx"))
+    assert read_terms(Path(path)) == (Term("Sreelatha", ("shree lata",)), Term("K. Rao"))
+
+
+def test_a_workbook(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in [("List of witnesses",), (), *TABLE]:
+        workbook.active.append(row)
+    workbook.save(path := tmp_path / "a.xlsx")
+    assert read_terms(path) == (Term("Sreelatha", ("shree lata",)), Term("K. Rao"))

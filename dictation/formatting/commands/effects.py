@@ -35,6 +35,7 @@ class Abbreviations:
 
     titles: frozenset[str]
     abbreviations: frozenset[str]
+    before_numbers: frozenset[str]
 
 
 def _guessed(output: Output, marks: frozenset[str] = GUESSED_MARKS, *, skip: int = 0) -> int:
@@ -105,7 +106,7 @@ def _line(output: Output, label: str, newlines: int) -> Effect:
     return Effect(text, next_letter="small" if is_open_sentence else "capital", closes_gap=not label)
 
 
-def _scratch(output: Output, titles: frozenset[str]) -> Effect:
+def _scratch(output: Output, dotted: Abbreviations) -> Effect:
     """Back to the start of the sentence. In text with no marks, back to the last pause."""
     recent = list(
         islice(takewhile(lambda fragment: fragment.kind != "sealed", output.backwards()), LONGEST_SCRATCH)
@@ -117,27 +118,28 @@ def _scratch(output: Output, titles: frozenset[str]) -> Effect:
     if words and recent[words[0] - 1].kind == "command":
         count = words[0]  # A stock paragraph goes whole, and alone.
     elif words:
-        count = next((at for at in range(words[0], len(recent)) if _ends_sentence(recent, at, titles)), count)
+        count = next((at for at in range(words[0], len(recent)) if _ends_sentence(recent, at, dotted)), count)
     return Effect("", count, next_letter="capital", closes_gap=not output.ending(1, without=count).strip())
 
 
-def _ends_sentence(backwards: list[Fragment], index: int, titles: frozenset[str]) -> bool:
+def _ends_sentence(backwards: list[Fragment], index: int, dotted: Abbreviations) -> bool:
     """Whether a sentence ends with this fragment. In doubt it does, so that a scratch takes less."""
-    fragment, following = backwards[index], backwards[index - 1].text.strip()
+    fragment, following, titles = backwards[index], backwards[index - 1].text.strip(), dotted.titles
     before = [fragment.text.strip() for fragment in backwards[index + 1 : index + 4]] + ["", "", ""]
     if fragment.text in _CLOSERS:
         return before[0] in STOPS
     if fragment.kind == "command":
         return fragment.next_letter == "capital" or "\n" in fragment.text
     if fragment.kind == "form":
-        return fragment.text.endswith(".") and following[:1].isupper() and len(fragment.text.split()) > 1
+        return fragment.text.endswith(".") and following[:1].isupper() and fragment.text != " v."
     if fragment.text != ".":
         return fragment.text.strip() in STOPS
     is_initial = (
         len(before[0]) == 1 and before[1] == "." and (len(before[2]) == 1 or fold(before[2]) in titles)
     )
     is_inside = backwards[index - 1].text[:1].isalnum()
-    return not (is_initial or is_inside or fold(before[0]) in titles)
+    is_label = following[:1].isdigit() and before[0] != "no" and fold(before[0]) in dotted.before_numbers
+    return not (is_initial or is_inside or is_label or fold(before[0]) in (*titles, "v"))
 
 
 def _undo(output: Output) -> Effect | None:
@@ -155,7 +157,7 @@ def effect_of(action: Action, output: Output, writes: str, dotted: Abbreviations
     """None if there is nothing to act on, so that the words stay."""
     match action:
         case "scratch":
-            return _scratch(output, dotted.titles)
+            return _scratch(output, dotted)
         case "mark":
             return _mark(output, writes, dotted.titles | dotted.abbreviations)
         case "undo":

@@ -1,11 +1,13 @@
 """Find a voice command among the tokens, and tell it from the same words in testimony."""
 
+from typing import Literal
+
 import msgspec
 
 from dictation.formatting.commands.effects import Abbreviations, Action, effect_of
 from dictation.formatting.output import Fragment, Output, Step, text_of
-from dictation.formatting.patterns import Pattern, any_fits
-from dictation.formatting.tokens import Phrases, TokenStream, fold
+from dictation.formatting.patterns import Pattern, Surroundings, any_fits, starts_sentence
+from dictation.formatting.tokens import STOPS, Phrases, TokenStream, fold
 
 
 class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -18,8 +20,6 @@ class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """Where one of these patterns fits, the phrase is testimony."""
 
     def __post_init__(self) -> None:
-        for pattern in self.only + self.never:
-            Pattern(pattern)
         if not self.writes and self.does in ("mark", "open", "close", "join"):
             raise ValueError("`writes` must give the mark to write")
 
@@ -31,13 +31,22 @@ class CommandFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     """Abbreviations whose dot ends no sentence."""
     abbreviations: tuple[str, ...] = ()
     """Others, which may end a sentence. A spoken mark leaves the dot of both kinds."""
+    before_numbers: tuple[str, ...] = ()
+    """Abbreviations whose dot ends no sentence when a number follows."""
+    words: dict[str, str] = {}
+    """Lists of words for the patterns, by name."""
     commands: dict[str, Command] = {}
     stock: dict[str, str] = {}
     """Stock paragraphs, by their phrase."""
+    day: dict[str, Literal["next_case", "previous_case", "pass_over", "next_blank", ""]] = {}
+    """Phrases that act on the cause list or a blank. The session carries them out."""
 
     def __post_init__(self) -> None:
-        for pattern in self.never:
-            Pattern(pattern)
+        for patterns in (self.never, *(each.only + each.never for each in self.commands.values())):
+            self.compiled(patterns)
+
+    def compiled(self, patterns: tuple[str, ...]) -> list[Pattern]:
+        return [Pattern(pattern, self.words) for pattern in patterns]
 
 
 class Commands:
@@ -47,13 +56,20 @@ class Commands:
             for phrase, text in file.stock.items()
             if text.strip()
         }
-        self._dotted = Abbreviations(
-            frozenset(map(fold, file.titles)), frozenset(map(fold, file.abbreviations))
+        self.dotted = Abbreviations(
+            *(frozenset(map(fold, words)) for words in (file.titles, file.abbreviations, file.before_numbers))
         )
         self._commands = file.commands | stock
         self._phrases = Phrases({say: name for name, entry in self._commands.items() for say in entry.say})
-        self._only = {name: [*map(Pattern, entry.only)] for name, entry in self._commands.items()}
-        self._never = {name: [*map(Pattern, file.never + e.never)] for name, e in self._commands.items()}
+        self._only = {name: file.compiled(entry.only) for name, entry in self._commands.items()}
+        self._never = {name: file.compiled(entry.never) for name, entry in self._commands.items()}
+        self._openers = frozenset(file.words.get("opener", "").split())
+        self._never_any = file.compiled(file.never)
+        self._question_labels = tuple(
+            entry.writes
+            for name, entry in file.commands.items()
+            if name.endswith("question") and entry.writes
+        )
 
     def starts_at(self, stream: TokenStream, index: int) -> bool:
         return self._phrases.find(stream, index) is not None
@@ -64,10 +80,14 @@ class Commands:
         if not found:
             return None
         name, end = found
-        if self._is_testimony(name, stream, output, start, end):
+        opens = stream[end].key in self._openers and stream[end].text.istitle() and stream[end].text != "I"
+        around = Surroundings(
+            stream, output, start, end, self._question_labels, opens or self.starts_at(stream, end)
+        )
+        if self._is_testimony(name, around):
             return None
         command = self._commands[name]
-        effect = effect_of(command.does, output, command.writes, self._dotted)
+        effect = effect_of(command.does, output, command.writes, self.dotted)
         if effect is None:
             return None
         for _ in range(3):
@@ -86,12 +106,27 @@ class Commands:
             undone=None if command.does == "undo" else undone,
             next_letter=effect.next_letter,
             closes_gap=effect.closes_gap,
+            doubtful=_may_be_testimony(command, around),
         )
         return Step([fragment], end, effect.replaces)
 
-    def _is_testimony(self, name: str, stream: TokenStream, output: Output, start: int, end: int) -> bool:
-        if stream.is_hyphen(end) or stream.is_hyphen(start - 1):
+    def _is_testimony(self, name: str, around: Surroundings) -> bool:
+        stream = around.stream
+        if stream.is_hyphen(around.end) or stream.is_hyphen(around.start - 1):
             return True
-        if any_fits(self._never[name], stream, output, start, end):
+        # Silence on both sides outweighs the words there: "whom he spoke to, full stop".
+        is_set_off = stream[around.start].after_pause and stream[around.end].after_pause
+        if any_fits(self._never_any, around) or (not is_set_off and any_fits(self._never[name], around)):
             return True
-        return bool(self._only[name]) and not any_fits(self._only[name], stream, output, start, end)
+        return bool(self._only[name]) and not any_fits(self._only[name], around)
+
+
+def _may_be_testimony(command: Command, around: Surroundings) -> bool:
+    """A deletion from inside a sentence, or a break where the speaker made no pause."""
+    if not around.stream[around.end].text:
+        return False
+    if command.does == "scratch":
+        return not (starts_sentence(around.output) and around.apart_after)
+    if command.does in ("line", "paragraph"):
+        return not around.apart_before
+    return command.writes in STOPS and not (around.apart_before or around.apart_after)

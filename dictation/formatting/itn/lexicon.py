@@ -1,12 +1,16 @@
-"""The words that signal a written form, from `languages/<code>/forms.toml` and the scorer's own lists."""
+"""One language's written forms: its `forms.toml` over the English one, and the user's over both."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from itertools import product
-from typing import TypeVar
+from string import ascii_lowercase
+from typing import NamedTuple
 
 import msgspec
 
-from dictation.formatting.patterns import Pattern
+from dictation.formatting.itn.grammar import Pattern
+from dictation.formatting.itn.templates import Templates
 from dictation.formatting.style import Style
 from dictation.formatting.tokens import Phrases, fold, tokenise
 from scribe_live.language.registry import load_language
@@ -14,12 +18,17 @@ from scribe_live.language.registry import load_language
 MIXED_IN = "en"
 """Courts mix this language's legal terms into every other."""
 
-T = TypeVar("T")
-Words = tuple[str, ...]
+BUILT_IN = frozenset(
+    {
+        *("number", "ordinal", "sum", "number_start", "groups", "number_word", "ending"),
+        *("word", "mark", "letter", "attached", "command", "sentence_start", "written"),
+    }
+)
+"""The rules that `Reader` answers in code."""
 
 
 class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A string lists words with spaces between; a list holds phrases or patterns."""
+    """A string lists words with spaces between."""
 
 
 class Misheard(_Table, frozen=True):
@@ -34,216 +43,119 @@ class Misheard(_Table, frozen=True):
 class NumberWords(_Table, frozen=True):
     starters: str = ""
     """Words that are no number alone, but may start one: "a lakh"."""
-    scales: str = ""
-    before_bare_scale: str = ""
-    """With no multiplier, a scale counts only after these: the word before may be a misspelt number."""
-    vague: str = ""
-    ranges: str = ""
-    counted: str = ""
-    """A number before one of these counts it, and names nothing."""
     unfinished: str = ""
     """Endings which show that more of the number follows."""
     misheard: tuple[Misheard, ...] = ()
     ending_drops: str = ""
     ending_joint: str = ""
-    ordinal_ending: str = ""
+    """How a case ending is written after digits: without its first vowel, and after a hyphen."""
 
 
-class ProvisionWords(_Table, frozen=True):
-    styled: dict[str, str] = {}
-    """Cues, with the setting that writes each."""
-    capitalised: str = ""
-    kept: Words = ()
-    plurals: str = ""
-    only_before: dict[str, str] = {}
-    """Cues that count only with a certain word after their number."""
-    follows_number: str = ""
-    """Cues that may come after an ordinal."""
-    parts: Words = ()
-    under: str = ""
-    read_with: Words = ()
-    statutes: Words = ()
-    after_small_letter: str = ""
-    sure_above: int = 0
-    likely: Words = ()
-    """A number up to `sure_above` is a provision only where one of these patterns fits."""
-    doubtful: Words = ()
-    """Where one of these fits, the same goes for any number below a hundred."""
-    never: Words = ()
-
-
-class ReferenceWords(_Table, frozen=True):
-    witnesses: Words = ()
-    objects: Words = ()
-    exhibits: Words = ()
-    kept_exhibits: Words = ()
-    number: Words = ()
-    own_number: Words = ()
-    negating: str = ""
-    """Short forms of "number" that are also a negation."""
-    of: str = ""
-    not_cases: str = ""
-    courts: Words = ()
-
-
-class DateWords(_Table, frozen=True):
-    cues: str = ""
-    article: str = ""
-    zeros: str = ""
-    links: Words = ()
-    separators: str = ""
-
-
-class TimeWords(_Table, frozen=True):
-    cues: str = ""
-    am: Words = ()
-    pm: Words = ()
-    parts_of_day: Words = ()
-    clock: Words = ()
-    past: dict[str, int] = {}
-    """Phrases before an hour, with the minutes that they add."""
-    hours: Words = ()
-    minutes: Words = ()
-
-
-class MoneyWords(_Table, frozen=True):
-    spellings: str = ""
-    inflected: str = ""
-    paise: str = ""
-    closers: str = ""
-    starts_clause: str = ""
-    """Before these, the words after a comma may be a new sum: "Rs. 1 lakh, 50,000 was paid"."""
-    never: Words = ()
-    never_with: dict[str, Words] = {}
-    """Patterns that hold only for a sum that starts with these words."""
-
-
-class FormWords(_Table, frozen=True):
-    small_words: str = ""
-    """Words that are never names."""
+class FormFile(_Table, frozen=True):
+    forms: dict[str, str | list[str]] = {}
+    parts: dict[str, str | list[str]] = {}
+    words: dict[str, str] = {}
     letters: dict[str, str] = {}
+    """The names of Latin letters in the language's own script."""
     numbers: NumberWords = NumberWords()
-    provisions: ProvisionWords = ProvisionWords()
-    references: ReferenceWords = ReferenceWords()
-    dates: DateWords = DateWords()
-    times: TimeWords = TimeWords()
-    money: MoneyWords = MoneyWords()
+
+
+class Rule(NamedTuple):
+    pattern: Pattern
+    template: str
+
+
+class WordList(NamedTuple):
+    """A phrase's value is what it is written as. An empty one keeps it as it was said."""
+
+    marks: frozenset[str]
+    phrases: tuple[Phrases[str], ...]
 
 
 class Lexicon:
-    """The words of a language and of the one mixed into it, ready to look up."""
+    """Raises ValueError, naming the rule, if one is faulty."""
 
-    def __init__(self, language: str, files: Mapping[str, FormWords], style: Style) -> None:
-        self.languages = tuple(files)
-        self.own = files[language]
-        self.keeps_own_words = language != MIXED_IN
-        self._files = list(files.values())
-        shared = [load_language(code).forms for code in files]
-        self.small_words = self._words(lambda file: file.small_words)
-        self.letters = {
-            fold(name): letter
-            for file in self._files
-            for letter, names in file.letters.items()
-            for name in names.split()
+    def __init__(self, language: str, bundled: Sequence[FormFile], own: FormFile, style: Style) -> None:
+        files = [*bundled, own]
+        self.languages = tuple(dict.fromkeys((MIXED_IN, language)))
+        self.numbers = bundled[-1].numbers
+        self.starters = frozenset(fold(word) for file in files for word in file.numbers.starters.split())
+        self.unfinished = tuple(fold(word) for file in files for word in file.numbers.unfinished.split())
+        self.misheard = {
+            word: it for file in files for it in file.numbers.misheard for word in it.heard.split()
         }
+        self._letter_names = {key: names.split() for file in files for key, names in file.letters.items()}
+        self.letters = {letter: letter.upper() for letter in ascii_lowercase}
+        self.letters |= {fold(name): key for key, names in self._letter_names.items() for name in names}
 
-        self.starters = self._words(lambda file: file.numbers.starters)
-        self.scales = self._words(lambda file: file.numbers.scales)
-        self.before_bare_scale = self._words(lambda file: file.numbers.before_bare_scale)
-        self.vague = self._words(lambda file: file.numbers.vague)
-        self.ranges = self._words(lambda file: file.numbers.ranges)
-        misheard = self._all(lambda file: file.numbers.misheard)
-        self.misheard = {word: entry for entry in misheard for word in entry.heard.split()}
-        self.unfinished = tuple(self._words(lambda file: file.numbers.unfinished))
+        shared = [load_language(code).forms for code in self.languages]
+        listed: dict[str, dict[str, str]] = defaultdict(dict)
+        listed["case_type"] = {said: written for said, written in style.case_types.items() if written}
+        for forms in shared:
+            listed["rupees"] |= dict.fromkeys(forms.rupees.split(), "")
+            listed["list_word"] |= dict.fromkeys(forms.list_words, "")
+            for number, names in enumerate(forms.months, 1):
+                listed["month"] |= dict.fromkeys(names.split(), str(number))
+        for name, words in (entry for file in files for entry in file.words.items()):
+            listed[name] |= map(_entry, words.split())
+        self.scales, self.rupees, self.small_words = (
+            frozenset(map(fold, listed[name])) for name in ("scale", "rupees", "small_word")
+        )
+        self.lists = {name: self._word_list(entries) for name, entries in listed.items()}
 
-        self.rupee_signs = frozenset("₹₨")
-        self.rupees = frozenset(fold(word) for forms in shared for word in forms.rupees.split())
-        self.rupees |= self._words(lambda file: file.money.spellings)
-        self.inflected_rupees = self._words(lambda file: file.money.inflected)
-        self.paise = self._words(lambda file: file.money.paise)
-        self.closers = self._words(lambda file: file.money.closers)
-        self.starts_clause = self._words(lambda file: file.money.starts_clause)
-        self.not_money = self._patterns(lambda file: file.money.never)
-        idioms = self._all(lambda file: file.money.never_with.items())
-        self.idioms = Phrases({words: [*map(Pattern, patterns)] for words, patterns in idioms})
-
-        self.months = {
-            fold(name): number
-            for forms in shared
-            for number, names in enumerate(forms.months, 1)
-            for name in names.split()
+        self.templates = Templates(style, [names.split()[0].capitalize() for names in shared[-1].months])
+        self.rules: dict[str, list[Rule]] = {}
+        for name, texts in (entry for file in files for entry in (file.parts | file.forms).items()):
+            added = [self._rule(name, text) for text in ([texts] if isinstance(texts, str) else texts)]
+            self.rules[name] = self.rules.get(name, []) + added if added else []
+        added_forms = (name for file in files[::-1] for name in file.forms if name not in bundled[0].forms)
+        self.forms = tuple(dict.fromkeys([*added_forms, *bundled[0].forms]))
+        literals = {word for rules in self.rules.values() for rule in rules for word in rule.pattern.words}
+        self.words = {word: self._word_list(dict([_entry(word)])) for word in literals}
+        self.shapes = {
+            shape for rules in self.rules.values() for rule in rules for shape in rule.pattern.shapes
         }
-        self.month_names = [names.split()[0].capitalize() for names in shared[-1].months]
-        self.date_cues = self._words(lambda file: file.dates.cues)
-        self.date_article = self._words(lambda file: file.dates.article)
-        self.date_zeros = self._words(lambda file: file.dates.zeros)
-        self.date_links = self._phrases(lambda file: file.dates.links)
-        self.date_separators = self._words(lambda file: file.dates.separators)
+        tables = (table for it in (*self.lists.values(), *self.words.values()) for table in it.phrases)
+        self.known_words = {".", "-", *self.letters, *self.starters, *self.misheard}
+        self.known_words.update(*(table.beginnings for table in tables))
+        self.forms_by_first_word: dict[Hashable, list[str]] = {}
+        """`Reader` fills this as it meets words."""
+        self._check_references()
 
-        self.time_cues = self._words(lambda file: file.times.cues)
-        halves = {name: style.am for file in self._files for name in file.times.am}
-        halves |= {name: style.pm for file in self._files for name in file.times.pm}
-        self.halves = Phrases(halves, dotted=True)
-        self.parts_of_day = self._phrases(lambda file: file.times.parts_of_day)
-        self.clock = self._phrases(lambda file: file.times.clock)
-        self.past = Phrases({key: value for file in self._files for key, value in file.times.past.items()})
-        self.hours = self._phrases(lambda file: file.times.hours)
-        self.minutes = self._phrases(lambda file: file.times.minutes)
+    def _rule(self, name: str, text: str) -> Rule:
+        pattern, _, template = text.partition("=>")
+        try:
+            rule = Rule(Pattern(pattern), template.strip())
+            self.templates.check(rule.template, rule.pattern.fields)
+        except ValueError as error:
+            raise ValueError(f"in `{name}`, {error}") from None
+        return rule
 
-        counted = self._words(lambda file: file.numbers.counted)
-        self.counted = counted | self.rupees | self.inflected_rupees | self.paise
-
-        self.styled = {cue: name for file in self._files for cue, name in file.provisions.styled.items()}
-        self.capitalised = self._words(lambda file: file.provisions.capitalised)
-        cues = {
-            cue: file.provisions
-            for file in self._files
-            for cue in (*file.provisions.styled, *file.provisions.capitalised.split(), *file.provisions.kept)
+    def _check_references(self) -> None:
+        uses = {
+            name: {it for rule in rules for it in rule.pattern.rules} for name, rules in self.rules.items()
         }
-        self.provisions = Phrases({cue: words.sure_above for cue, words in cues.items()})
-        self.only_before = dict(self._all(lambda file: file.provisions.only_before.items()))
-        self.plurals = self._words(lambda file: file.provisions.plurals)
-        self.follows_number = self._words(lambda file: file.provisions.follows_number)
-        self.parts = self._phrases(lambda file: file.provisions.parts)
-        self.under = self._words(lambda file: file.provisions.under)
-        self.read_with = self._phrases(lambda file: file.provisions.read_with)
-        self.list_words = Phrases.of(word for forms in shared for word in forms.list_words)
-        self.statutes = self._spelt({name: name for name in self._all(lambda f: f.provisions.statutes)})
-        self.after_small_letter = self._words(lambda file: file.provisions.after_small_letter)
-        self.likely_provision = self._patterns(lambda file: file.provisions.likely)
-        self.doubtful_provision = self._patterns(lambda file: file.provisions.doubtful)
-        self.not_provision = self._patterns(lambda file: file.provisions.never)
+        for name, used in uses.items():
+            if unknown := used - BUILT_IN - self.rules.keys() - self.lists.keys():
+                raise ValueError(f"in `{name}`, there is no <{min(unknown)}>")
+        try:
+            TopologicalSorter(uses).prepare()
+        except CycleError as error:
+            raise ValueError(f"`{error.args[1][0]}` refers to itself") from None
 
-        self.witnesses = self._spelt({name: name for name in self._all(lambda f: f.references.witnesses)})
-        self.objects = self._spelt({name: name for name in self._all(lambda f: f.references.objects)})
-        self.courts = self._spelt({name: name for name in self._all(lambda f: f.references.courts)})
-        self.case_types = self._spelt({said: kind for said, kind in style.case_types.items() if kind})
-        self.exhibits = self._phrases(lambda file: file.references.exhibits)
-        self.kept_exhibits = self._phrases(lambda file: file.references.kept_exhibits)
-        self.number = self._phrases(lambda file: file.references.number + file.references.own_number)
-        self.own_number = self._phrases(lambda file: file.references.own_number)
-        self.negating = self._words(lambda file: file.references.negating)
-        self.of = self._words(lambda file: file.references.of)
-        self.not_cases = self._words(lambda file: file.references.not_cases)
-
-    def _all(self, pick: Callable[[FormWords], Iterable[T]]) -> list[T]:
-        return [item for file in self._files for item in pick(file)]
-
-    def _words(self, pick: Callable[[FormWords], str]) -> frozenset[str]:
-        return frozenset(map(fold, self._all(lambda file: pick(file).split())))
-
-    def _phrases(self, pick: Callable[[FormWords], Words]) -> Phrases[str]:
-        return Phrases.of(self._all(pick))
-
-    def _patterns(self, pick: Callable[[FormWords], Words]) -> list[Pattern]:
-        return [Pattern(text) for text in self._all(pick)]
-
-    def _spelt(self, abbreviations: Mapping[str, str]) -> Phrases[str]:
-        """Each abbreviation in Latin letters, and by the names of its letters in the own script."""
-        spellings = dict(abbreviations)
-        for said, written in abbreviations.items():
-            letters = "".join(token.text for token in tokenise(said) if token.is_word)
-            names = [self.own.letters.get(letter, "").split() for letter in letters.upper()]
+    def _word_list(self, entries: Mapping[str, str]) -> WordList:
+        """An entry with capitals is an abbreviation, which may have dots or be spelt in the own script."""
+        plain = {said: written for said, written in entries.items() if said == said.lower()}
+        spelt = {said: written for said, written in entries.items() if said not in plain}
+        for said, written in list(spelt.items()):
+            letters = "".join(token.text for token in tokenise(said) if token.is_word).upper()
             if len(letters) <= 4:
-                spellings |= {" ".join(spelling): written for spelling in product(*names)}
-        return Phrases(spellings, dotted=True)
+                names = (self._letter_names.get(letter, ()) for letter in letters)
+                spelt |= {" ".join(spelling): written for spelling in product(*names)}
+        tables = [Phrases(table, dotted=table is spelt) for table in (plain, spelt) if table]
+        return WordList(frozenset(plain.keys() & {".", "-"}), tuple(tables))
+
+
+def _entry(text: str) -> tuple[str, str]:
+    said, _, written = text.replace("_", " ").partition("=")
+    return (said, written or said * (said != said.lower())) if said else (text, "")

@@ -13,8 +13,9 @@ LANGUAGES = ("en", "hi", "ml", "kn")
 
 
 def _cases():
-    for row in map(json.loads, (FOLDER / "shared.jsonl").read_text("utf-8").splitlines()):
-        yield row["language"], row["heard"], row["written"]
+    for path in sorted(FOLDER.glob("*.jsonl")):
+        for row in map(json.loads, path.read_text("utf-8").splitlines()):
+            yield row["language"], row["heard"], row["written"]
     for path in sorted(FOLDER.glob("*.txt")):
         for line in path.read_text("utf-8").splitlines():
             if line and not line.startswith("#"):

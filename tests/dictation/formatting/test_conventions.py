@@ -2,6 +2,7 @@ import pytest
 
 from dictation.formatting import load_conventions, write
 from scribe_live import ScribeError, score
+from tests.dictation.formatting.support import Dictated, words_of
 
 STYLES = [
     ('date = "{dd}/{mm}/{yyyy}"', "on nineteenth February 2010", "on 19/02/2010"),
@@ -111,3 +112,48 @@ def test_a_mistake_is_named(tmp_path, name, text, message):
 def test_a_missing_style_file_is_named(tmp_path):
     with pytest.raises(ScribeError, match=r"absent\.toml"):
         load_conventions("en", tmp_path, tmp_path / "absent.toml")
+
+
+def test_a_court_adds_and_removes_forms(tmp_path):
+    saved(
+        tmp_path / "forms" / "en.toml",
+        """
+        [forms]
+        bundle = 'bundle <number 1-99> tab <letter> => B{number}/{letter}'
+        spelling = []
+        [words]
+        party = "garnishee"
+        """,
+    )
+    raw = "Garnishee number two saw the color of bundle twenty one tab c."
+    assert write(raw, load_conventions("en", tmp_path)) == "Garnishee No. 2 saw the color of B21/C."
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ("a <nmber>", "there is no <nmber>"),
+        ("a (b", "ends too soon"),
+        ("a ] b", "out of place"),
+        ("a <own>", "refers to itself"),
+        ("a <word /(/>", "regular expression"),
+        ("a => {b}", "gives no {b}"),
+        ("a <word> => {word:bold}", "`bold` is none of"),
+    ],
+)
+def test_a_faulty_form_is_named(tmp_path, rule, message):
+    path = saved(tmp_path / "forms" / "en.toml", f"forms.own = '{rule}'")
+    with pytest.raises(ScribeError) as failure:
+        load_conventions("en", tmp_path)
+    assert all(part in str(failure.value) for part in (str(path), "`own`", message))
+
+
+def test_guessed_punctuation_can_be_switched_off(tmp_path):
+    conventions = load_conventions("en", tmp_path, "guessed_punctuation = false")
+    raw = "I met Dr. K. Rao, at No. 5. And he left, comma, at 9.30 p.m., on foot. Full stop. He ran?"
+    written = "I met Dr. K. Rao at No. 5 and he left, at 9:30 p.m. on foot. He ran"
+    assert write(raw, conventions) == written
+    dictated = Dictated(conventions)
+    for word in words_of(raw):
+        dictated.commit([word])
+    assert dictated.text == written

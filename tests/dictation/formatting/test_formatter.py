@@ -63,7 +63,8 @@ def test_nor_does_it_in_a_long_dictation_with_pauses(bundled):
 def test_a_negation_is_never_lost(bundled, language):
     negation = {"en": "never", "hi": "नहीं", "ml": "ഇല്ല", "kn": "ಇಲ್ಲ"}[language]
     assert is_negation(negation, language)
-    scratches = bundled(language).command_file.commands["scratch"].say
+    commands = bundled(language).command_file.commands.values()
+    scratches = [phrase for command in commands if command.does == "scratch" for phrase in command.say]
     rng = random.Random(2)
     for code, raw, _ in CASES:
         if code == language and not any(phrase in raw.lower() for phrase in scratches):
@@ -137,6 +138,9 @@ def test_a_command_gives_way_when_it_turns_out_to_be_testimony(bundled):
         ("It was a long period", "It was a long period"),
         ("He came. Answer / perhaps", "He came.\n\nA. Perhaps"),
         ("He came. Answer perhaps", "He came. Answer perhaps"),
+        ("It is what I referred to / full stop / he left", "It is what I referred to. He left"),
+        ("He came. Doctor saw scratch that he got", "He came. Doctor saw scratch that he got"),
+        ("He came. Doctor saw / scratch that / he left", "He came. He left"),
         ("under section four / ninety / eight A", "under Section 498A"),
     ],
 )
@@ -150,6 +154,25 @@ def test_with_no_marks_a_scratch_goes_back_to_the_last_pause(bundled):
     dictated = Dictated(bundled())
     dictated.commit(timed("he went on " * 30 + "/ and fell / scratch that"))
     assert dictated.text == ("he went on " * 30).strip()
+
+
+@pytest.mark.parametrize(
+    ("raw", "marked"),
+    [
+        ("He paid rupees one lakh fifty.", ["rupees one lakh fifty"]),
+        ("He paid rupees one lakh fifty thousand.", []),
+        ("It is under section thirteen one.", ["section thirteen one"]),
+        ("It was on 30 February 2019 at home.", ["30 February 2019"]),
+        ("He came. He ran, scratch that, he left.", ["came"]),
+        ("He came. He ran. Scratch that. He left.", []),
+        ("He came full stop he left", ["came"]),
+        ("He came, full stop. He left.", []),
+    ],
+)
+def test_a_second_reading_is_marked_once(bundled, raw, marked):
+    for commits in ([words_of(raw)], [[word] for word in words_of(raw)]):
+        dictated = Dictated(bundled())
+        assert [it.text for words in commits for it in dictated.commit(words) if it.doubtful] == marked
 
 
 def test_sealed_text_stays(bundled):

@@ -71,7 +71,7 @@ def test_the_formatter_leaves_a_corrected_number_alone(operator):
 
 
 def test_scratch_stops_at_a_correction(operator):
-    operator.say("He came. The acused ran far away")
+    operator.say("He came. The acused ran far away,")
     operator.correct("acused", "accused")
     assert operator.say("scratch that") == "He came. The accused"
     assert "kept" in operator.of(Notice)[0].message
@@ -85,9 +85,9 @@ def test_scratch_stops_at_a_correction(operator):
         (["He came.", "He ran away.", "scratch that"], "He came. He ran away. scratch that"),
         (["He came. new paragraph", "She left."], "He came. new paragraph She left."),
         (["He came comma", "and sat"], "He came comma and sat"),
-        (["It had stopped full stop", "near the gate"], "It had stopped full stop near the gate"),
+        (["It had stopped full stop", "by the gate"], "It had stopped full stop by the gate"),
         (["He came", ".", "New paragraph", ".", "he sat"], "He came. New paragraph. he sat"),
-        (["He came. new line", "₹ was the sign"], "He came. new line ₹ was the sign"),
+        (["He came. new line,", "₹ was the sign"], "He came. new line, ₹ was the sign"),
     ],
 )
 def test_a_voice_command_is_undone_and_redone(operator, commits, undone):
