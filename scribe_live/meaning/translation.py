@@ -1,7 +1,13 @@
 """BLEU and COMET, for translations."""
 
+import os
+import shutil
+import subprocess
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -34,6 +40,20 @@ def bleu(references: Sequence[str], hypotheses: Sequence[str]) -> TranslationSco
     return TranslationScore(corpus.corpus_score(heard, [said]).score, rows, str(corpus.get_signature()))
 
 
+class _Segment(msgspec.Struct):
+    score: float = msgspec.field(name="COMET")
+
+
+def comet_command() -> str:
+    """COMET needs an older NumPy than we do, so it runs from an environment of its own."""
+    if command := shutil.which(os.environ.get("SCRIBE_LIVE_COMET") or "comet-score"):
+        return command
+    raise ScribeError(
+        "COMET's command `comet-score` was not found. Install it into an environment of its own, with "
+        "`pip install unbabel-comet 'setuptools<81'`, and set SCRIBE_LIVE_COMET to the command's path."
+    )
+
+
 def comet(
     sources: Sequence[str], references: Sequence[str], hypotheses: Sequence[str], model: str = COMET_MODEL
 ) -> TranslationScore:
@@ -43,19 +63,22 @@ def comet(
     """
     if not all(source.strip() for source in sources):
         raise ScribeError("COMET needs each row's text in the language that was spoken. Add that column.")
-    try:
-        from comet import download_model, load_from_checkpoint
-    except ImportError:
-        raise ScribeError(
-            "COMET is not installed. In the project's folder, run: pip install '.[comet]'"
-        ) from None
-    try:
-        scorer = load_from_checkpoint(model if model.endswith(".ckpt") else download_model(model))
-    except Exception as error:  # COMET raises plain Exception and KeyError for a model it cannot find.
-        raise ScribeError(
-            f"Cannot load the COMET model {model} ({error}). Go online once, or give its .ckpt file."
-        ) from None
-    texts = zip(_composed(sources), _composed(references), _composed(hypotheses), strict=True)
-    rows = [{"src": source, "ref": reference, "mt": hypothesis} for source, reference, hypothesis in texts]
-    found = scorer.predict(rows, batch_size=8, gpus=0, progress_bar=False)
-    return TranslationScore(float(found.system_score), [float(each) for each in found.scores], model)
+    texts = {"sources": sources, "references": references, "translations": hypotheses}
+    command = [comet_command(), "--model", model, "--gpus", "0", "--quiet", "--only_system"]
+    with TemporaryDirectory() as folder:
+        for name, rows in texts.items():
+            lines = "".join(" ".join(row.split()) + "\n" for row in _composed(rows))
+            (path := Path(folder, name)).write_text(lines, "utf-8")
+            command += [f"--{name}", str(path)]
+        command += ["--to_json", str(scores := Path(folder, "scores.json"))]
+        # Our own packages' folders must not come before those of its environment.
+        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        ran = subprocess.run(command, capture_output=True, env=environment, check=False)
+        if ran.returncode or not scores.exists():
+            reason = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
+            raise ScribeError(
+                f"COMET failed with the model {model} ({reason}). Go online once, or give its .ckpt file."
+            )
+        (segments,) = msgspec.json.decode(scores.read_bytes(), type=dict[str, list[_Segment]]).values()
+    found = [segment.score for segment in segments]
+    return TranslationScore(fmean(found), found, model)

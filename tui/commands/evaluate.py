@@ -113,14 +113,11 @@ def evaluate(
 
 
 def _comet_model(name: str | None, mode: str) -> str:
-    from importlib.util import find_spec
-
-    from scribe_live.meaning import COMET_MODEL
+    from scribe_live.meaning.translation import COMET_MODEL, comet_command
 
     if mode != "translate":
         raise ScribeError("COMET scores translations. Add --mode translate, or leave it out.")
-    if not find_spec("comet"):
-        raise ScribeError("COMET is an extra. In the project's folder, run: pip install '.[comet]'")
+    comet_command()  # Its absence is reported before any audio is transcribed.
     return name or COMET_MODEL
 
 

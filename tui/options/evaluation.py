@@ -51,7 +51,9 @@ Vocabulary = Annotated[Path | None, _option("--vocabulary", _AUDIO, "Names that 
 Afresh = Annotated[bool, _option("--retranscribe", _AUDIO, "Transcribe rows that have a hypothesis too.")]
 Keep = Annotated[bool, _option("--keep-transcripts", _AUDIO, "Keep them for later runs, for 30 days.")]
 Meaning = Annotated[bool, _option("--meaning", _MEANING, "Add judged WER and CER, intent and entities.")]
-Comet = Annotated[bool, _option("--comet", _MEANING, "With --mode translate, add COMET. It needs an extra.")]
+Comet = Annotated[
+    bool, _option("--comet", _MEANING, "With --mode translate, add COMET. It is installed apart.")
+]
 CometModel = Annotated[str | None, _option("--comet-model", _MEANING, "Another hub id, or a .ckpt file.")]
 Against = Annotated[
     str | None,
