@@ -253,7 +253,7 @@ def _frames(
                 frames = packet.decode()
             except av.FFmpegError:
                 content = bytes(packet)
-                is_pause = track.name.startswith("amr") and len(content) <= _AMR_PAUSE_BYTES
+                is_pause = str(track.name).startswith("amr") and len(content) <= _AMR_PAUSE_BYTES
                 if not is_pause and not content.startswith(_TAGS):
                     (damaged if any(content) else blank)[_clock(seconds)] = None
                 frames = _silence_for(packet, last)
@@ -287,7 +287,7 @@ def _frames(
 
 
 def _jump(last: av.AudioFrame, frame: av.AudioFrame) -> float:
-    if last.pts is None or frame.pts is None:
+    if last.time is None or frame.time is None:
         return 0
     return frame.time - last.time - last.samples / last.sample_rate
 

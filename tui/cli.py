@@ -17,6 +17,7 @@ from tui.commands.dictate import demo, devices, dictate, toggle
 from tui.commands.evaluate import evaluate
 from tui.commands.format import format_lines
 from tui.commands.models import models
+from tui.commands.packs import install_models, pack_models
 from tui.commands.records import delete, export, history, list_dictations, rename
 from tui.commands.score import score
 from tui.commands.serve import serve, token
@@ -38,7 +39,14 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "rename": rename,
         "delete": delete,
     },
-    _SERVING: {"serve": serve, "models": models, "devices": devices, "format": format_lines},
+    _SERVING: {
+        "serve": serve,
+        "models": models,
+        "pack-models": pack_models,
+        "install-models": install_models,
+        "devices": devices,
+        "format": format_lines,
+    },
     "Measure accuracy": {"score": score, "evaluate": evaluate, "calibrate": calibrate},
     "Train a model": {"curate": curate, "train": train},
 }
@@ -51,6 +59,7 @@ _EXAMPLES = {
     "export": "ID deposition.docx",
     "serve": "--port 8765 --language hi",
     "models": "--language ml",
+    "pack-models": "models.zip --language en --language ml",
     "score": "correct.txt recognised.txt",
     "evaluate": "set.csv --html report.html",
     "curate": "manifest.jsonl --out data",

@@ -25,7 +25,7 @@ def read_sheets(path: Path) -> list[str]:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and other things not read.
             for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs state a false size.
+                    sheet.reset_dimensions()  # Some programs state a false size.
                     sheets.append(_as_csv(list(sheet.iter_rows(values_only=True))))
     except ScribeError:
         raise
