@@ -20,7 +20,7 @@ class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """Where one of these patterns fits, the phrase is testimony."""
 
     def __post_init__(self) -> None:
-        if not self.writes and self.does in ("mark", "open", "close", "join"):
+        if self.say and not self.writes and self.does in ("mark", "open", "close", "join"):
             raise ValueError("`writes` must give the mark to write")
 
 
