@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from msgspec.structs import replace
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dictation.journal.store import Store
@@ -14,7 +15,7 @@ from server.auth.access import owner_of, subprotocol_of
 from server.core.limits import Refusal
 from server.dictate.room import Room
 from server.dictate.rooms import Rooms
-from server.dictate.stored import history, is_finished, own_details, ready_for, text_at
+from server.dictate.stored import full_id, history, is_finished, own_details, ready_for, text_at
 from server.dictate.subscriber import Subscriber
 from server.protocol.messages import Message, Pause, Start, Stop, parse_message
 
@@ -95,6 +96,10 @@ class Connection:
             )
         if start.follow is not None and start.resume is not None:
             raise ScribeError("A client either follows a dictation or resumes it. Give one of the two.")
+        if start.resume:
+            return replace(start, resume=await asyncio.to_thread(full_id, start.resume, self._owner))
+        if start.follow:
+            return replace(start, follow=await asyncio.to_thread(full_id, start.follow, self._owner))
         return start
 
     async def _dictate(self, start: Start) -> None:

@@ -14,7 +14,7 @@ from scribe_live.errors import ScribeError
 from server.auth.access import owner_of
 from server.core.limits import Refusal
 from server.dictate.rooms import Rooms
-from server.dictate.stored import is_finished, own_details
+from server.dictate.stored import full_id, is_finished, own_details
 from server.protocol.messages import Start
 
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -35,7 +35,8 @@ class DictationRoutes:
         return Response(msgspec.json.encode(rows), media_type="application/json", headers=_PRIVATE)
 
     async def export(self, request: Request) -> Response:
-        wanted, owner = request.path_params["id"], owner_of(request)
+        owner = owner_of(request)
+        wanted = await asyncio.to_thread(full_id, request.path_params["id"], owner)
         if (ending := "." + request.path_params["format"].lower()) not in FORMATS:
             raise Refusal(404, f"That names no format. End it with one of: {', '.join(FORMATS)}.")
         await asyncio.to_thread(own_details, wanted, owner)

@@ -8,7 +8,16 @@ from dictation.journal.journal import Folder
 from dictation.journal.store import Store
 from dictation.protocol.events import Event, Final, Ready
 from dictation.session.replay import replay
+from scribe_live.errors import ScribeError
 from server.core.limits import Refusal
+
+
+def full_id(wanted: str, owner: str) -> str:
+    """A prefix, or `last`, is resolved among the owner's own. `own_details` refuses what is left."""
+    try:
+        return Store().resolve(wanted, owner)
+    except ScribeError:
+        return wanted
 
 
 def own_details(wanted: str, owner: str) -> Details:

@@ -16,35 +16,37 @@ from tui.output.console import print_json, printable
 if TYPE_CHECKING:
     from dictation.export import Transcript
     from dictation.journal.journal import Folder
+    from dictation.journal.store import Summary
 
 log = logging.getLogger(__name__)
 
 
-def list_dictations(as_json: AsJson = False) -> None:
+def list_dictations(
+    search: Annotated[
+        str,
+        typer.Option("--search", help="Only those with this name, case number or words."),
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
     """List the stored dictations, newest first."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     from dictation.journal.store import Store
 
-    summaries = Store().summaries()
+    summaries = Store().summaries(search=search)
     if as_json:
         print_json(summaries)
-        return
-    table = Table("Id", "Started", "Language", "Length", "Audio", "Name", box=None)
-    for each in summaries:
-        audio = "to transcribe" if each.untranscribed_seconds else "kept" if each.has_audio else "none"
-        length = "{}:{:02}".format(*divmod(round(each.seconds), 60))
-        table.add_row(
-            each.id,
-            f"{each.created:%d.%m.%Y %H:%M}",
-            each.language,
-            length,
-            audio,
-            Text(printable(each.name)),
-        )
-    Console().print(table if summaries else "No dictations are stored yet.")
+    elif summaries:
+        # Plain lines, since Rich takes seconds to lay out a table of thousands.
+        head = f"{'Id':8}  {'Started':16}  Language  Length  {'Audio':13}  Name"
+        typer.echo("\n".join([head, *map(_line_for, summaries)]).encode())
+    else:
+        print("No dictation has all those words." if search else "No dictations are stored yet.")
+
+
+def _line_for(each: "Summary") -> str:
+    audio = "to transcribe" if each.untranscribed_seconds else "kept" if each.has_audio else "none"
+    length = "{}:{:02}".format(*divmod(round(each.seconds), 60))
+    started = f"{each.created:%d.%m.%Y %H:%M}"
+    return f"{each.id}  {started}  {each.language:8}  {length:>6}  {audio:13}  {printable(each.title)}"
 
 
 def export(
@@ -139,6 +141,6 @@ def delete(
     if not yes:
         typer.confirm(f"Delete {what} for good?", abort=True)
     if audio:
-        store.drop_audio(dictation)
+        store.drop_audio(folder.id)
     else:
-        store.delete(dictation)
+        store.delete(folder.id)

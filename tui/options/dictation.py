@@ -36,7 +36,9 @@ Domains = Annotated[
     ),
 ]
 Server = Annotated[str | None, typer.Option("--server", help="The address of a running `scribe-live serve`.")]
-Resume = Annotated[str | None, typer.Option("--resume", help="The id of a stored dictation to go on with.")]
+Resume = Annotated[
+    str | None, typer.Option("--resume", help="A stored dictation to go on with: an id, or last.")
+]
 Name = Annotated[str | None, typer.Option("--name", help="What `scribe-live list` calls this dictation.")]
 Heading = Annotated[
     list[str] | None, typer.Option("--heading", help="A line of the case heading. May be repeated.")
@@ -46,7 +48,7 @@ Vocabulary = Annotated[
     typer.Option("--vocabulary", help="This case's names, one a line: Written, or Written = spoken, spoken."),
 ]
 Style = Annotated[Path | None, typer.Option("--style", help="A TOML style file, laid over your own.")]
-Stored = Annotated[str, typer.Argument(metavar="ID", help="A dictation's id, from `scribe-live list`.")]
+Stored = Annotated[str, typer.Argument(metavar="ID", help="A dictation's id or its beginning, or `last`.")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +97,7 @@ def open_source(case: Case) -> "Source":
 def start_message(case: Case, sample_rate: int) -> "Start":
     """Read and check every file that the options name, so that a mistake is told before any model loads."""
     from dictation.formatting import load_conventions
+    from dictation.journal.store import Store
     from dictation.settings import chosen, load_settings
     from dictation.vocabulary import read_terms
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
@@ -126,7 +129,7 @@ def start_message(case: Case, sample_rate: int) -> "Start":
         script=text,
         domains=tuple(name.lower() for name in names if name.lower() in bundled_domains()),
         domain_files=tuple(read_text(Path(name)) for name in names if name.lower() not in bundled_domains()),
-        resume=case.resume,
+        resume=Store().resolve(case.resume) if case.resume and not case.server else case.resume,
         name=case.name,
         heading="\n".join(case.heading) if case.heading else None,
         fields=None if case.resume else load_settings().fields,
