@@ -14,7 +14,7 @@ def test_rooms_that_rescore_for_a_new_term_do_not_keep_others_from_storing_words
 
     with ThreadPoolExecutor(6) as rooms:
         for _ in range(5):
-            rooms.submit(_in_slot, rescore, AddTerm("Rao"))
+            rooms.submit(_in_slot, rescore, AddTerm(written="Rao"))
         try:
             assert started.wait(60)
             assert rooms.submit(_in_slot, lambda: "stored").result(30) == "stored"
