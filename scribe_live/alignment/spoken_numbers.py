@@ -171,6 +171,11 @@ def _realigned(
             i, j = value.end, value.heard_end
 
 
+def _spells_out(said: Sequence[Token], at: int, figure: Token) -> bool:
+    """In "Rs. 500/- (Rupees five hundred only)" the words guard the figures, so they must stay words."""
+    return at >= 2 and said[at - 1].key == "(" and said[at - 2].key.lstrip("₹") == figure.key.lstrip("₹")
+
+
 def forgive_spoken_values(
     edits: list[Edit], said: Sequence[Token], heard: Sequence[Token], language: str, finder: JoinFinder
 ) -> list[Edit]:
@@ -189,7 +194,10 @@ def forgive_spoken_values(
         i, j = first.start - before, first.heard_start - before
         words, figures = said[i : last.end + after], heard[j : last.heard_end + after]
         worth_trying = len(words) <= _LONGEST_WINDOW and any(edit.start in wrong_at for edit in window)
-        if worth_trying and (values := spoken_values(words, figures, language)):
+        values = spoken_values(words, figures, language) if worth_trying else []
+        if values := [
+            each for each in values if not _spells_out(said, i + each.start, figures[each.heard_start])
+        ]:
             again = [edit.moved(i, j) for edit in _realigned(words, figures, values, finder)]
             if sum(edit.is_error for edit in again) < sum(edit.is_error for edit in window):
                 window = again

@@ -42,6 +42,7 @@ METRICS = {
     "entity": Metric("Entity"),
     "wer": Metric("WER"),
     "cer": Metric("CER"),
+    "cer_scribe": Metric("CER_SCRIBE"),
     "critical": Metric("Critical errors", "count"),
     "correction": Metric("Correcting ÷ typing"),
     "judged_wer": Metric("Judged WER"),

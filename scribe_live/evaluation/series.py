@@ -76,6 +76,7 @@ def error_series(tallies: Sequence[Tally], scores: Sequence[Score]) -> dict[str,
         **{name: Series.of(column[name], tokens) for name in CATEGORIES},
         "wer": Series.of(column["word_errors"], words),
         "cer": Series.of(column["character_errors"], characters),
+        "cer_scribe": Series.of(column["key_errors"], np.maximum(1, column["key_characters"])),
         "critical": Series.of([len(score.critical) for score in scores], None),
         "correction": Series.of(column["correction_seconds"], column["typing_seconds"]),
     }

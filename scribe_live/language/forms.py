@@ -67,6 +67,12 @@ def provision_words() -> dict[str, str]:
 
 
 @cache
+def range_words() -> frozenset[str]:
+    """The "to" of "PW1 to PW5"."""
+    return frozenset(word for forms in every_language() for word in forms.range_words.split())
+
+
+@cache
 def clock_words() -> tuple[str, ...]:
     """Words for "o'clock", which may take endings."""
     return tuple(word for forms in every_language() for word in forms.clock.split())

@@ -31,17 +31,25 @@ def is_negation(word: str, language: str) -> bool:
 
 
 @cache
-def _affixes(language: str) -> tuple[tuple[str, ...], tuple[str, ...], frozenset[str]]:
+def _affixes(language: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     data = load_language(language).negation
-    return tuple(data.prefixes.split()), tuple(data.suffixes.split()), frozenset(data.unrelated.split())
+    return tuple(" ".join(data.prefixes).split()), tuple(data.suffixes.split())
 
 
 @lru_cache(maxsize=1 << 15)
 def negated_stems(key: str, language: str) -> frozenset[str]:
     """The words of which this one would be the opposite: "legal" for "illegal"."""
-    prefixes, suffixes, unrelated = _affixes(word_language(key, language))
-    if key in unrelated or not (key.startswith(prefixes) or key.endswith(suffixes)):
+    language = word_language(key, language)
+    prefixes, suffixes = _affixes(language)
+    if not (key.startswith(prefixes) or key.endswith(suffixes)):
         return frozenset()
-    stems = {key.removeprefix(prefix) for prefix in prefixes}
-    stems |= {key.removesuffix(suffix) + end for suffix in suffixes for end in ("", "ful")}
-    return frozenset(stem for stem in stems if len(stem) >= _SHORTEST_STEM) - {key, key + "ful"}
+    data = load_language(language).negation
+    stems = {
+        key.removeprefix(prefix)
+        for listed, pattern in data.prefixes.items()
+        for prefix in listed.split()
+        if key.startswith(prefix) and regex.fullmatch(pattern, key[len(prefix) : 100])
+    }
+    bare = {key.removesuffix(suffix) for suffix in suffixes if key.endswith(suffix)}
+    stems |= {stem + end for stem in bare if len(stem) >= _SHORTEST_STEM for end in ("", "ful")}
+    return frozenset(() if key in data.unrelated.split() else stems)

@@ -22,6 +22,7 @@ class Forms(msgspec.Struct, frozen=True):
     clock: str = ""
     ordinal_endings: str = ""
     list_words: list[str] = []
+    range_words: str = ""
     year_words: str = ""
     divisions: list[str] = []
     exhibit: str = ""
@@ -38,7 +39,7 @@ class Negation(msgspec.Struct, frozen=True):
     kinds: dict[str, str] = {}
     romanised: dict[str, str] = {}
     lookalikes: str = ""
-    prefixes: str = ""
+    prefixes: dict[str, str] = {}
     suffixes: str = ""
     unrelated: str = ""
 

@@ -16,7 +16,7 @@ from scribe_live.scoring.comparison import Comparison, Method, check_reference, 
 from scribe_live.scoring.cost import CostModel
 from scribe_live.scoring.critical import CriticalError
 from scribe_live.scoring.result import Score, Tally, make_score
-from scribe_live.tokenizer.domains import Domain, load_domain
+from scribe_live.tokenizer.domains import Domain, load_domain, own_opposites
 from scribe_live.tokenizer.tokenizer import tokenizer_for
 
 _CLOSING = regex.compile(r"[\s\p{M}\p{Pe}\p{Pf},;:?!।॥…%]|\.(?!\d)|[\"'](?!\w)|/-")
@@ -38,12 +38,13 @@ class LiveScorer:
         costs: CostModel | None = None,
     ) -> None:
         check_size(script)
-        tokenize = tokenizer_for(load_domain(domain))
+        vocabularies = load_domain(domain)
+        tokenize = tokenizer_for(vocabularies)
         language = choose_language(language, script)
         self._script, self._heard = TextBuffer(tokenize, language), TextBuffer(tokenize, language)
         self._script.replace_from(0, script)
         check_reference(script, self._script.words, "script")
-        self._method = Method(language, costs or CostModel())
+        self._method = Method(language, costs or CostModel(), opposites=own_opposites(vocabularies))
         self._tracker = Tracker(self._script)
         self._speech = SpeechLog()
         self._totals = RunningTotals(self._script, self._heard, self._method)

@@ -78,7 +78,9 @@ def describe_run(name: str, measurement: Measurement) -> RunInfo:
         references_sha256=digest([row.reference for row in measurement.rows]),
         mode=scoring.mode,
         language=scoring.language,
-        vocabularies={each.name: digest((each.terms, each.patterns)) for each in scoring.vocabularies},
+        vocabularies={
+            each.name: digest((each.terms, each.patterns, *each.opposites)) for each in scoring.vocabularies
+        },
         paper=scoring.paper,
         costs=scoring.costs,
         judge=msgspec.structs.asdict(scoring.judge.info) if scoring.judge else None,

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from scribe_live.evaluation.measure import Measurement
+from scribe_live.language.normalise import word_key
+from scribe_live.language.opposites import opposites
 from scribe_live.report.aligned import Column, columns
 from scribe_live.scoring.result import Score
 
@@ -47,7 +49,10 @@ def _judged_flags(verdict: "Verdict") -> Iterator[tuple[int, str, str]]:
 
 def _flags(score: Score, verdict: "Verdict | None", translated: bool) -> list[tuple[int, str, str]]:
     """The row's flags, each as its severity, its name and the judge's reason."""
-    found = [(_GRAVE, f"{error.kind} changed", "") for error in score.critical]
+    found = [
+        (_GRAVE, "opposite word" if error.kind == "opposite" else f"{error.kind} changed", "")
+        for error in score.critical
+    ]
     if verdict:
         found += _judged_flags(verdict)
         if verdict.review and not found:
@@ -57,12 +62,27 @@ def _flags(score: Score, verdict: "Verdict | None", translated: bool) -> list[tu
     return found
 
 
+def _risk(flags: list[tuple[int, str, str]], score: Score, verdict: "Verdict | None") -> tuple[float, ...]:
+    """Sorts the worst row first. Of the undecided, those that touch a name or a deciding word lead."""
+    if verdict is None or verdict.judged_cer is None:
+        return min(flags)[0], 0, -score.wer_s
+    words = [
+        word_key(word)
+        for each in verdict.differences
+        if not each.forgiven
+        for word in f"{each.reference} {each.hypothesis}".split()
+    ]
+    weighty = any(map(opposites().sides, words)) or not all(each.kept for each in verdict.entities)
+    return min(flags)[0], -weighty, -verdict.judged_cer
+
+
 def rows_to_review(ours: Measurement, theirs: Measurement | None, most_aligned: int) -> list[Reviewed]:
     translated = ours.scoring.mode == "translate"
     flagged = [
-        (min(flags)[0], -score.wer_s, at, flags)
+        (_risk(flags, score, verdict), at, flags)
         for at, score in enumerate(ours.scores)
-        if (flags := _flags(score, ours.verdicts[at] if ours.verdicts else None, translated))
+        for verdict in [ours.verdicts[at] if ours.verdicts else None]
+        if (flags := _flags(score, verdict, translated))
     ]
     return [
         Reviewed(
@@ -73,5 +93,5 @@ def rows_to_review(ours: Measurement, theirs: Measurement | None, most_aligned: 
             list(columns(ours.compare(at))) if rank < most_aligned else [],
             list(columns(theirs.compare(at))) if theirs and rank < most_aligned else [],
         )
-        for rank, (_, _, at, flags) in enumerate(sorted(flagged))
+        for rank, (_, at, flags) in enumerate(sorted(flagged))
     ]

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 import msgspec
 from rapidfuzz.distance import Levenshtein
@@ -13,12 +14,13 @@ from scribe_live.alignment.search import JoinFinder, align
 from scribe_live.alignment.spoken_numbers import forgive_spoken_values
 from scribe_live.errors import ScribeError
 from scribe_live.files.legacy_fonts import refuse_legacy_text
+from scribe_live.language.opposites import opposites
 from scribe_live.language.registry import choose_language
 from scribe_live.scoring import scribe_eval
 from scribe_live.scoring.cost import CorrectionCost, CostModel
 from scribe_live.scoring.critical import CriticalError, critical_errors
 from scribe_live.scoring.result import Score, Tally, make_score
-from scribe_live.tokenizer.domains import Domain, load_domain
+from scribe_live.tokenizer.domains import Domain, load_domain, own_opposites
 from scribe_live.tokenizer.tokenizer import tokenizer_for
 from scribe_live.tokenizer.tokens import Passage, Token
 
@@ -29,11 +31,15 @@ _DEFAULT_COSTS = CostModel()
 
 
 class Method(msgspec.Struct, frozen=True, gc=False):
-    """The settings of a comparison. `paper` applies scribe-eval's rules instead of ours."""
+    """The settings of a comparison. `paper` applies scribe-eval's rules instead of ours.
+
+    `opposites` are the court's own, as its domain files give them.
+    """
 
     language: str
     costs: CostModel = _DEFAULT_COSTS
     paper: bool = False
+    opposites: tuple[str, ...] = ()
 
 
 class Comparison(msgspec.Struct, frozen=True, gc=False):
@@ -51,18 +57,16 @@ class Comparison(msgspec.Struct, frozen=True, gc=False):
         return make_score(self.tally, self.critical, self.method.language, self.method.costs)
 
 
+def _distance(left: str, right: str) -> int:
+    return Levenshtein.distance(left, right, score_hint=len(left) // 16 if len(left) > 1000 else None)
+
+
 def _plain_counts(reference: str, hypothesis: str) -> tuple[int, int, int, int]:
     """Words, word errors, characters and character errors."""
     said = unicodedata.normalize("NFC", reference).split()
     heard = unicodedata.normalize("NFC", hypothesis).split()
     left, right = " ".join(said), " ".join(heard)
-    hint = len(left) // 16 if len(left) > 1000 else None
-    return (
-        len(said),
-        Levenshtein.distance(said, heard),
-        len(left),
-        Levenshtein.distance(left, right, score_hint=hint),
-    )
+    return len(said), Levenshtein.distance(said, heard), len(left), _distance(left, right)
 
 
 def _plain_totals(reference: Passage, hypothesis: Passage, cuts: list[tuple[int, int]]) -> tuple[int, ...]:
@@ -87,6 +91,22 @@ def _plain_totals(reference: Passage, hypothesis: Passage, cuts: list[tuple[int,
     return words, word_errors, characters + sum(1 for count in counts if count[0]) - 1, character_errors
 
 
+def _key_totals(
+    said: Sequence[Token], heard: Sequence[Token], cuts: list[tuple[int, int]], paper: bool
+) -> tuple[int, int]:
+    """The characters and character errors of CER_SCRIBE, which is CER over the normalised tokens."""
+    left, right = (
+        list(map(scribe_eval.normalised, side)) if paper else [token.key for token in side]
+        for side in (said, heard)
+    )
+    characters = len(" ".join(left))
+    spans = pairwise([(0, 0), *(cuts if characters > _EXACT_CHARACTERS else cuts[-1:])])
+    errors = 0
+    for (i, j), (end, heard_end) in spans:
+        errors += _distance(" ".join(left[i:end]), " ".join(right[j:heard_end]))
+    return characters, errors
+
+
 def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:
     said, heard, language = reference.tokens, hypothesis.tokens, method.language
     finder: JoinFinder = scribe_eval.find_joins if method.paper else partial(find_joins, language=language)
@@ -109,11 +129,14 @@ def compare_passages(reference: Passage, hypothesis: Passage, method: Method) ->
     for run in adjacent_runs(edits):
         for edit in run:
             errors[edit.category] += 1
-        if found := critical_errors(run, reference, hypothesis, language):
+        if found := critical_errors(run, reference, hypothesis, language, opposites(method.opposites)):
             critical += found
         seconds += cost.seconds(run, critical=bool(found))
     words, word_errors, characters, character_errors = _plain_totals(reference, hypothesis, cuts)
+    key_characters, key_errors = _key_totals(said, heard, cuts, method.paper)
     tally = Tally(
+        key_characters=key_characters,
+        key_errors=key_errors,
         tokens=len(said),
         sandhi=[edit.kind for edit in edits].count("sandhi"),
         words=words,
@@ -144,7 +167,9 @@ class Comparer:
     """Compares many pairs of texts under the same settings."""
 
     def __init__(self, domain: Domain, paper: bool, costs: CostModel | None) -> None:
-        self._tokenize = (scribe_eval.tokenizer_for if paper else tokenizer_for)(load_domain(domain))
+        vocabularies = load_domain(domain)
+        self._tokenize = (scribe_eval.tokenizer_for if paper else tokenizer_for)(vocabularies)
+        self._opposites = own_opposites(vocabularies)
         self._costs, self._paper = costs or _DEFAULT_COSTS, paper
 
     def __call__(self, reference: str, hypothesis: str, language: str | None) -> Comparison:
@@ -159,7 +184,7 @@ class Comparer:
         said = self._tokenize(reference)
         check_reference(reference, said)
         heard = said if hypothesis == reference else self._tokenize(hypothesis)
-        method = Method(choose_language(language, reference), self._costs, self._paper)
+        method = Method(choose_language(language, reference), self._costs, self._paper, self._opposites)
         return Passage(reference, said), Passage(hypothesis, heard), method
 
 

@@ -1,4 +1,4 @@
-"""Critical errors: those that change a number, a negation or a legal reference."""
+"""Critical errors: those that change a number, a negation or a legal reference, or a word to its opposite."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,9 +11,10 @@ import regex
 
 from scribe_live.alignment.edits import Edit
 from scribe_live.alignment.spoken_numbers import spoken_values
-from scribe_live.language.forms import clock_words, months, provision_words, units
+from scribe_live.language.forms import clock_words, months, provision_words, range_words, units
 from scribe_live.language.negation import negated_stems, negation_kind
 from scribe_live.language.normalise import word_key
+from scribe_live.language.opposites import Opposites
 from scribe_live.language.registry import word_language
 from scribe_live.numbers import is_number_word
 from scribe_live.numbers.figures import read_figure
@@ -22,7 +23,7 @@ from scribe_live.numbers.romanised import in_own_script
 from scribe_live.tokenizer.citations import ROMAN_NUMBERS, citation_data
 from scribe_live.tokenizer.tokens import Passage, Token
 
-CriticalKind = Literal["number", "negation", "reference"]
+CriticalKind = Literal["number", "negation", "reference", "opposite"]
 
 _VALUES = regex.compile(r"(?:^-)?\d+(?:\.\d+)?|[¼-¾²³]")
 _LABELS = regex.compile(r"(?<![\d\p{L}\p{M}])[\p{L}\p{M}]+")
@@ -36,7 +37,7 @@ _LONGEST_SPLIT = 8
 
 
 class CriticalError(msgspec.Struct, frozen=True, gc=False):
-    """The reference at `start:end` came out as `heard`, which changes a number, negation or reference."""
+    """The reference at `start:end` came out as `heard`, which can change the case."""
 
     kind: CriticalKind
     reference: str
@@ -243,8 +244,29 @@ def _critical_changes(said: Sequence[Token], heard: Sequence[Token], language: s
     return changes
 
 
+def _range_changed(
+    said: Sequence[Token], start: int, end: int, heard: Sequence[Token], language: str
+) -> bool:
+    """Whether the word between two values makes a range on one side only: PW1 to PW5, PW1 and PW5."""
+    if not (0 < start <= end <= start + 1 and end < len(said) and len(heard) <= 1):
+        return False
+    if sum(token.key in range_words() for token in (*said[start:end], *heard)) != 1:
+        return False
+    first, last = said[start - 1], said[end]
+    return (
+        first.category == last.category
+        and all(states_number(token, language) or _VALUES.search(token.key) for token in (first, last))
+        and (start < 2 or said[start - 2].key != "between")
+    )
+
+
 def critical_errors(
-    run: list[Edit], reference: Passage, hypothesis: Passage, language: str, may_split: bool = True
+    run: list[Edit],
+    reference: Passage,
+    hypothesis: Passage,
+    language: str,
+    opposites: Opposites,
+    may_split: bool = True,
 ) -> list[CriticalError]:
     """The critical errors in a run of adjacent edits."""
     said, heard = reference.tokens, hypothesis.tokens
@@ -266,9 +288,20 @@ def critical_errors(
     kinds = _critical_changes(
         said[start - before : end + after], heard[heard_start - before : heard_end + after], language
     )
+    wrong = heard[heard_start:heard_end]
+    if not kinds and _range_changed(said, start, end, wrong, language):
+        kinds = ["number"]
+    if "negation" not in kinds and opposites.exchanged(
+        [token.key for token in said[start:end]], [token.key for token in wrong]
+    ):
+        kinds.append("opposite")
     if not kinds:
         return []
-    if len(kinds) > 1 and may_split and (parts := _split_in_two(run, reference, hypothesis, language)):
+    if (
+        len(kinds) > 1
+        and may_split
+        and (parts := _split_in_two(run, reference, hypothesis, language, opposites))
+    ):
         return parts
     leading = (*said[max(0, start - 1) : start], *heard[max(0, heard_start - 1) : heard_start])
     if kinds[0] == "number" and any(token.role == "reference" for token in leading):
@@ -279,14 +312,17 @@ def critical_errors(
 
 
 def _split_in_two(
-    run: list[Edit], reference: Passage, hypothesis: Passage, language: str
+    run: list[Edit], reference: Passage, hypothesis: Passage, language: str, opposites: Opposites
 ) -> list[CriticalError]:
-    """A changed value and a changed negation, each with its own words, if one cut separates them."""
+    """A changed value and a reversed sense, each with its own words, if one cut separates them."""
     for cut in range(1, len(run) if len(run) <= _LONGEST_SPLIT else 0):
         first, second = (
-            critical_errors(half, reference, hypothesis, language, may_split=False)
+            critical_errors(half, reference, hypothesis, language, opposites, may_split=False)
             for half in (run[:cut], run[cut:])
         )
-        if len(first) == len(second) == 1 and [first[0].kind, second[0].kind].count("negation") == 1:
+        if (
+            len(first) == len(second) == 1
+            and sum(each.kind in ("negation", "opposite") for each in first + second) == 1
+        ):
             return first + second
     return []

@@ -17,6 +17,7 @@ class Score(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     wer_s: float
     wer: float
     cer: float
+    cer_scribe: float = 0
     sandhi: int
     unread: int = 0
     skipped: int = 0
@@ -48,6 +49,8 @@ class Tally(msgspec.Struct, frozen=True, gc=False):
     word_errors: int = 0
     characters: int = 0
     character_errors: int = 0
+    key_characters: int = 0
+    key_errors: int = 0
     correction_seconds: float = 0
     typing_seconds: float = 0
     repeated: int = 0
@@ -94,6 +97,7 @@ def make_score(tally: Tally, critical: list[CriticalError], language: str, costs
         wer_s=(lexical + punctuation + numeral + entity) / tokens,
         wer=tally.word_errors / max(1, tally.words),
         cer=tally.character_errors / max(1, tally.characters),
+        cer_scribe=tally.key_errors / max(1, tally.key_characters),
         sandhi=tally.sandhi,
         repeated=tally.repeated,
         off_script=tally.off_script,

@@ -83,7 +83,7 @@ def find_joins(tokens: Sequence[Token], others: Sequence[Token]) -> list[Join]:
     return joins
 
 
-def _value(token: Token) -> str:
+def normalised(token: Token) -> str:
     if token.category != "numeral":
         return token.key if token.category == "punctuation" else token.key.replace("-", "")
     digits = token.key.translate(_KANNADA_DIGITS)
@@ -96,7 +96,7 @@ def forgive_styles(edits: list[Edit], reference: Sequence[Token], hypothesis: Se
     return [
         msgspec.structs.replace(edit, kind="style")
         if edit.kind == "substitution"
-        and _value(reference[edit.start]) == _value(hypothesis[edit.heard_start])
+        and normalised(reference[edit.start]) == normalised(hypothesis[edit.heard_start])
         else edit
         for edit in edits
     ]

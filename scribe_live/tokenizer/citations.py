@@ -110,6 +110,31 @@ KEYS: dict[str, Callable[[Match], str]] = {
 }
 
 
+@cache
+def _next_in_list() -> regex.Pattern[str]:
+    words = [word for forms in every_language() for word in (*forms.list_words, *forms.range_words.split())]
+    return regex.compile(
+        rf"{GAP}(?:,?{GAP}{any_of(word for word in words if word != '-')}|,){GAP}"
+        rf"(?P<item>(?:(?P<initial>[A-Z]{{1,2}}){DASH}?)?(?P<number>\d{{1,3}}+)(?:\((?P<sub>[a-z])\))?){END}"
+        r"(?![.:/]\d|,\d{3})"
+    )
+
+
+def listed_after(first: Match, text: str) -> Iterator[Token]:
+    """The later items of "PWs 1 to 5" and "Ex.P1, P2 and D3", each with the key that it has in full."""
+    name, letters, at = "exhibit" if first["exhibit"] else "", _letters(first), first.end()
+    # A bare number is an item only after a plural: "PW1 and 2 others" has one witness.
+    plural = first["plural"] or (name and regex.match(r"(?i)ex\w*s\b", first[0]))
+    while (found := _next_in_list().match(text, at)) and (name if found["initial"] else plural):
+        if found["initial"] and len(found["initial"]) != len(letters):
+            return
+        letters = (found["initial"] or letters).lower()
+        key = " ".join(filter(None, [name, letters, ascii_digits(found["number"])]))
+        key += f"({found['sub']})" if found["sub"] else ""
+        yield Token(found["item"], *found.span("item"), "entity", key, "", "reference")
+        at = found.end()
+
+
 def roman(number: int) -> str:
     """Up to 89, which covers the orders, chapters and schedules of the codes."""
     tens = ["", "X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX"]

@@ -21,6 +21,7 @@ class Vocabulary(msgspec.Struct, frozen=True, cache_hash=True):
     patterns: tuple[str, ...] = ()
     case_sensitive: bool = False
     references: bool = False
+    opposites: tuple[str, ...] = ()
 
     @classmethod
     def from_terms(cls, terms: Iterable[str], name: str = "terms") -> "Vocabulary":
@@ -32,6 +33,7 @@ class Vocabulary(msgspec.Struct, frozen=True, cache_hash=True):
         settings: dict[str, str] = {}
         terms: list[str] = []
         patterns: list[str] = []
+        opposites: list[str] = []
         for number, whole in enumerate(text.removeprefix("\ufeff").splitlines(), start=1):
             line = whole.partition("#")[0].strip()
             where = f"{name}, line {number}"
@@ -40,14 +42,17 @@ class Vocabulary(msgspec.Struct, frozen=True, cache_hash=True):
                 if not colon:
                     raise ScribeError(f"{where}: {line!r} has no colon. Write a setting as '@name: value'.")
                 settings[key.strip().lower()] = value.strip()
+                if key.strip().lower() == "opposites":
+                    opposites.append(_checked_opposites(value.strip(), where))
             elif line[:6].upper() == "REGEX:":
                 patterns.append(_checked(line[6:].strip(), where))
             elif line:
                 terms.append(line)
-        if not terms and not patterns:
+        if not terms and not patterns and not opposites:
             raise ScribeError(f"{name} has no terms. Put one term on each line.")
         case_sensitive = settings.get("case_sensitive", "").lower() in ("true", "yes", "1")
-        return cls(settings.get("name", name), tuple(terms), tuple(patterns), case_sensitive)
+        name = settings.get("name", name)
+        return cls(name, tuple(terms), tuple(patterns), case_sensitive, opposites=tuple(opposites))
 
 
 OneDomain = str | os.PathLike[str] | Vocabulary
@@ -62,6 +67,18 @@ def _checked(pattern: str, where: str) -> str:
     if not pattern:
         raise ScribeError(f"{where}: no pattern follows 'REGEX:'. Add one, or remove the line.")
     return pattern
+
+
+def _checked_opposites(line: str, where: str) -> str:
+    if "|" not in line or not all(side.strip(" ,*") for side in line.split("|")):
+        raise ScribeError(
+            f"{where}: opposites need two sides. Write them as '@opposites: solvent | bankrupt'."
+        )
+    return line
+
+
+def own_opposites(vocabularies: Iterable[Vocabulary]) -> tuple[str, ...]:
+    return tuple(line for vocabulary in vocabularies for line in vocabulary.opposites)
 
 
 @cache

@@ -101,7 +101,8 @@ def _form_tokens(found: numerals.Match, text: str, legal: bool) -> list[Token]:
         cue = Token(found[0], start, end, "entity" if legal else "lexical", key, "", "reference")
         return [cue, *citations.provisions(text, end)]
     if name in citations.KEYS:
-        return [Token(found[0], start, end, "entity", citations.KEYS[name](found), "", "reference")]
+        reference = Token(found[0], start, end, "entity", citations.KEYS[name](found), "", "reference")
+        return [reference, *(citations.listed_after(found, text) if name in ("witness", "exhibit") else ())]
     if name == "numeral" and "," in found[0] and citations.starts_provisions(text, start):
         return list(citations.provisions(text, start))
     token = Token(found[0], start, end, "numeral", numerals.KEYS[name](found))

@@ -53,6 +53,9 @@ class Tokenizer:
                 for spelling in spellings:
                     self._add(spelling, case_sensitive=spelling == "v.", alias=alias)
                     self._add(spelling.removesuffix(".") if len(spelling) > 2 else "", alias=alias)
+                    initials, _, rest = spelling.partition(" ")
+                    if initials.isupper() and initials.isalpha() and rest:  # N.I. Act
+                        self._add(f"{'.'.join(initials)}. {rest}", alias=alias)
             for spelling, alias in lettered_references():
                 self._add(spelling, case_sensitive=True, alias=alias)
         for vocabulary in vocabularies:

@@ -37,7 +37,7 @@ def _vector(score: Score) -> Iterator[RenderableType]:
     table.add_row("WER_S", f"{sum(score.errors.values()):,}", f"{score.wer_s:.1%}", style="bold")
     yield table
     joins = f" Joins forgiven (sandhi): {score.sandhi:,}." if score.sandhi else ""
-    yield Text(f"Plain WER {score.wer:.1%}, CER {score.cer:.1%}.{joins}")
+    yield Text(f"Plain WER {score.wer:.1%}, CER {score.cer:.1%}. CER_SCRIBE {score.cer_scribe:.1%}.{joins}")
     yield from (Text(note, "yellow") for note in score.notes)
 
 

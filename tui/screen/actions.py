@@ -27,7 +27,13 @@ from tui.screen.widgets.dialogs import Question
 # Later keys wait this long for an undo, so that they land in the text that it leaves.
 _UNDO_SECONDS = 2
 _MOST_SPOKEN = 50
-_FLAGS = {"gap": "A gap", "doubtful": "A doubtful word", "number": "A number", "negation": "A negation"}
+_FLAGS = {
+    "gap": "A gap",
+    "doubtful": "A doubtful word",
+    "number": "A number",
+    "negation": "A negation",
+    "opposite": "A word that decides the case",
+}
 
 
 class Actions:

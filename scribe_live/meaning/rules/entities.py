@@ -93,7 +93,7 @@ class _MentionChecker:
             for word in edges
         )
 
-    def is_replaced(self, mention: Mention) -> bool:
+    def is_replaced(self, mention: Mention, is_name: bool) -> bool:
         """Whether a name that is not kept is gone for certain, and not just misspelt or shortened."""
         if not all(at in self.stretch_at for at in range(mention.start, mention.end)):
             return False
@@ -101,8 +101,7 @@ class _MentionChecker:
         heard = [word.key for word in self._heard_in(self.stretch_at[mention.start])[:_LONGEST_STRETCH]]
         nearby = ("".join(heard[at : at + size]) for at in range(len(heard)) for size in (1, 2, 3))
         return mention.kind == "date" or (
-            mention.kind == "name"
-            and all(Levenshtein.normalized_similarity(name, each) < _SIMILAR_NAME for each in nearby)
+            is_name and all(Levenshtein.normalized_similarity(name, each) < _SIMILAR_NAME for each in nearby)
         )
 
     def may_be_entity(self, at: int) -> bool:
@@ -137,7 +136,10 @@ def _summary(entities: list[Entity], unknown: list[str]) -> tuple[float | None, 
     return len(kept) / len(entities), f"{len(kept)} of {len(entities)} entities are kept.{losses}"
 
 
-def judge_entities(alignment: Alignment, changed: Sequence[Stretch], tokenize: Tokenizer) -> Preservation:
+def judge_entities(
+    alignment: Alignment, changed: Sequence[Stretch], tokenize: Tokenizer, listed_names: frozenset[str]
+) -> Preservation:
+    """`listed_names` are the keys of the user's own terms. Unlike a bundled term, a name has no synonym."""
     said = alignment.said
     quantities, checker = follow_quantities(alignment, changed), _MentionChecker(alignment, changed)
     outcomes: dict[Mention, bool | None] = {}
@@ -152,7 +154,9 @@ def judge_entities(alignment: Alignment, changed: Sequence[Stretch], tokenize: T
     for mention in find_names(said, tokenize, taken):
         outcomes[mention] = checker.kept(mention)
         taken.update(range(mention.start, mention.end))
-        if outcomes[mention] is False and checker.is_replaced(mention):
+        key = " ".join(word.key for word in said.words[mention.start : mention.end])
+        is_name = mention.kind == "name" or key in listed_names
+        if outcomes[mention] is False and checker.is_replaced(mention, is_name):
             heard = alignment.quotes(checker.stretch_at[mention.start])[1]
             changes.append(
                 f"a {mention.kind} changed: {change(said.text.quote(mention.start, mention.end), heard)}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scribe_live.language.negation import negated_stems
+from scribe_live.language.opposites import Opposites
 from scribe_live.meaning.reasons import change, first_few
 from scribe_live.meaning.rules.lattice import Alignment, Side, Stretch
 from scribe_live.meaning.rules.punctuation import Finding, break_findings, question_findings
@@ -22,6 +23,19 @@ def negations_added(alignment: Alignment, each: Stretch) -> int:
     left, right = range(each.start, each.end), range(each.heard_start, each.heard_end)
     before = _negations(said, left, {heard.words[at].key for at in right})
     return _negations(heard, right, {said.words[at].key for at in left}) - before
+
+
+def reversals(alignment: Alignment, changed: Sequence[Stretch], opposites: Opposites) -> list[str]:
+    """Words that became their opposites. A negation may undo that: "not guilty" is "innocent"."""
+    if any(negations_added(alignment, each) for each in changed):
+        return []
+    said, heard = ([word.key for word in side.words] for side in (alignment.said, alignment.heard))
+    found = [
+        each
+        for each in changed
+        if opposites.exchanged(said[each.start : each.end], heard[each.heard_start : each.heard_end])
+    ]
+    return [f"a word became its opposite: {change(*alignment.quotes(each))}" for each in found]
 
 
 def _findings(alignment: Alignment, changed: Sequence[Stretch], facts: Sequence[str]) -> Iterator[Finding]:

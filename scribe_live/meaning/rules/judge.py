@@ -7,15 +7,16 @@ from pathlib import Path
 
 import msgspec
 
+from scribe_live.language.opposites import opposites
 from scribe_live.meaning.reasons import rate_reasons
 from scribe_live.meaning.rules.disfluencies import harmless_stretches
 from scribe_live.meaning.rules.entities import judge_entities
-from scribe_live.meaning.rules.intent import judge_intent
+from scribe_live.meaning.rules.intent import judge_intent, reversals
 from scribe_live.meaning.rules.judged_rates import recount
 from scribe_live.meaning.rules.lattice import Alignment, align_pair
 from scribe_live.meaning.rules.spelling_variants import SAME
 from scribe_live.meaning.verdict import Difference, JudgeInfo, Pair, Verdict, needs_review
-from scribe_live.tokenizer.domains import Domain, load_domain
+from scribe_live.tokenizer.domains import Domain, bundled_domains, load_domain, own_opposites
 from scribe_live.tokenizer.tokenizer import tokenizer_for
 
 CANNOT_SEE = (
@@ -23,8 +24,8 @@ CANNOT_SEE = (
     "Names in a script without capitals, unless a vocabulary lists them: if a word that may be one "
     "differs, the entity score is null.",
     "Words that differ only in what it forgives, such as a nukta, or a vowel's length in Latin letters.",
-    "Negations and number words outside its lists, which are model-written and cover English, Hindi, "
-    "Malayalam and Kannada.",
+    "Negations, opposites and number words outside its lists, which are model-written and cover English, "
+    "Hindi, Malayalam and Kannada.",
     "A row's context.",
 )
 
@@ -44,6 +45,11 @@ class RuleJudge:
     def __init__(self, domain: Domain = "legal") -> None:
         vocabularies = load_domain(domain)
         self._tokenize = tokenizer_for(vocabularies)
+        self._opposites = opposites(own_opposites(vocabularies))
+        own = tuple(each for each in vocabularies if each not in load_domain(bundled_domains()))
+        self._listed_names = frozenset(
+            token.key for each in own for term in each.terms for token in self._tokenize(term)
+        )
         terms = msgspec.json.encode([msgspec.structs.replace(each, name="") for each in vocabularies])
         digest = hashlib.sha256(_code_hash() + terms).hexdigest()[:16]
         self.info = JudgeInfo(kind="rules", name="built-in rules", hash=digest, cannot_see=CANNOT_SEE)
@@ -63,8 +69,9 @@ class RuleJudge:
             if each.reason != SAME
         ]
         counts = recount(alignment, wrong)
-        entities = judge_entities(alignment, changed, self._tokenize)
-        intent, why = judge_intent(alignment, changed, entities.changes)
+        entities = judge_entities(alignment, changed, self._tokenize, self._listed_names)
+        facts = reversals(alignment, changed, self._opposites) + entities.changes
+        intent, why = judge_intent(alignment, changed, facts)
         return Verdict(
             judged_wer=counts.wer,
             judged_cer=counts.cer,

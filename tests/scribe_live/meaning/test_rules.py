@@ -255,7 +255,7 @@ UNKNOWN_NAMES = """
     Come tomorrow. | Come today.
 """
 UNKNOWN_WORDS = """
-    Bail is granted. | Bail is refused.
+    Bail is granted. | Bail is given.
     He is not guilty. | He is not guilty, guilty.
     my great great grandfather | my great grandfather
     He hit her. | She hit him.
@@ -398,3 +398,31 @@ def test_any_pair_gets_a_verdict_no_worse_than_the_plain_rates(said, heard):
 def test_rows_that_name_no_language(said, heard, intent):
     (verdict,) = RuleJudge().judge([Pair(said, heard)])
     assert verdict.intent == intent
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "intent"),
+    [
+        ("Bail is granted.", "Bail is refused.", 0),
+        ("वादी ने पैसे दिए", "प्रतिवादी ने पैसे दिए", 0),
+        ("ಅರ್ಜಿಯನ್ನು ಪುರಸ್ಕರಿಸಲಾಗಿದೆ", "ಅರ್ಜಿಯನ್ನು ತಿರಸ್ಕರಿಸಲಾಗಿದೆ", 0),
+        ("प्रतिवादी ने कहा", "प्रति वादी ने कहा", None),
+        # a listed name
+        ("रमेश ने पैसे दिए", "दिनकर ने पैसे दिए", 0),
+        ("ಮಂಜುನಾಥ ಬಂದರು", "ಶಿವಣ್ಣ ಬಂದರು", 0),
+        ("ಮಂಜುನಾಥ ಬಂದರು", "ಮಂಜುನಾಥರು ಬಂದರು", None),
+        ("he filed an affidavit", "he filed an oath", None),
+        # a spelling that sounds the same, and some that only look as if they did
+        ("विशेष परीक्षा की ज़रूरत है", "विशेश परिक्षा की जरुरत है", 1),
+        ("कृपया वकील को बुलाओ", "क्रिपया वकिल को बुलाओ", 1),
+        ("ಸಂಬಂಧಿಸಿದ ವಿಷಯ ಹೇಳಿದರು", "ಸಂಬಂದಿಸಿದ ವಿಶಯ ಹೇಳಿದರು", 1),
+        ("वह पिटा", "वह पीटा", None),
+        ("वह घसिटता रहा", "वह घसीटता रहा", None),
+        ("उसने सुना", "उसने सूना", None),
+        ("ಆಧರಿಸಿ ಹೇಳಿದರು", "ಆದರಿಸಿ ಹೇಳಿದರು", None),
+        ("ಧನವನ್ನು ಕದ್ದನು", "ದನವನ್ನು ಕದ್ದನು", None),
+    ],
+)
+def test_opposites_listed_names_and_sounds_decide_a_row(said, heard, intent):
+    judge = RuleJudge(["legal", Vocabulary.from_terms(["रमेश", "ಮಂಜುನಾಥ"])])
+    assert next(judge.judge([Pair(said, heard)])).intent == intent

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from scribe_live import score
+from scribe_live import LiveScorer, ScribeError, Vocabulary, score
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()]
 
@@ -133,6 +133,21 @@ for two three days | for 23 days
 ಈ ಜಿಲ್ಲೆ | ಈ ಊರು
 ಎಲ್ಲರೂ ಬಂದರು | ಅವರು ಬಂದರು
 அவன் இல்லை | அவனில்லை
+Anita came | Nita came
+Irfan came | fan came
+अशोक आया | शोक आया
+अजय आया | जय आया
+प्रतिवादी आया | प्रति वादी आया
+അജിത വന്നു | ജിത വന്നു
+ಅನಿತಾ ಬಂದಳು | ನಿತಾ ಬಂದಳು
+ಕಲ್ಲಪ್ಪ ಬಂದನು | ಕಳ್ಳಪ್ಪ ಬಂದನು
+ಅಬ್ದುಲ್ಲ ಬಂದನು | ಅಬ್ದಲ್ಲಹ ಬಂದನು
+ಜಿಲ್ಲಾ ಕಚೇರಿ | ಜಿಲಾ ಕಚೇರಿ
+ಮನೆಯಲ್ಲಿದ್ದರು | ಮನೆಯಲ್ಲಇದ್ದರು
+the appeal is dismissed | the appeal is rejected
+the accused came | the cues came
+between 5 and 10 men | between 5 to 10 men
+paid 500 to PW1 | paid 500 PW1
 """
 
 
@@ -251,6 +266,10 @@ Exhibit A shows | Ex.A shows
 Mr. K.R. Nair | Mr. K. R. Nair
 under 161 Cr.P.C. he | under 161 CrPC he
 under 161 Cr.P.C. | under 161 CrPC.
+PW1, PW2 and PW4 said | PWs 1, 2 and 4 said
+Ex.P1, Ex.P2 and Ex.D3 | Exts. P1, P2 and D3
+Ex.P1 to Ex.P5 | Exhibits P1 to 5
+the M.V. Act says | the MV Act says
 DW2 and CW3 | D.W. 2 and C.W.-3
 PW12 | pw 12
 PW1 ने कहा | पी.डब्ल्यू. 1 ने कहा
@@ -311,6 +330,10 @@ CRITICAL = {
         Rs. 1,50,000 | Rs. 15,00,000
         Rs. 5 lakh | Rs. 5 crore
         Rs. 500 | $500
+        fifty thousand rupees | fifty thousand dollars
+        500 रुपये | 500 डॉलर
+        Sections 3 to 7 | Sections 3 and 7
+        5 to 10 days | 5 or 10 days
         Rs. 10.50 | Rs. 1050
         about 0.5 g | about 5 g
         about .5 g | about 5 g
@@ -358,6 +381,9 @@ CRITICAL = {
         धारा 302,307 | धारा 302307
         PW1 and PW2 | PW2 and PW1
         PW1 | PW11
+        PWs 1 to 5 | PWs 1, 5
+        Exts. P1 to P5 | Exts. P1 to D5
+        PW1 से PW5 | PW1 और PW5
         MO1 | MO2
         अ.सा.1 | ब.सा.1
         section three hundred and two | Section 320
@@ -373,6 +399,22 @@ CRITICAL = {
         the Evidence Act | the Arms Act
         the BNS applies | the BNSS applies
         भारतीय दंड संहिता | भारतीय न्याय संहिता
+    """,
+    "opposite": """
+        the conviction is upheld | the conviction is set aside
+        the petitioner's case | the respondent's case
+        rigorous imprisonment | simple imprisonment
+        he admitted the signature | he denied the signature
+        the witness was present | the witness was absent
+        plaintiff, defendant | defendant, plaintiff
+        याचिका स्वीकार की जाती है | याचिका खारिज की जाती है
+        सश्रम कारावास | साधारण कारावास
+        ഹർജി അനുവദിച്ചു | ഹർജി തള്ളി
+        വാദിയുടെ സാക്ഷി | പ്രതിയുടെ സാക്ഷി
+        കുറ്റം സമ്മതിച്ചു | കുറ്റം നിഷേധിച്ചു
+        ವಾದಿಗೆ ಹಣ | ಪ್ರತಿವಾದಿಗೆ ಹಣ
+        ಅರ್ಜಿಯನ್ನು ಪುರಸ್ಕರಿಸಲಾಗಿದೆ | ಅರ್ಜಿಯನ್ನು ವಜಾಗೊಳಿಸಲಾಗಿದೆ
+        आरोपी convicted है | आरोपी बरी है
     """,
     "negation": """
         I can say | I can't say
@@ -499,3 +541,18 @@ def test_each_critical_change_is_reported_in_either_script(said, heard, language
 def test_the_older_spelling_of_a_prohibition_is_the_same_negation():
     assert not score("വാങ്ങരുതു്", "വാങ്ങരുത്", language="ml").critical
     assert score("വാങ്ങരുതു്", "വാങ്ങണം", language="ml").critical
+
+
+def test_a_court_adds_its_own_opposites():
+    pair = "The firm is solvent today.", "The firm is bankrupt today."
+    domain = ["legal", Vocabulary.from_text("@opposites: Solvent | bankrupt*, insolvent")]
+    assert not score(*pair).critical
+    assert [error.kind for error in score(*pair, domain=domain).critical] == ["opposite"]
+    assert LiveScorer(pair[0], domain=domain).commit(pair[1]).critical
+    with pytest.raises(ScribeError, match="line 1: opposites need two sides"):
+        Vocabulary.from_text("@opposites: solvent, bankrupt")
+
+
+def test_cer_scribe_forgives_a_style_and_counts_a_digit():
+    assert score("He paid Rs. 1,500/- then.", "He paid ₹1500 then.").cer_scribe == 0
+    assert score("paid 1,500", "paid 1600").cer_scribe == 1 / len("paid 1500")

@@ -14,7 +14,8 @@ THEIR_LEGAL_FILE = Path(scribe.__file__).parent / "config" / "legal_terms.txt"
 
 def theirs(reference, hypothesis, domain=None):
     report = scribe.text_error_rates(reference, hypothesis, domain)
-    return pytest.approx(sum(category["error_rate"] for category in report.values()))
+    cer = scribe.compute_cer_scribe(reference, hypothesis, domain)["cer_scribe"]
+    return pytest.approx((sum(category["error_rate"] for category in report.values()), cer))
 
 
 def test_the_papers_figure():
@@ -27,7 +28,8 @@ def test_every_rated_row(rated, legal):
     domain = scribe.DomainConfig.legal() if legal else None
     for row in rated:
         pair = row["text"], row["pred_text"]
-        assert score(*pair, domain="legal" if legal else "none", paper=True).wer_s == theirs(*pair, domain)
+        ours = score(*pair, domain="legal" if legal else "none", paper=True)
+        assert (ours.wer_s, ours.cer_scribe) == theirs(*pair, domain)
 
 
 def test_court_text_with_their_vocabulary():
@@ -36,8 +38,8 @@ def test_court_text_with_their_vocabulary():
     rng = random.Random(0)
     pairs.append(tuple(map(" ".join, zip(*rng.choices(pairs, k=70), strict=True))))
     for pair in pairs:
-        ours = score(*pair, domain=THEIR_LEGAL_FILE, paper=True).wer_s
-        assert ours == theirs(*pair, scribe.DomainConfig.legal()), pair
+        ours = score(*pair, domain=THEIR_LEGAL_FILE, paper=True)
+        assert (ours.wer_s, ours.cer_scribe) == theirs(*pair, scribe.DomainConfig.legal()), pair
 
 
 def test_a_change_of_meaning_that_they_forgive():

@@ -1,15 +1,16 @@
-"""What the operator should check: gaps, numbers, negations and doubtful words."""
+"""What the operator should check: gaps, numbers, negations, opposites and doubtful words."""
 
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from scribe_live import Token, tokenize
+from scribe_live.language.opposites import opposites
 from scribe_live.language.sentences import SENTENCE_ENDS
 from scribe_live.numbers import is_negation, is_number_word
 from tui.screen.layout.cells import word_after, word_before
 from tui.screen.state.buffer import Spans
 
-Kind = Literal["gap", "doubtful", "number", "negation"]
+Kind = Literal["gap", "doubtful", "number", "negation", "opposite"]
 _STRIDE = 600
 _SENTENCE_REACH = 250
 
@@ -20,29 +21,37 @@ class Flag(NamedTuple):
     kind: Kind
 
 
-def _kind(token: Token, language: str) -> Kind | None:
+def _kind(token: Token, language: str, own_opposites: tuple[str, ...]) -> Kind | None:
     if any(map(str.isdigit, token.text)) or token.category == "numeral":
         return "number"
     if token.category == "punctuation":
         return None
     if any(is_negation(word, language) for word in token.text.split()):
         return "negation"
+    if opposites(own_opposites).sides(token.key):
+        return "opposite"
     return "number" if is_number_word(token.text, "en" if token.text.isascii() else language) else None
 
 
 @lru_cache(maxsize=512)
-def flags_in(text: str, language: str) -> tuple[Flag, ...]:
-    """The numbers and negations. A number of several words is one."""
+def flags_in(text: str, language: str, own_opposites: tuple[str, ...] = ()) -> tuple[Flag, ...]:
+    """The numbers, negations and opposites. A number of several words is one."""
     flags: list[Flag] = []
     for token in tokenize(text):
-        if kind := _kind(token, language):
+        if kind := _kind(token, language, own_opposites):
             joins = flags and flags[-1].kind == kind == "number" and text[flags[-1].end : token.start] in " -"
             flags.append(Flag(flags.pop().start if joins else token.start, token.end, kind))
     return tuple(flags)
 
 
 def next_flag(
-    text: str, doubts: Spans, gaps: Spans, language: str, offset: int, forwards: bool
+    text: str,
+    doubts: Spans,
+    gaps: Spans,
+    language: str,
+    offset: int,
+    forwards: bool,
+    own_opposites: tuple[str, ...] = (),
 ) -> Flag | None:
     """The first that starts at or after `offset`, or the last that ends at or before it."""
     places = range(offset, len(text), _STRIDE) if forwards else range(offset - _STRIDE, -_STRIDE, -_STRIDE)
@@ -50,7 +59,10 @@ def next_flag(
         # With a margin, so that no number is cut in two.
         start = word_before(text, max(0, place - 80))
         end = word_after(text, min(len(text), place + _STRIDE + 80))
-        found = [Flag(start + a, start + b, kind) for a, b, kind in flags_in(text[start:end], language)]
+        found = [
+            Flag(start + a, start + b, kind)
+            for a, b, kind in flags_in(text[start:end], language, own_opposites)
+        ]
         found = [flag for flag in found if not gaps.within(flag.start, flag.end)]
         found += [Flag(left, right, "gap") for left, right in gaps.within(start, end)]
         found += [

@@ -17,6 +17,7 @@ FLAG_STYLES: dict[Kind, str] = {
     "gap": palette.GAP,
     "doubtful": f"underline {palette.DOUBTFUL}",
     "number": f"bold {palette.WARNING}",
+    "opposite": f"bold underline {palette.BAD}",
     "negation": f"bold underline {palette.BAD}",
 }
 CHECKED = ("✓ ", palette.GOOD)
@@ -30,10 +31,10 @@ def _styled(text: str, spans: tuple[Span, ...]) -> Row:
 
 
 class Transcript(Pane):
-    def __init__(self, buffer: Buffer, language: str) -> None:
+    def __init__(self, buffer: Buffer, language: str, own_opposites: tuple[str, ...] = ()) -> None:
         super().__init__("Transcript")
         self._buffer = buffer
-        self._language = language
+        self._language, self._own_opposites = language, own_opposites
         self._lines: list[Line] = []
         self._browsing = False
         """The wheel has taken the view away from the cursor."""
@@ -82,7 +83,7 @@ class Transcript(Pane):
         buffer, (start, end, _) = self._buffer, line
         final = text[start : min(end, len(buffer.text))]
         spans = [(left, right, FLAG_STYLES["doubtful"]) for left, right in buffer.doubts.within(start, end)]
-        flags = flags_in(final, self._language)
+        flags = flags_in(final, self._language, self._own_opposites)
         spans += [
             (start + left, start + right, FLAG_STYLES[kind])
             for left, right, kind in flags

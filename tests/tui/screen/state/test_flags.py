@@ -39,3 +39,9 @@ def test_the_sentence_at_a_place(near, sentence):
     text = " ".join(sentences)
     assert text[slice(*sentence_at(text, text.index(near)))].strip() == sentences[sentence]
     assert text[slice(*sentence_at(text + "\n\n", len(text) + 2))].strip() == sentences[-1]
+
+
+def test_opposites_are_marked_and_so_are_the_courts_own():
+    text = "The firm is solvent, and the appeal is dismissed."
+    marked = [text[flag.start : flag.end] for flag in flags_in(text, "en", ("solvent | bankrupt",))]
+    assert marked == ["solvent", "dismissed"]
