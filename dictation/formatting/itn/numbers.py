@@ -1,7 +1,6 @@
 """The numbers that the tokens at an index may say."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from dictation.formatting.itn.grammar import Match, Piece
 from dictation.formatting.itn.lexicon import Lexicon
@@ -15,7 +14,7 @@ _POSSESSIVE = "'s"
 class Numbers:
     def __init__(self, stream: TokenStream, lexicon: Lexicon) -> None:
         self._stream, self._lexicon = stream, lexicon
-        self._words = cache(self._read_words)
+        self._known: dict[tuple[int, bool], tuple[list[str], list[int]]] = {}
 
     def whole(self, index: int, *, ordinal: bool = False, commas: bool = False) -> Iterator[Match]:
         """The longest number here. `commas` allows "a lakh, ten thousand"."""
@@ -106,6 +105,11 @@ class Numbers:
 
     def _is_number_word(self, word: str) -> bool:
         return bool(word) and any(is_number_word(word, language) for language in self._lexicon.languages)
+
+    def _words(self, index: int, commas: bool) -> tuple[list[str], list[int]]:
+        if (index, commas) not in self._known:
+            self._known[index, commas] = self._read_words(index, commas)
+        return self._known[index, commas]
 
     def _read_words(self, index: int, commas: bool) -> tuple[list[str], list[int]]:
         """The words that a number here could take in, and the index after each."""

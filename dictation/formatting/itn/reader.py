@@ -34,6 +34,7 @@ class Reader:
         self._stream, self._output, self._start = stream, output, start
         self._lexicon, self._commands = lexicon, commands
         self._known: dict[tuple[str, int], list[Match]] = {}
+        self._numbers = Numbers(stream, lexicon)
         self.first = start
         self.has_context = not isinstance(stream, _OneToken)
 
@@ -41,7 +42,6 @@ class Reader:
         """The longest reading, of the earliest form. If that form has two, the words stay, in doubt."""
         if not (forms := self._forms_to_try()):
             return None
-        self._numbers = Numbers(self._stream, self._lexicon)
         # Words that a form or a command has used are no context: the A of "498 A" is no article.
         kinds = [fragment.kind for fragment in islice(self._output.backwards(), _LOOK_BACK)]
         self.first -= next((at for at, kind in enumerate(kinds) if kind in ("form", "command")), _LOOK_BACK)
@@ -74,11 +74,16 @@ class Reader:
     def _forms_to_try(self) -> list[str]:
         """Most words start no form. A trial on the word alone shows which it may, and is remembered."""
         known, token = self._lexicon.forms_by_first_word, self._stream[self._start]
+        # "A" and "to" are common, and seldom part of a number, so that is settled first.
+        depends = token.key in self._lexicon.starters or token.key in self._lexicon.misheard
+        if depends and any(map(self._numbers.is_number, (self._start, self._start + 1))):
+            return list(self._lexicon.forms)
         if (forms := known.get(token.text)) is None:
             if len(known) > _MOST_FIRST_WORDS:
                 known.clear()
             trial = Reader(_OneToken([token]), self._output, 0, self._lexicon, self._commands)
-            trial._numbers = Numbers(trial._stream, self._lexicon)
+            if depends:
+                trial._numbers = Numbers(TokenStream([token]), self._lexicon)
             if (kind := trial._kind_of(token)) not in known:
                 known[kind] = list(filter(trial._may_start, self._lexicon.forms))
             forms = known[token.text] = known[kind]

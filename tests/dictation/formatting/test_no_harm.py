@@ -18,7 +18,7 @@ SCALES = {"thousand": 1000, "lakh": 10**5, "lac": 10**5, "million": 10**6, "cror
 # What the written forms stand for. Single letters are those of abbreviations.
 ABBREVIATED = regex.compile(
     "of|the|day|st|nd|rd|th|no|number|sec|section|sub|clause|rs|rupees|ex|exh|ext|exts|exs|exhibits?|per|cent|percent"
-    "|[ap]m|[pd]?ws?|crpc|cr|pc|versus|hon|ble|honourable|."
+    "|[ap]m|[cpd]?ws?|m?os?|crpc|cr|pc|versus|hon|ble|honourable|."
 )
 NAMES = {
     int(value): names.split()[0] for value, names in lexicon("en").data.values.items() if value.isdigit()

@@ -24,6 +24,13 @@ def test_a_written_form_keeps_the_time_and_doubt_of_its_words(operator):
     assert (word.text, word.start, word.end, word.probability) == ("498A", 0.6, 1.8, 0.3)
 
 
+def test_a_second_reading_is_doubtful_also_after_reopening(operator):
+    operator.say("He paid rupees one lakh fifty", ".", "He ran, scratch that,", "He left", probability=0.99)
+    assert operator.text == "He paid rupees one lakh fifty. He left"
+    words = operator.reopened().of(Final)[0].words
+    assert [word.text for word in words if word.doubtful] == ["rupees", "one", "lakh", "fifty"]
+
+
 def test_an_edit_is_moved_past_what_crossed_it(operator):
     operator.say("The acused came home and he left the hose at once")
     first, second = operator.on("acused", "accused man"), operator.on("hose", "house")
