@@ -18,7 +18,8 @@ from tui.commands.evaluate import evaluate
 from tui.commands.format import format_lines
 from tui.commands.models import models
 from tui.commands.packs import install_models, pack_models
-from tui.commands.records import delete, export, history, list_dictations, rename
+from tui.commands.papers import export, lock, template
+from tui.commands.records import delete, history, list_dictations, rename
 from tui.commands.score import score
 from tui.commands.serve import serve, token
 from tui.commands.train import train
@@ -35,6 +36,8 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "transcribe": transcribe,
         "list": list_dictations,
         "export": export,
+        "lock": lock,
+        "template": template,
         "history": history,
         "rename": rename,
         "delete": delete,
@@ -56,7 +59,7 @@ _EXAMPLES = {
     "writer": "order.odt --language hi",
     "browser": "--language kn",
     "transcribe": "hearing.mp3 --vocabulary names.txt",
-    "export": "ID deposition.docx",
+    "export": "last deposition.pdf --template deposition",
     "serve": "--port 8765 --language hi",
     "models": "--language ml",
     "pack-models": "models.zip --language en --language ml",

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from dictation.formatting.kinds import KindChange
 from dictation.protocol.events import Cause, GapReason
 from dictation.protocol.fields import Fields
 from scribe_live.modes import Mode
@@ -50,6 +51,8 @@ class Changed(_Entry, frozen=True):
     """`text` is the note for this gap, and is appended."""
     doubtful: bool = False
     """The formatter was unsure, so the words here are marked for review."""
+    paragraph: KindChange | None = None
+    """The kind of the paragraph in which `text` ends."""
 
 
 class Checked(_Entry, frozen=True):
@@ -73,6 +76,13 @@ class ModelUse(msgspec.Struct, frozen=True):
     start: int = 0
 
 
+class Locked(msgspec.Struct, frozen=True):
+    """When the paper was finished. What changes after `revision` is listed as a correction."""
+
+    time: float
+    revision: int
+
+
 class Details(msgspec.Struct, frozen=True, kw_only=True):
     created: float
     language: str
@@ -82,6 +92,7 @@ class Details(msgspec.Struct, frozen=True, kw_only=True):
     name: str = ""
     heading: str = ""
     fields: Fields = Fields()
+    locked: Locked | None = None
     style: str = ""
     """The content of the style file."""
     numbered_paragraphs: bool = True
@@ -94,3 +105,8 @@ class Details(msgspec.Struct, frozen=True, kw_only=True):
     """The name of the issued token that made it."""
     speakers: dict[str, SpeakerState] = {}
     """The clients that sent audio, or were about to, and have not stopped. Each is known by its key."""
+
+    @property
+    def numbered(self) -> bool:
+        """A daily order is a few lines, which courts do not number."""
+        return self.numbered_paragraphs and self.fields.paper != "order"

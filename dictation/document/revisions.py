@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from dictation.document.document import Document, Splice
 from dictation.document.entries import Changed, Checked, Entry, Spoken, Untranscribed
 from dictation.document.gaps import run_for
+from dictation.document.kinds import ChosenKinds
 from dictation.document.runs import Run, machine_text_in, text_in
 from dictation.protocol.events import Cause
 from scribe_live.errors import ScribeError
@@ -27,6 +28,7 @@ class Revisions:
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.document = Document()
+        self.kinds = ChosenKinds(self.document)
         self.transcribed_to = 0
         self.untouched = 0
         """How much of the end of the text lies after all gaps and all of the operator's corrections."""
@@ -53,6 +55,7 @@ class Revisions:
                 return splice
             case Changed():
                 splice = self._change(entry)
+                self.kinds.follow(entry, splice, self.latest)
                 return self.document.flag(splice) if entry.doubtful else splice
             case Checked(start, end):
                 self.document.mark_reviewed(start, end)

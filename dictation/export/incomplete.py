@@ -9,6 +9,7 @@ from dictation.document.gaps import note_for, run_for
 from dictation.document.runs import Run
 from dictation.export.transcript import Transcript
 from dictation.journal.journal import TEXT, Folder
+from dictation.protocol.fields import Fields
 
 
 def with_rest_as_gap(transcript: Transcript, folder: Folder) -> Transcript:
@@ -19,8 +20,8 @@ def with_rest_as_gap(transcript: Transcript, folder: Folder) -> Transcript:
     return replace(transcript, runs=[*transcript.runs, run_for(rest, f" {note_for(rest)}")])
 
 
-def from_plain_copy(folder: Folder, heading: str) -> Transcript:
+def from_plain_copy(folder: Folder, heading: str, fields: Fields) -> Transcript:
     """The copy has no times and no details."""
     text = (folder.path / TEXT).read_text("utf-8", "replace").removesuffix("\n")
-    details = structs.replace(folder.guessed_details(text), heading=heading)
+    details = structs.replace(folder.guessed_details(text), heading=heading, fields=fields)
     return Transcript(folder.id, details, [Run(text, text, 0, 0)])

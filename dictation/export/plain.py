@@ -10,7 +10,13 @@ _JSON_VERSION = 1
 
 
 def to_text(transcript: Transcript) -> bytes:
-    return ("\n\n".join(filter(None, (transcript.details.heading, transcript.text))) + "\n").encode()
+    details = transcript.details
+    heading = "\n".join(transcript.heading) if details.heading or details.fields.case else ""
+    corrections = "\n".join(
+        f"Corrected on {each.time:%d.%m.%Y %H:%M}: “{each.was}” → “{each.text}”"
+        for each in transcript.corrections
+    )
+    return ("\n\n".join(filter(None, (heading, transcript.text, corrections))) + "\n").encode()
 
 
 def to_json(transcript: Transcript) -> bytes:
@@ -37,6 +43,12 @@ def to_json(transcript: Transcript) -> bytes:
         "mode": details.mode,
         "text": transcript.text,
         "paragraphs": transcript.paragraphs,
+        "outline": [
+            {"kind": each.kind, "label": each.label, "text": each.text} for each in transcript.outline
+        ],
+        "fields": details.fields,
+        "locked": details.locked and local_time(details.locked.time),
+        "corrections": transcript.corrections,
         "words": words,
         "gaps": transcript.gaps,
     }

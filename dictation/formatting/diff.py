@@ -7,6 +7,7 @@ import msgspec
 import regex
 from rapidfuzz.distance import Postfix, Prefix
 
+from dictation.formatting.kinds import KindChange
 from dictation.formatting.output import Fragment, text_of
 
 Cause = Literal["format", "command"]
@@ -21,6 +22,8 @@ class Change(msgspec.Struct, frozen=True):
     cause: Cause
     doubtful: bool = False
     """The operator should review it."""
+    paragraph: KindChange | None = None
+    """The kind of the paragraph in which `text` ends."""
 
     def apply(self, text: str) -> str:
         return text[: self.start] + self.text + text[self.end :]
@@ -36,9 +39,18 @@ def changes_between(old: list[Fragment], new: list[Fragment], length: int) -> li
             commands = {fragment.command_id for fragment in after if fragment.command_id} - {
                 fragment.command_id for fragment in before
             }
-            changes.append(Change(*_narrowed(offset, was, now), "command" if commands else "format"))
+            cause: Cause = "command" if commands else "format"
+            changes.append(Change(*_narrowed(offset, was, now), cause, paragraph=_kind_change(before, after)))
         offset += len(now)
     return changes
+
+
+def _kind_change(before: list[Fragment], after: list[Fragment]) -> KindChange | None:
+    """A kind goes with the line break that its command wrote. Where that wrote none, it must be unset."""
+    for fragment in reversed(after):
+        if fragment.paragraph or "\n" in fragment.text:
+            return fragment.paragraph
+    return "unset" if any(each.paragraph and "\n" not in each.text for each in before) else None
 
 
 def _stretches(old: list[Fragment], new: list[Fragment]) -> Iterator[tuple[list[Fragment], list[Fragment]]]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+from dictation.formatting.kinds import Kind
+
 REACH = 3000
 """How far back a command can act, in code points of raw text. It keeps the cost of a word constant."""
 
@@ -28,6 +30,8 @@ class Fragment:
     """The next word follows with no space."""
     doubtful: bool = False
     """It has another reading, so the operator should check it."""
+    paragraph: Kind | None = None
+    """The kind of the paragraph that this command starts."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ class HistoryItem(msgspec.Struct, frozen=True):
     time: datetime
     revision: int
     kind: str
-    """heard, gap, format, command, operator, undo, redo or reviewed."""
+    """heard, gap, format, command, operator, kind, undo, redo or reviewed."""
     offset: int
     was: str
     text: str
@@ -35,6 +35,8 @@ def history_of(folder: Folder) -> Iterator[HistoryItem]:
                 kind, text = "reviewed", revisions.document.slice(start, end)
             case Changed() if entry.gap:
                 kind = "gap"
+            case Changed(cause="operator") if entry.paragraph:
+                kind, was, text = "kind", "", entry.paragraph
             case Changed(reverts=None):
                 kind = entry.cause
             case Changed() if entry.reverts in undos:

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from dictation.formatting.kinds import Kind
 from dictation.formatting.terms import Term
 from dictation.protocol.fields import Fields
 from scribe_live import Mark, Score
@@ -30,6 +31,7 @@ class Ready(_Event, frozen=True, kw_only=True):
     name: str = ""
     heading: str = ""
     fields: Fields = Fields()
+    locked: bool = False
     terms: tuple[Term, ...] = ()
     text_file: str | None = None
     """Where a plain copy of the text is kept. Only a client on the server's machine is told."""
@@ -140,6 +142,36 @@ class Terms(_Event, frozen=True):
     ref: str | None = None
 
 
+class ParagraphStart(msgspec.Struct, frozen=True):
+    """A paragraph starts on this line of the document, counted from 0."""
+
+    line: int
+    kind: Kind
+    label: str
+    """The number or label that will be printed before it. It is empty if the text has its own."""
+
+
+class Outline(_Event, frozen=True):
+    """The paragraphs from index `drop_from` on are replaced by these."""
+
+    drop_from: int
+    paragraphs: tuple[ParagraphStart, ...]
+
+
+class Described(_Event, frozen=True):
+    """The paper's fields have changed, or it has been locked."""
+
+    fields: Fields
+    locked: bool
+    ref: str | None = None
+
+
+class Flushed(_Event, frozen=True):
+    """The words that were spoken before the `flush` have all been sent."""
+
+    ref: str | None = None
+
+
 class Suggestion(_Event, frozen=True):
     """The operator has corrected `heard` to `written` in two places. It may belong in the vocabulary."""
 
@@ -208,6 +240,9 @@ Event = (
     | Corrections
     | Reviewed
     | Terms
+    | Outline
+    | Described
+    | Flushed
     | Suggestion
     | Clip
     | Status

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 import msgspec
+import regex
 
 Paper = Literal["", "deposition", "order", "judgment"]
 """With none, the text is printed under its heading alone."""
@@ -32,3 +33,11 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     def over(self, other: "Fields") -> "Fields":
         """These fields, with the empty ones taken from `other`."""
         return msgspec.structs.replace(other, **msgspec.to_builtins(self))
+
+    def file_stem(self, name: str, dictation_id: str) -> str:
+        """A name for the paper's file, such as `S.C. No. 12-2024 PW1`. With no case, the dictation's name."""
+        if self.case:
+            witness = regex.split(r"[,\n]", self.witness.strip())[0]
+            name = f"{self.case} {witness or self.paper}"
+        name = " ".join(regex.sub(r'[\p{Cc}<>:"|?*]', " ", regex.sub(r"[/\\]", "-", name)).split())
+        return name.encode()[:200].decode(errors="ignore").strip(" .-~") or f"dictation-{dictation_id}"

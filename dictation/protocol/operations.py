@@ -7,6 +7,9 @@ from typing import Annotated
 
 import msgspec
 
+from dictation.formatting.kinds import Kind
+from dictation.protocol.fields import Fields
+
 MOST_TERMS = 2000
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -60,4 +63,26 @@ class Play(_OnSpan, frozen=True, kw_only=True):
     """Fetch the span's audio. The answer is a `clip`."""
 
 
-Operation = Correct | Undo | Redo | AddTerm | Review | Play
+class SetKind(_Operation, frozen=True, kw_only=True, tag="kind"):
+    """Give a kind to the paragraph at `offset`. The answer is an `edit` that changes no text."""
+
+    revision: Count
+    offset: Count
+    kind: Kind
+
+
+class Describe(_Operation, frozen=True, kw_only=True):
+    """Replace the paper's fields. The answer is `described`."""
+
+    fields: Fields
+
+
+class Lock(_Operation, frozen=True, kw_only=True):
+    """The paper is finished: list later changes as corrections. The answer is `described`."""
+
+
+class Flush(_Operation, frozen=True, kw_only=True):
+    """The answer, `flushed`, comes once all the audio that was sent before this is final and stored."""
+
+
+Operation = Correct | Undo | Redo | AddTerm | Review | Play | SetKind | Describe | Lock | Flush

@@ -7,6 +7,7 @@ import msgspec
 from dictation.document.document import Splice
 from dictation.document.entries import Changed, Checked, Entry, Said, Spoken, Untranscribed
 from dictation.document.gaps import note_for
+from dictation.document.paragraphs import paragraphs_in
 from dictation.document.revisions import Revisions
 from dictation.document.runs import machine_text_in, text_in
 from dictation.feedback.operator_pace import OperatorPace
@@ -15,7 +16,7 @@ from dictation.feedback.script_score import ScriptScore
 from dictation.feedback.term_suggestions import Suggester
 from dictation.formatting import Change, Conventions, Term
 from dictation.protocol.events import Done, Event, Notice, Reviewed, Terms
-from dictation.protocol.operations import AddTerm, Correct, Play, Redo, Review, Undo
+from dictation.protocol.operations import AddTerm, Correct, Play, Redo, Review, SetKind, Undo
 from dictation.recognition.policy import Commit
 from dictation.session.replay import event_for, events_for, snapshot
 from dictation.session.tail_formatter import TailFormatter
@@ -102,7 +103,7 @@ class Session:
             events.append(self._script_score.follow(text, changes, timing))
         return events + self._corrections()
 
-    def apply(self, operation: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
+    def apply(self, operation: Correct | Undo | Redo | AddTerm | Review | SetKind) -> list[Event]:
         try:
             match operation:
                 case Correct():
@@ -115,6 +116,8 @@ class Session:
                     events = self._add_term(operation)
                 case Review():
                     events = [self._mark_reviewed(operation)]
+                case SetKind():
+                    events = [self._set_kind(operation)]
         except ScribeError as refusal:
             return [Notice(str(refusal), operation.ref)]
         return events + self._corrections()
@@ -187,7 +190,10 @@ class Session:
             start, end = len(self.document) + change.start, len(self.document) + change.end
             if start >= fence:
                 was = " ".join(self.document.slice(start, end).split())
-                yield self._edit(Changed(start, end, change.text, change.cause, doubtful=change.doubtful))[0]
+                marks = {"doubtful": change.doubtful, "paragraph": change.paragraph}
+                yield self._edit(
+                    msgspec.structs.replace(Changed(start, end, change.text, change.cause), **marks)
+                )[0]
                 if change.doubtful and change.cause == "command":
                     yield Notice(f"A voice command removed “{was}”. If that was testimony, put it back.")
                 continue
@@ -220,6 +226,15 @@ class Session:
             same_ending = ending == self.document.slice(len(self.document) - 1, len(self.document))
             self._formatter.seal(self.document, same_ending=same_ending)
         return edit, splice
+
+    def _set_kind(self, operation: SetKind) -> Event:
+        at, _, _ = self.revisions.rebase(operation.revision, operation.offset, operation.offset)
+        text = self.document.text
+        start = text.rfind("\n", 0, at) + 1
+        if text[start:].partition("\n")[0].strip():  # On an empty line, it is for the words to come.
+            paragraphs = paragraphs_in(text, self.revisions.kinds.by_offset, self._language, numbered=False)
+            start = max(each.start for each in paragraphs if each.start <= at)
+        return self._edit(Changed(start, start, "", "operator", paragraph=operation.kind), operation.ref)[0]
 
     def _mark_reviewed(self, operation: Review) -> Reviewed:
         start, end, _ = self.revisions.rebase(operation.revision, operation.start, operation.end)

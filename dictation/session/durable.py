@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 import msgspec
 import numpy as np
 
-from dictation.document.entries import Changed, Details, Entry, ModelUse, SpeakerState, Spoken
+from dictation.document.entries import Changed, Details, Entry, Locked, ModelUse, SpeakerState, Spoken
 from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
 from dictation.formatting.conventions import conventions_for
@@ -16,11 +16,24 @@ from dictation.journal.disk_reserve import Reserve
 from dictation.journal.journal import TEXT, Journal
 from dictation.journal.sqlite import cause_of, explained
 from dictation.journal.store import Store
-from dictation.protocol.events import Clip, Event, Notice, Paused, Resumed
+from dictation.protocol.events import Clip, Described, Event, Flushed, Notice, Paused, Resumed
 from dictation.protocol.fields import Fields
-from dictation.protocol.operations import AddTerm, Correct, Operation, Play, Redo, Review, Undo
+from dictation.protocol.operations import (
+    AddTerm,
+    Correct,
+    Describe,
+    Flush,
+    Lock,
+    Operation,
+    Play,
+    Redo,
+    Review,
+    SetKind,
+    Undo,
+)
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
+from dictation.session.outline import OutlineReporter
 from dictation.session.takeover import Speakers, check_not_displaced, taken_over
 from dictation.settings import load_settings
 from dictation.vocabulary import with_terms
@@ -34,6 +47,7 @@ from scribe_live.paths import home_folder
 
 _LONGEST_CLIP = to_samples(120)
 _CLIP_MARGIN = to_samples(0.15)
+_FIXED_BY_LOCK = ("heading", "fields", "style")
 _DISK_FAULT = (OSError, sqlite3.OperationalError)
 
 
@@ -75,6 +89,8 @@ def _revision_of(model: str) -> str:
 class DurableSession:
     """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread."""
 
+    details: Details
+
     def __init__(self, options: SessionOptions, case: CaseOptions) -> None:
         self.arrived: deque[Audio] = deque()
         """Audio that is not in the journal yet."""
@@ -85,6 +101,7 @@ class DurableSession:
         self._calibration_file = home_folder() / "calibration.json"
         self._calibration = load_calibration()
         self._copied_revision = -1
+        self._outline = OutlineReporter()
         self._applied_refs: set[str] = set()  # An operation that is sent again is not applied twice.
         with ExitStack() as stack:
             store = Store()
@@ -117,11 +134,20 @@ class DurableSession:
             return self.end_take()
         elif isinstance(item, Play):
             return [*self.tick(), self._clip(item)]
+        elif isinstance(item, Flush):
+            self._unreleased.append(Flushed(item.ref))
+        elif isinstance(item, Describe | Lock):
+            self._unreleased.append(self._describe(item))
         elif isinstance(item, Operation):
             self._unreleased += self._apply_once(item)
         else:
             self._unreleased.append(item)
+        self._unreleased += self.outline()
         return self._save()
+
+    def outline(self) -> list[Event]:
+        """What has changed in the paragraphs' kinds and numbers since the last call."""
+        return self._outline.news(self.session.revisions, self.details)
 
     def tick(self) -> list[Event]:
         """Store the audio that has arrived, and try a full disk again."""
@@ -168,12 +194,24 @@ class DurableSession:
             self._reserve.release()
             self.end_take()
 
-    def _apply_once(self, operation: Correct | Undo | Redo | AddTerm | Review) -> list[Event]:
+    def _apply_once(self, operation: Correct | Undo | Redo | AddTerm | Review | SetKind) -> list[Event]:
         if operation.ref in self._applied_refs:
             return []
         events = self.session.apply(operation)
         self._note_applied(self.session.unsaved)
         return events
+
+    def _describe(self, operation: Describe | Lock) -> Event:
+        details = self.details
+        if isinstance(operation, Lock):
+            locked = details.locked or Locked(time.time(), self.session.revisions.latest)
+            self.details = msgspec.structs.replace(details, locked=locked)
+        elif details.locked and operation.fields != details.fields:
+            return Notice("This paper is locked, so its fields cannot be changed.", operation.ref)
+        else:
+            self.details = msgspec.structs.replace(details, fields=operation.fields)
+        self.journal.set_details(self.details)
+        return Described(self.details.fields, bool(self.details.locked), operation.ref)
 
     def _note_applied(self, entries: list[Entry]) -> None:
         self._applied_refs.update(entry.ref for entry in entries if isinstance(entry, Changed) and entry.ref)
@@ -200,7 +238,10 @@ class DurableSession:
             )
         given = {name: getattr(options, name) for name in ("name", "heading", "style")}
         given["script"] = case.script
-        given["fields"] = options.fields and options.fields.over(details.fields)
+        if options.fields and not options.continues:  # A reconnection must not undo a `describe`.
+            given["fields"] = options.fields.over(details.fields)
+        if details.locked:
+            given = {name: value for name, value in given.items() if name not in _FIXED_BY_LOCK}
         details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
         conventions = conventions_for(details.language, details.style, details.mode)
         terms = with_terms((Term(*term) for term in details.terms.items()), case.terms)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from dictation.document.runs import text_in
 from dictation.protocol.events import Ack, Event, Notice, Partial, Ready, Status
-from dictation.protocol.operations import AddTerm, Operation
+from dictation.protocol.operations import AddTerm, Flush, Lock, Operation
 from dictation.recognition.endpointing import LEAD, Span
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import check_mode, policy_for
@@ -26,6 +26,7 @@ from scribe_live.language.sentences import split_mark
 T = TypeVar("T")
 
 _TICK_SECONDS = 0.5
+_POLL_SECONDS, _POLLS_BEFORE_FLUSH = 0.05, 30
 _MOST_UNSAVED = to_samples(10)
 _GRACE = to_samples(10)  # Audio that is still taken after the disk fills: the client needs time to stop.
 _RECOVERY_STEP = to_samples(5)
@@ -65,10 +66,11 @@ class LiveDictation:
         self._recovered = asyncio.Event()
         self._ticking = asyncio.Lock()
         self._transcribing: asyncio.Task[None]
+        self._waiting: set[asyncio.Task[None]] = set()
         self._unsaved = self._since_pause = 0
         self._client_is_lost = False
         self._acknowledged = self._durable.journal.saved_to
-        self.initial_events = [self._ready(), *self._durable.session.restored()]
+        self.initial_events = [self._ready(), *self._durable.session.restored(), *self._durable.outline()]
 
     @property
     def is_awaited(self) -> bool:
@@ -94,6 +96,12 @@ class LiveDictation:
         self._enqueue(EndOfTake())
 
     async def apply(self, operation: Operation) -> None:
+        if isinstance(operation, Flush | Lock):  # Apart, so that audio goes on arriving meanwhile.
+            self._waiting.add(task := asyncio.create_task(self._after_last_words(operation)))
+            task.add_done_callback(self._waiting.discard)
+            if len(self._waiting) > _MOST_QUEUED:
+                await asyncio.wait([task])
+            return
         self._enqueue(operation)
         if self._queued > _MOST_QUEUED:
             await self._queue.join()
@@ -109,7 +117,7 @@ class LiveDictation:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while self._policy.next_final():
-                    await asyncio.sleep(0.05)
+                    await asyncio.sleep(_POLL_SECONDS)
         self._transcribing.cancel()
 
     async def run(self) -> None:
@@ -121,6 +129,7 @@ class LiveDictation:
                 self._transcribing = tasks.create_task(self._transcriber.run())
                 tasks.create_task(self._recover())
                 await asyncio.wait([self._transcribing])
+                await asyncio.gather(*self._waiting)
                 await self._queue.join()
                 async with self._ticking:  # A tick under way may bring events.
                     for task in background:
@@ -143,6 +152,20 @@ class LiveDictation:
         self._journal_thread.shutdown()
         self._durable.close()
 
+    async def _after_last_words(self, operation: Operation) -> None:
+        """An utterance under way gets a moment to end by itself, since a flush could cut a word in two."""
+        await self._recovered.wait()
+        until, polls = self._policy.now, 0
+        while not self._transcribing.done() and self._is_transcribing_before(until):
+            if (polls := polls + 1) == _POLLS_BEFORE_FLUSH:
+                self._transcriber.flush()
+            await asyncio.sleep(_POLL_SECONDS)
+        if not self._transcribing.cancelled():  # A client that comes back sends it again.
+            self._enqueue(operation)
+
+    def _is_transcribing_before(self, sample: int) -> bool:
+        return any(utterance.start < sample for utterance in self._policy.endpointer.utterances)
+
     def _ready(self) -> Ready:
         durable, engine = self._durable, self._engine
         return Ready(
@@ -153,6 +176,7 @@ class LiveDictation:
             name=durable.details.name,
             heading=durable.details.heading,
             fields=durable.details.fields,
+            locked=bool(durable.details.locked),
             terms=durable.terms,
             text_file=str(durable.text_file),
             mode=durable.details.mode,

@@ -163,6 +163,8 @@ class Client:
                 return None
             case events.Final() | events.Edit():
                 self._revision = event.revision
+            case events.Described(fields, locked):
+                self.ready = replace(self.ready, fields=fields, locked=locked)
             case events.Paused() | events.Resumed():
                 self._disk_full = isinstance(event, events.Paused)
             case events.Scored():  # After a reconnection, the server repeats all critical errors.

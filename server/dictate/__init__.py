@@ -29,5 +29,6 @@ def api(services: Services) -> Api:
             Route("/v1/schema", describe),
             Route("/v1/dictations", routes.listing),
             Route("/v1/dictations/{id}.{format}", routes.export),
+            Route("/v1/dictations/{id}", routes.about),
         ]
     )

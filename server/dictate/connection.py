@@ -15,7 +15,7 @@ from server.auth.access import owner_of, subprotocol_of
 from server.core.limits import Refusal
 from server.dictate.room import Room
 from server.dictate.rooms import Rooms
-from server.dictate.stored import full_id, history, is_finished, own_details, ready_for, text_at
+from server.dictate.stored import full_id, history, is_finished, outline_of, own_details, ready_for, text_at
 from server.dictate.subscriber import Subscriber
 from server.protocol.messages import Message, Pause, Start, Stop, parse_message
 
@@ -169,7 +169,8 @@ class Connection:
             finished = not is_awaited((await asyncio.to_thread(folder.details)).speakers)
         missed, revision = await history(folder, subscriber.revision)
         ending = Done(await text_at(folder, revision)) if finished else Notice(_INTERRUPTED)
-        subscriber.send(await asyncio.to_thread(ready_for, folder, revision), *missed, ending)
+        outline = await asyncio.to_thread(outline_of, folder)
+        subscriber.send(await asyncio.to_thread(ready_for, folder, revision), *missed, *outline, ending)
 
     async def _apply(self, message: Message) -> None:
         if isinstance(message, Start | Pause | Stop):

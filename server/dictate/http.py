@@ -2,13 +2,15 @@
 
 import asyncio
 from contextlib import suppress
+from urllib.parse import quote
 
 import msgspec
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from dictation.export import FORMATS, Transcript
 from dictation.export.incomplete import with_rest_as_gap
+from dictation.export.unchecked import unchecked_in
 from dictation.journal.store import Store
 from scribe_live.errors import ScribeError
 from server.auth.access import owner_of
@@ -35,10 +37,28 @@ class DictationRoutes:
         return Response(msgspec.json.encode(rows), media_type="application/json", headers=_PRIVATE)
 
     async def export(self, request: Request) -> Response:
-        owner = owner_of(request)
-        wanted = await asyncio.to_thread(full_id, request.path_params["id"], owner)
         if (ending := "." + request.path_params["format"].lower()) not in FORMATS:
             raise Refusal(404, f"That names no format. End it with one of: {', '.join(FORMATS)}.")
+        transcript = await self._transcript(request)
+        try:
+            content = await asyncio.to_thread(FORMATS[ending], transcript)
+        except ScribeError as error:
+            raise Refusal(409, f"On the server: {error}") from None
+        name = f'filename="dictation-{transcript.id}{ending}"'
+        if not (own := transcript.file_stem).startswith("dictation-"):
+            name += f"; filename*=UTF-8''{quote(own + ending)}"
+        headers = _PRIVATE | {"Content-Disposition": f"attachment; {name}"}
+        return Response(content, media_type="application/octet-stream", headers=headers)
+
+    async def about(self, request: Request) -> Response:
+        """What a front end needs beside an export: the file's name, and what to tell the user."""
+        transcript = await self._transcript(request)
+        unchecked = await asyncio.to_thread(unchecked_in, transcript)
+        return JSONResponse({"file_stem": transcript.file_stem, "unchecked": unchecked}, headers=_PRIVATE)
+
+    async def _transcript(self, request: Request) -> Transcript:
+        owner = owner_of(request)
+        wanted = await asyncio.to_thread(full_id, request.path_params["id"], owner)
         await asyncio.to_thread(own_details, wanted, owner)
         folder = Store().folder(wanted)
         if room := self._rooms.room_of(wanted, owner):
@@ -50,6 +70,4 @@ class DictationRoutes:
         transcript = await asyncio.to_thread(Transcript.of, folder)
         if is_left:
             transcript = await asyncio.to_thread(with_rest_as_gap, transcript, folder)
-        content = await asyncio.to_thread(FORMATS[ending], transcript)
-        name = {"Content-Disposition": f'attachment; filename="dictation-{folder.id}{ending}"'}
-        return Response(content, media_type="application/octet-stream", headers=_PRIVATE | name)
+        return transcript

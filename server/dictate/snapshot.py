@@ -1,4 +1,4 @@
-"""The latest partial, status and score of a live dictation, for a client that joins late."""
+"""The latest partial, status, outline and score of a live dictation, for a client that joins late."""
 
 from collections.abc import Iterable
 
@@ -17,6 +17,7 @@ class Snapshot:
         self._latest: dict[type, Event] = {}
         self._marks: list[Mark] = []
         self._critical: list[CriticalError] = []
+        self._outline: list[events.ParagraphStart] = []
         for event in opening:
             self.apply(event)
 
@@ -37,6 +38,11 @@ class Snapshot:
                 self._latest.pop(events.Paused, None)
             case events.Terms(terms):
                 self.ready = replace(self.ready, terms=terms)
+            case events.Outline(drop_from, paragraphs):
+                self._outline[drop_from:] = paragraphs
+                self._latest[events.Outline] = events.Outline(0, tuple(self._outline))
+            case events.Described(fields, locked):
+                self.ready = replace(self.ready, fields=fields, locked=locked)
             case Ready():
                 self.ready = event
 

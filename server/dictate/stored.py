@@ -3,10 +3,12 @@
 import asyncio
 
 from dictation.document.entries import Details
+from dictation.document.revisions import Revisions
 from dictation.formatting import Term
 from dictation.journal.journal import Folder
 from dictation.journal.store import Store
 from dictation.protocol.events import Event, Final, Ready
+from dictation.session.outline import OutlineReporter
 from dictation.session.replay import replay
 from scribe_live.errors import ScribeError
 from server.core.limits import Refusal
@@ -38,6 +40,10 @@ async def text_at(folder: Folder, revision: int) -> str:
     return "".join(event.text for event in events if isinstance(event, Final))
 
 
+def outline_of(folder: Folder) -> list[Event]:
+    return OutlineReporter().news(Revisions(entry for _, entry in folder.entries()), folder.details())
+
+
 def is_finished(folder: Folder) -> bool:
     return folder.audio_length() <= folder.transcribed_to()
 
@@ -52,6 +58,7 @@ def ready_for(folder: Folder, revision: int) -> Ready:
         name=details.name,
         heading=details.heading,
         fields=details.fields,
+        locked=bool(details.locked),
         terms=tuple(Term(*term) for term in details.terms.items()),
         mode=details.mode,
         revision=revision,

@@ -1,9 +1,7 @@
-"""The commands for stored dictations: `list`, `export`, `history`, `rename` and `delete`."""
+"""The commands for stored dictations: `list`, `history`, `rename` and `delete`."""
 
 import json
-import logging
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,11 +12,7 @@ from tui.options.scoring import AsJson
 from tui.output.console import print_json, printable
 
 if TYPE_CHECKING:
-    from dictation.export import Transcript
-    from dictation.journal.journal import Folder
     from dictation.journal.store import Summary
-
-log = logging.getLogger(__name__)
 
 
 def list_dictations(
@@ -47,54 +41,6 @@ def _line_for(each: "Summary") -> str:
     length = "{}:{:02}".format(*divmod(round(each.seconds), 60))
     started = f"{each.created:%d.%m.%Y %H:%M}"
     return f"{each.id}  {started}  {each.language:8}  {length:>6}  {audio:13}  {printable(each.title)}"
-
-
-def export(
-    dictation: options.Stored,
-    file: Annotated[Path, typer.Argument(help="Ends in .odt, .docx, .txt, .json, .srt or .vtt.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
-    heading: options.Heading = None,
-    model: options.Model = None,
-) -> None:
-    """Write a stored dictation to a file. Audio that a crash left untranscribed is transcribed first."""
-    from dictation.document.gaps import gap_warning
-    from dictation.export import check_target, write_export
-    from dictation.export.incomplete import from_plain_copy
-    from dictation.journal.journal import TEXT
-    from dictation.journal.sqlite import DamagedError
-    from dictation.journal.store import Store
-
-    folder = Store().folder(dictation)
-    check_target(file, overwrite=force)
-    try:
-        transcript = _caught_up(folder, "\n".join(heading or ()), model)
-    except DamagedError:
-        if not (folder.path / TEXT).exists() or file.suffix.lower() in (".json", ".srt", ".vtt"):
-            raise
-        log.warning("The journal is damaged, so this is the plain copy of the text. Check that it is whole.")
-        transcript = from_plain_copy(folder, "\n".join(heading or ()))
-    write_export(transcript, file, overwrite=force)
-    log.info("Written to %s", file)
-    if warning := gap_warning([gap.note for gap in transcript.gaps]):
-        log.warning("%s To play and fill in: scribe-live dictate --resume %s --paused", warning, folder.id)
-
-
-def _caught_up(folder: "Folder", heading: str, model: str | None) -> "Transcript":
-    from dictation.export import Transcript
-    from dictation.export.incomplete import with_rest_as_gap
-    from dictation.journal.journal import BusyError
-
-    if folder.audio_length() > folder.transcribed_to():
-        from dictation.session.recovery import catch_up
-
-        try:
-            catch_up(folder, model)
-        except BusyError:
-            log.warning("This dictation is still going on. The file has only the words that are final now.")
-        except ScribeError as error:
-            log.warning("The last audio is not transcribed yet, and a note stands for it. %s", error)
-            return with_rest_as_gap(Transcript.of(folder, heading), folder)
-    return Transcript.of(folder, heading)
 
 
 def history(dictation: options.Stored, as_json: AsJson = False) -> None:

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from dictation.formatting.commands.effects import Abbreviations, Action, effect_of
+from dictation.formatting.kinds import Kind
 from dictation.formatting.output import Fragment, Output, Step, text_of
 from dictation.formatting.patterns import Pattern, Surroundings, any_fits, starts_sentence
 from dictation.formatting.tokens import STOPS, Phrases, TokenStream, fold
@@ -14,6 +15,8 @@ class Command(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     say: tuple[str, ...]
     does: Action = "mark"
     writes: str = ""
+    kind: Kind | None = None
+    """The kind of the paragraph that it starts."""
     only: tuple[str, ...] = ()
     """If there are any, one of these patterns must fit."""
     never: tuple[str, ...] = ()
@@ -106,6 +109,7 @@ class Commands:
             undone=None if command.does == "undo" else undone,
             next_letter=effect.next_letter,
             closes_gap=effect.closes_gap,
+            paragraph=command.kind,
             doubtful=_may_be_testimony(command, around),
         )
         return Step([fragment], end, effect.replaces)
@@ -114,6 +118,9 @@ class Commands:
         stream = around.stream
         if stream.is_hyphen(around.end) or stream.is_hyphen(around.start - 1):
             return True
+        command = self._commands[name]
+        if command.kind and not command.writes and around.output.last.paragraph in ("question", "answer"):
+            return True  # "Certificate." may be a whole answer.
         # Silence on both sides outweighs the words there: "whom he spoke to, full stop".
         is_set_off = stream[around.start].after_pause and stream[around.end].after_pause
         if any_fits(self._never_any, around) or (not is_set_off and any_fits(self._never[name], around)):

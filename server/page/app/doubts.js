@@ -12,14 +12,6 @@ export class Doubts {
     this.#spans = spans;
   }
 
-  /** What to tell the user about the gaps that the text still has, if any. */
-  get gapWarning() {
-    const gaps = this.#spans().filter((span) => span.style === "gap");
-    const notes = gaps.map(({ start, end }) => this.#editor.text.slice(start, end)).join(", ");
-    const count = gaps.length === 1 ? "1 gap" : `${gaps.length} gaps`;
-    return notes && `The text has ${count}, where speech gave no words: ${notes}.`;
-  }
-
   /** Select the next one after the caret, or else the first. */
   next() {
     const [field, spans] = [byId("text"), this.#spans()];

@@ -4,9 +4,11 @@ const paintedAs = new WeakMap();
 
 /**
  * Draw text as one block a line, and redraw only the lines that changed. Each span has `start`, `end` and a
- * `style`, and may have a `note` of {text, style} to stand after it. Spans may overlap.
+ * `style`, and may have a `note` of {text, style} to stand after it. Spans may overlap. Each of `margins` has a
+ * `text` to stand beside the line that holds its `start`.
  */
-export function paint(container, text, spans) {
+export function paint(container, text, spans, margins = []) {
+  const beside = margins.toReversed();
   const waiting = spans.toSorted((one, other) => one.start - other.start).reverse();
   const lines = text.split("\n");
   let block = container.firstChild;
@@ -25,6 +27,9 @@ export function paint(container, text, spans) {
     block ??= container.appendChild(element("div", { className: "line" }));
     if (paintedAs.get(block) !== signature) block.replaceChildren(piecesOf(line, own));
     paintedAs.set(block, signature);
+    let margin = "";
+    while (beside.at(-1)?.start <= end) margin = beside.pop().text;
+    if (margin !== (block.dataset.margin ?? "")) block.dataset.margin = margin;
     block = block.nextSibling;
     start = end + 1;
   }

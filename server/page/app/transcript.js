@@ -3,6 +3,7 @@ import { byId, eachFrame, setText } from "./dom.js";
 import { paint } from "./paint.js";
 
 const NEAR_END_PIXELS = 60;
+const TAGS = { heading: "heading", certificate: "certificate" }; // These are printed with no label.
 
 /**
  * Draws the marks and the provisional words under the editor's field, and keeps the newest words in view.
@@ -45,12 +46,14 @@ export function showTranscript(editor) {
     const { text, provisional, unsaved } = editor;
     const styled = (spans, style) => spans.map((span) => ({ ...span, style }));
     const coming = { start: text.length, end: text.length + provisional.length };
-    paint(byId("marks"), field.value + provisional, [
+    const spans = [
       ...styled(checked, "checked"),
       ...doubts,
       ...styled(unsaved, "unsaved"),
       ...styled([coming], "provisional"),
-    ]);
+    ];
+    const margins = editor.paragraphs.map(({ start, kind, label }) => ({ start, text: label || TAGS[kind] || "" }));
+    paint(byId("marks"), field.value + provisional, spans, margins);
     field.scrollTop = 0; // It scrolls by itself when it outgrows the copy, which sets its height.
     const corrects = editor.typing && field.selectionEnd < text.length;
     if (follows && !corrects) scroller.scrollTop = scroller.scrollHeight;

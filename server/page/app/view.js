@@ -1,13 +1,14 @@
 import { Editor, shortcutOf } from "../client/editor.js";
 import { byId, download, labelOf, setText } from "./dom.js";
 import { Doubts } from "./doubts.js";
+import { Paper } from "./paper.js";
 import { showPrompter } from "./prompter.js";
 import { showScoreboard } from "./scoreboard.js";
 import { PushToTalk } from "./talk.js";
 import { showTranscript } from "./transcript.js";
 
 const NOTICE_MS = 12_000;
-const BUTTON_OF_KEY = { F2: "next", F4: "play", F7: "review" };
+const BUTTON_OF_KEY = { F2: "next", F3: "fields", F4: "play", F6: "next-kind", F7: "review" };
 const MICROPHONE_STATES = {
   closed: "Microphone closed",
   opening: "Opening the microphone…",
@@ -23,6 +24,7 @@ export class DictationView {
   #editor;
   #talk;
   #doubts;
+  #paper;
   #finishing = false;
   #diskMessage = "";
   #noticeTimer;
@@ -32,6 +34,7 @@ export class DictationView {
     this.#dictation = dictation;
     this.#microphone = microphone;
     this.#editor = new Editor(dictation, byId("text"));
+    this.#paper = new Paper(server, dictation, this.#editor);
     this.#talk = new PushToTalk(microphone, dictation);
 
     const { name, id, language, mode, model } = dictation.ready;
@@ -68,6 +71,7 @@ export class DictationView {
       draw();
     });
     dictation.on("resumed", draw);
+    dictation.on("described", draw);
     dictation.on("notice", ({ message, ref }) => ref || this.#notify(message));
     dictation.on("gap", () => this.#notify("Some speech gave no words. F2 finds the gap, and F4 plays it."));
     dictation.on("status", ({ lag, behind }) => {
@@ -94,6 +98,10 @@ export class DictationView {
       review: () => this.#editor.review(),
       next: () => this.#doubts.next(),
       play: () => this.#doubts.play(),
+      kind: () => this.#paper.applyKind(),
+      "next-kind": () => this.#paper.nextKind(),
+      fields: () => this.#paper.editFields(),
+      lock: () => this.#paper.lock(),
       export: () => this.#export(),
       finish: () => this.#finish(),
       resume: () => this.#reopen({ dictate: true }),
@@ -103,15 +111,17 @@ export class DictationView {
       "keep-audio": () => this.#keep(this.#dictation.heldAudio(), "unsent.wav"),
     };
     for (const [id, action] of Object.entries(actions)) {
-      byId(id).addEventListener("click", () => {
+      byId(id).addEventListener(id === "kind" ? "change" : "click", () => {
         this.#notify("");
         new Promise((resolve) => resolve(action())).catch((error) => this.#notify(error.message));
       });
     }
-    byId("play").addEventListener("mousedown", (event) => event.preventDefault()); // The selection stays.
+    for (const id of ["play", "next-kind"]) {
+      byId(id).addEventListener("mousedown", (event) => event.preventDefault()); // The selection stays.
+    }
     addEventListener("keydown", (event) => {
       const button = BUTTON_OF_KEY[event.code] ?? (shortcutOf(event) === "s" && "export");
-      if (!button) return;
+      if (!button || byId("paper-dialog").open) return;
       event.preventDefault();
       if (!event.repeat) byId(button).click();
     });
@@ -152,11 +162,8 @@ export class DictationView {
     if (this.#dictation.state !== "open" && this.#atRisk) {
       throw new Error("The server does not have everything yet, so an export would be incomplete.");
     }
-    if (this.#editor.unsaved.length) await this.#editor.save();
-    const format = byId("format").value;
-    const { name, id } = this.#dictation.ready;
-    download(await this.#server.export(id, format), `${name || `dictation-${id}`}.${format}`);
-    this.#notify(this.#doubts.gapWarning);
+    if (this.#dictation.partial) this.#notify("Waiting for the last words…");
+    this.#notify(await this.#paper.export(byId("format").value));
   }
 
   #keep(blob, ending) {
@@ -170,7 +177,7 @@ export class DictationView {
   }
 
   #draw() {
-    const { state, live, following, holdsAudio } = this.#dictation;
+    const { state, live, following, holdsAudio, ready } = this.#dictation;
     const edits = live && !this.#finishing;
     const records = this.#microphone.state === "talking";
     const trouble = this.#trouble();
@@ -184,7 +191,9 @@ export class DictationView {
       "keep-audio": holdsAudio,
     };
     for (const [id, shows] of Object.entries(shown)) byId(id).hidden = !shows;
-    for (const id of ["undo", "redo", "review"]) byId(id).disabled = !edits;
+    for (const id of ["undo", "redo", "review", "kind", "next-kind"]) byId(id).disabled = !edits;
+    for (const id of ["fields", "lock"]) byId(id).disabled = !edits || ready.locked;
+    setText("lock", ready.locked ? "Locked" : "Lock");
     byId("play").disabled = !edits || records;
     byId("text").readOnly = !edits;
     byId("state").className = records ? "recording" : "";

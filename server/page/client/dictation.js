@@ -23,6 +23,8 @@ export class Dictation extends Emitter {
   revision = 0;
   /** The latest `score`, with all its marks and critical errors so far. */
   score = null;
+  /** Where each paragraph starts: its `line`, its `kind`, and the `label` that will be printed. */
+  outline = [];
   diskFull = false;
   /** The connection counts as lost after this many seconds with no event. `alive` comes every five. */
   silence = 20;
@@ -188,6 +190,12 @@ export class Dictation extends Emitter {
         this.text = applied(change, this.text);
         this.revision = event.revision;
         if (event.type === "final") this.partial = "";
+        break;
+      case "outline":
+        this.outline = this.outline.slice(0, event.drop_from).concat(event.paragraphs);
+        break;
+      case "described":
+        this.ready = { ...this.ready, fields: event.fields, locked: event.locked };
         break;
       case "score":
         event = this.#noteScore(event);

@@ -54,6 +54,14 @@ export class Editor extends Emitter {
     return this.#replica.unconfirmed;
   }
 
+  /** The dictation's outline, with each paragraph's `start` in the field. */
+  get paragraphs() {
+    const starts = [0, ...Array.from(this.#replica.confirmed.matchAll(/\n/g), (found) => found.index + 1)];
+    return this.#dictation.outline
+      .filter(({ line }) => line < starts.length)
+      .map((paragraph) => ({ ...paragraph, start: this.#replica.shownAt(starts[paragraph.line]) }));
+  }
+
   get typing() {
     return this.#sync.idleSeconds < TYPING_SECONDS;
   }
@@ -64,6 +72,14 @@ export class Editor extends Emitter {
 
   async save() {
     await this.#sync.ask();
+  }
+
+  /** Give a kind to the paragraph at the caret. */
+  setKind(kind) {
+    return this.#sync.ask(() => {
+      const offset = offsetsIn(this.text).points(this.#field.selectionStart);
+      return { type: "kind", revision: this.#sync.revision, offset, kind };
+    });
   }
 
   undo() {
@@ -160,10 +176,10 @@ export class Editor extends Emitter {
       const [start, end] = [event.start, event.end].map(this.#offsetConverter());
       this.emit("reviewed", { start, end });
     }
-    if (event.type !== "final" && event.type !== "edit") return event.type === "reviewed";
+    if (event.type !== "final" && event.type !== "edit") return ["reviewed", "outline"].includes(event.type);
     const change = changeOf(event, this.#replica.confirmed);
     if (operation?.type === "edit") this.#replica.confirm(change);
-    else this.#show(this.#replica.receive(change), Boolean(operation));
+    else this.#show(this.#replica.receive(change), Boolean(operation) && operation.type !== "kind");
     if (this.refusal) this.#sync.saveSoon();
     const place = this.#offsetConverter();
     const words = event.words.map(({ text, offset, doubtful, gap }) => {

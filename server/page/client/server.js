@@ -19,9 +19,14 @@ export class Server {
     return (await this.request("v1/dictations")).json();
   }
 
-  /** A Blob. The format is docx, odt, txt, json, srt or vtt. */
+  /** A Blob. The format is docx, odt, pdf, txt, json, srt or vtt. */
   async export(id, format) {
     return (await this.request(`v1/dictations/${encodeURIComponent(`${id}.${format}`)}`)).blob();
+  }
+
+  /** The `file_stem` for its export, and what is `unchecked` in it. */
+  async about(id) {
+    return (await this.request(`v1/dictations/${encodeURIComponent(id)}`)).json();
   }
 
   /** The text of a .txt, .docx or .odt File, to give as a `script`. */

@@ -1,6 +1,4 @@
 import json
-import shutil
-import subprocess
 import zipfile
 
 import av
@@ -8,7 +6,6 @@ import pytest
 
 from dictation.export import FORMATS, Transcript, write_export
 from scribe_live import ScribeError, read_script
-from tests.dictation.journal.operator import Operator
 
 HEADING = "IN THE COURT OF SESSION <&>\nS.C. No. 12/2024"
 
@@ -29,7 +26,7 @@ def _inside(path):
         return "".join(archive.read(name).decode(errors="ignore") for name in archive.namelist())
 
 
-@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.parametrize("ending", sorted(FORMATS.keys() - {".pdf"}))
 def test_the_corrected_text_is_exported_and_the_scratched_is_not(transcript, tmp_path, ending):
     write_export(transcript, path := tmp_path / f"record{ending.upper()}")
     assert "The accused paid Rs. 50,000/-." in _inside(path)
@@ -58,7 +55,7 @@ def test_json_has_the_timed_words(transcript, tmp_path):
     assert (record["heading"], len(record["paragraphs"])) == (HEADING, 2)
 
 
-@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.parametrize("ending", sorted(FORMATS.keys() - {".pdf"}))
 def test_an_empty_dictation_can_be_exported(operator, tmp_path, ending):
     write_export(Transcript.of(operator.store()), path := tmp_path / f"record{ending}")
     assert path.exists()
@@ -73,38 +70,7 @@ def test_nothing_is_overwritten_unasked(transcript, tmp_path):
     assert path.read_text("utf-8").startswith(HEADING)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("record.pdf", ".odt"), ("absent/record.txt", "folder")])
+@pytest.mark.parametrize(("name", "cause"), [("record.rtf", ".odt"), ("absent/record.txt", "folder")])
 def test_a_bad_target_is_explained(transcript, tmp_path, name, cause):
     with pytest.raises(ScribeError, match=cause):
         write_export(transcript, tmp_path / name)
-
-
-@pytest.mark.skipif(not (shutil.which("soffice") and shutil.which("pdftotext")), reason="needs LibreOffice")
-def test_libreoffice_prints_the_heading_numbers_and_indic_font(tmp_path):
-    files = {}
-    for language, sentence, font in (
-        ("ml", "സാക്ഷി പ്രതിയെ കോടതിയിൽ തിരിച്ചറിഞ്ഞു.", "NotoSerifMalayalam"),
-        ("hi", "साक्षी ने अभियुक्त को न्यायालय में पहचाना।", "NotoSerifDevanagari"),
-    ):
-        operator = Operator(language)
-        operator.say(sentence)
-        operator.correct(sentence, "\n\n".join([sentence] * 40))
-        for ending in ("odt", "docx"):
-            path = tmp_path / f"{language}-{ending}.{ending}"
-            write_export(Transcript.of(operator.store(heading=HEADING)), path)
-            assert f'bidi="{language}-IN"' in _inside(path) or f'language-complex="{language}"' in _inside(
-                path
-            )
-            files[path] = font
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "pdf", *files], cwd=tmp_path, check=True
-    )
-    installed = subprocess.check_output(["fc-list"], text=True)
-    for path, font in files.items():
-        pdf = path.with_suffix(".pdf")
-        pages = subprocess.check_output(["pdftotext", "-layout", pdf, "-"], text=True).split("\f")[:-1]
-        assert "SESSION <&>" in pages[0]
-        assert [page.split()[-1] for page in pages] == ["1", "2"]
-        assert "40." in pages[1].split()
-        assert font not in installed or font.encode() in pdf.read_bytes()

@@ -304,3 +304,27 @@ async def test_a_gap_is_found_played_warned_of_and_filled_in(page, url, monkeypa
         await page.keyboard.type(word)
         await eventually(lambda: _stored() == "Witness: " + text_until(5.2))
         await expect(page.locator("#marks .gap")).to_have_count(0)
+
+
+async def test_the_margin_has_the_printed_numbers_and_the_export_is_named_after_the_case(page, url):
+    async with _following(page, url, "Facts\n\nHe came.\n\nHe left.") as (client, _):
+        margins = page.locator("#marks .line[data-margin]:not([data-margin=''])")
+        await expect(margins.last).to_have_attribute("data-margin", "3.")
+        await _caret(page, 2)
+        await page.keyboard.press("F6")
+        await expect(margins.first).to_have_attribute("data-margin", "heading")
+        await expect(margins.last).to_have_attribute("data-margin", "2.")
+        await page.keyboard.press("F3")
+        await page.locator("[name=paper]").select_option("judgment")
+        await page.locator("[name=case]").fill("O.S. 5/2020")
+        await page.get_by_role("button", name="Save", exact=True).click()
+        page.once("dialog", lambda question: question.accept())
+        await press(page, "Lock")
+        await expect(page.locator("#lock")).to_have_text("Locked")
+        await speak(client, 0, 2)
+        await expect(page.locator("#marks")).to_contain_text(text_until(1).split()[0])
+        await page.locator("#format").select_option("docx")
+        name, file = await downloaded(page, "Export")
+        await expect(page.locator("#notice")).to_contain_text("fields are empty: court")
+    assert name == "O.S. 5-2020 judgment.docx"
+    assert text_until(2).split()[-1] in " ".join(each.text for each in docx.Document(file).paragraphs)

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from dictation.demo import RECORDING
 from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, to_samples
+from scribe_live import read_script
 from tests.dictation.journal.operator import Operator
 from tests.stand_in import recording
 from tests.support import COMMAND, failure, run
@@ -83,3 +84,15 @@ def test_after_ctrl_c_the_text_is_on_disk():
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130
     assert "teacher" in Path(ready["text_file"]).read_text("utf-8")
+
+
+def test_an_old_dictation_becomes_a_paper_from_a_copied_template_and_is_locked(tmp_path, caplog):
+    (operator := Operator()).say("Call on 16.06.2027.")
+    wanted = operator.store().id
+    _do("template", "order", own := tmp_path / "own.docx")
+    _do("export", wanted, tmp_path / ".docx", "--template", own, "--field", "Case=C.C. 7/2023")
+    assert "Next date: 16.06.2027" in read_script(tmp_path / "C.C. 7-2023.docx")
+    assert "Not checked yet: 3 words" in caplog.text
+    _do("lock", wanted, "--paper", "order", "--field", "case=C.C. 8/2023")
+    _do("export", wanted, tmp_path / ".odt")
+    assert "ORDER" in read_script(tmp_path / "C.C. 8-2023 order.odt")
