@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import soxr
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -35,15 +36,19 @@ def colour(audio: Audio, stage: Stage, noises: Sequence[Audio], random: Generato
         audio = _in_room(audio, random)
     if random.random() < stage.noise:
         added = noise(len(audio), noises, random)
-        audio = audio + added * float(audio.std() * 10 ** (-random.uniform(8, 35) / 20))
+        audio = audio + added * float(audio.std() * 10 ** (-random.uniform(5, 35) / 20))
     if random.random() < stage.microphone:
         audio = _through_microphone(audio, random)
     peak = 10 ** random.uniform(-1, 0)
     return np.asarray(audio * (peak / (np.abs(audio).max() + 1e-9)), np.float32)
 
 
+def at_speed(audio: Audio, speed: float) -> Audio:
+    return audio if speed == 1 else soxr.resample(audio, SAMPLE_RATE * speed, SAMPLE_RATE, "MQ")
+
+
 def noise(length: int, recorded: Sequence[Audio], random: Generator) -> Audio:
-    """At unit power: a stretch of a recording, or else hiss or rumble that swells, with mains hum."""
+    """At unit power: a stretch of a recording, or else hiss or rumble with knocks, tones and hum."""
     if recorded:
         source = recorded[int(random.integers(len(recorded)))]
         sound = source.take(np.arange(length) + random.integers(len(source)), mode="wrap")
@@ -52,8 +57,25 @@ def noise(length: int, recorded: Sequence[Audio], random: Generator) -> Audio:
         sound = _filtered(random.standard_normal(length, np.float32), (hertz + 50) ** -random.uniform(0, 1))
         turns = 2 * np.pi * np.arange(length, dtype=np.float32) / SAMPLE_RATE
         sound *= 1 + random.uniform(0, 0.6) * np.sin(turns * random.uniform(0.2, 4))
+        if (kind := random.random()) < 0.4:  # Keys, knocks and claps, or bells and plucked strings.
+            sound = _struck(sound / sound.std(), kind < 0.15, random)
         sound += sound.std() * random.uniform(0, 0.7) * np.sin(turns * 50 * int(random.integers(1, 4)))
     return np.asarray(sound / (sound.std() + 1e-9), np.float32)
+
+
+def _struck(hiss: Audio, rings: bool, random: Generator) -> Audio:
+    """Sounds that start at once and die away, over a faint background."""
+    sound = hiss * 0.05
+    for start in random.integers(len(hiss), size=1 + int(random.uniform(0, 8) * len(hiss) / SAMPLE_RATE)):
+        seconds = np.arange(min(len(hiss) - start, SAMPLE_RATE), dtype=np.float32) / SAMPLE_RATE
+        struck = hiss[start : start + len(seconds)]
+        if rings:
+            turns = 2 * np.pi * random.uniform(100, 900) * seconds
+            struck = np.sin(turns) + np.sin(2 * turns) / 2 + np.sin(3 * turns) / 3
+        sound[start : start + len(seconds)] += struck * np.exp(
+            -seconds * random.uniform(3, 9 if rings else 90)
+        )
+    return sound
 
 
 def mask(features: Features, random: Generator) -> Features:
@@ -71,10 +93,10 @@ def mask(features: Features, random: Generator) -> Features:
 
 
 def _in_room(audio: Audio, random: Generator) -> Audio:
-    """The direct sound, and echoes that die away by 60 dB."""
-    length = to_samples(random.uniform(0.15, 0.7))
+    """The direct sound, and echoes that die away by 60 dB. At a far microphone the echoes are louder."""
+    length = to_samples(random.uniform(0.15, 1.0))
     echoes = random.standard_normal(length) * 10 ** np.linspace(0, -3, length)
-    echoes *= 10 ** (-random.uniform(2, 15) / 20) / np.linalg.norm(echoes)
+    echoes *= 10 ** (-random.triangular(-5, 8, 15) / 20) / np.linalg.norm(echoes)
     echoes[0] = 1
     return _filtered(audio, np.fft.rfft(echoes, _padded(len(audio) + length)))
 

@@ -4,16 +4,15 @@ A batch depends only on the generator that is handed in, so a resumed run meets 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import msgspec
 import numpy as np
-import soxr
 from numpy.random import Generator
 
 from models.recogniser import SAMPLE_RATE, Audio, to_samples
 from models.training import augment
-from models.training.corpus import Clip
+from models.training.corpus import Clip, Material, Window
+from models.training.crops import Crops
 from models.training.ctc import POSITION, Cuts
 from models.training.recipe import Recipe, Stage
 
@@ -21,18 +20,6 @@ FULL_WINDOW = to_samples(30)
 _NEIGHBOURS = 0.04  # The share of the corpus, either way, that counts as being of like length.
 _PAUSES = 0.1  # The share of the joins between spliced words that get one.
 _FADE = np.linspace(0, 1, 64, dtype=np.float32)
-
-
-class Window(msgspec.Struct, frozen=True):
-    audio: Audio
-    text: str
-
-
-class Material(msgspec.Struct, frozen=True):
-    clips: Sequence[Clip]
-    noises: Sequence[Audio]
-    fits: Callable[[str], bool]
-    """Whether the decoder has room for a text."""
 
 
 class Windows:
@@ -51,11 +38,14 @@ class Windows:
             self._by_speaker[clip.speaker].append(at)
         # A few voices often make up most of a corpus, so the others are heard a little more often.
         counts = Counter(clip.speaker for clip in self._clips)
-        self._weights = np.array([counts[clip.speaker] ** -0.25 for clip in self._clips])
+        self._weights = np.array([clip.weight * counts[clip.speaker] ** -0.25 for clip in self._clips])
+        self._crops = Crops(material, recipe, stage, lambda random: self._clips[self._pick(random)])
 
     def batch(self, random: Generator) -> list[Window]:
         """Windows of one length."""
         stage = self._stage
+        if stage.crop and random.random() < stage.crop:
+            return self._crops.batch(random)
         anchors = self._anchors(random)
         speed = random.uniform(*stage.speed)
         # Silence at the ends costs as much as speech, so only some batches have much of it.
@@ -106,7 +96,7 @@ class Windows:
             audio, text = np.concatenate([audio, clip.audio]), text + clip.text
         # Within the stage's range, the speed that best fills the window.
         speed = max(float(np.clip(len(audio) / wanted, *self._stage.speed)), len(audio) / FULL_WINDOW)
-        return Window(_at_speed(audio, speed)[:FULL_WINDOW], text)
+        return Window(augment.at_speed(audio, speed)[:FULL_WINDOW], text)
 
     def _spliced(self, length: int, random: Generator) -> Window | None:
         """Scraps of many clips make a sentence that nobody has said, so only listening can give it."""
@@ -132,7 +122,7 @@ class Windows:
             text += clip.text[start:stop]
             room -= len(piece)
             in_word = clip.text[stop : stop + 1].isalpha()
-        return Window(_at_speed(np.concatenate(pieces), speed)[:length], text) if pieces else None
+        return Window(augment.at_speed(np.concatenate(pieces), speed)[:length], text) if pieces else None
 
 
 def _scrap(text: str, cuts: Cuts, in_word: bool, room: int, random: Generator) -> tuple[int, int]:
@@ -143,10 +133,6 @@ def _scrap(text: str, cuts: Cuts, in_word: bool, room: int, random: Generator) -
     ends = [at for at in range(first, len(cuts)) if cuts[at][1] <= limit] or [first]
     word_ends = [at for at in ends[1:] if not text[cuts[at][0] : cuts[at][0] + 1].isalpha()]
     return first, word_ends[-1] if word_ends and random.random() < 0.5 else ends[-1]
-
-
-def _at_speed(audio: Audio, speed: float) -> Audio:
-    return audio if speed == 1 else soxr.resample(audio, SAMPLE_RATE * speed, SAMPLE_RATE, "MQ")
 
 
 def plain(clip: Clip) -> Window:

@@ -2,8 +2,9 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -27,6 +28,8 @@ class Row(msgspec.Struct, frozen=True):
     speaker: str | int | None = None
     offset: float | None = None
     duration: float | None = None
+    weight: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 1.0
+    word_ends: tuple[float, ...] = ()
 
 
 class Clip(msgspec.Struct, frozen=True):
@@ -37,10 +40,37 @@ class Clip(msgspec.Struct, frozen=True):
     speaker: str
     clarity: float
     """Decibels between the speech and the background."""
+    weight: float = 1.0
+    """How often it is drawn, against other clips."""
+    word_ends: tuple[int, ...] = ()
+    """The sample at which each word ends, where that is known."""
 
     @property
     def audio(self) -> Audio:
         return np.asarray(self.samples, np.float32) / np.float32(_FULL_SCALE)
+
+
+class Material(msgspec.Struct, frozen=True):
+    clips: Sequence[Clip]
+    noises: Sequence[Audio]
+    fits: Callable[[str], bool]
+    """Whether the decoder has room for a text."""
+    foreign: Sequence[Clip] = ()
+    """Speech in other languages."""
+
+
+class Window(msgspec.Struct, frozen=True):
+    """One example to learn from."""
+
+    audio: Audio
+    text: str
+    prompt: str = ""
+    clean: Audio | None = None
+    """What the teacher hears, if not `audio`: the same with no noise, and a little of what follows."""
+    sound: int | None = None
+    """The samples before the padding."""
+    is_foreign: bool = False
+    """It is in another language, so there is no text to learn, only which language it is."""
 
 
 def read_manifest(path: Path) -> list[Row]:
@@ -81,21 +111,28 @@ def load_clips(rows: Sequence[Row], scratch: Path, write: bool = True) -> list[C
 
     Of several processes, only the first needs to `write` it.
     """
-    lengths, clarities = [], []
+    lengths, clarities, starts = [], [], []
     with (scratch if write else Path(os.devnull)).open("wb") as file:
         for audio in audio_of(rows):
             frames = audio[: len(audio) // _FRAME * _FRAME].reshape(-1, _FRAME)
             levels = 10 * np.log10(np.square(frames).mean(axis=1) + 1e-10)
             loud = np.flatnonzero(levels > levels.max() - _QUIET)
-            speech = audio[max(loud[0] * _FRAME - _MARGIN, 0) : (loud[-1] + 1) * _FRAME + _MARGIN]
+            starts.append(max(int(loud[0]) * _FRAME - _MARGIN, 0))
+            speech = audio[starts[-1] : (loud[-1] + 1) * _FRAME + _MARGIN]
             file.write((speech / (np.abs(speech).max() + 1e-9) * _FULL_SCALE).astype(np.int16).tobytes())
             lengths.append(len(speech))
             clarities.append(float(np.percentile(levels, 90) - np.percentile(levels, 10)))
     pieces = np.split(np.memmap(scratch, np.int16, "r"), np.cumsum(lengths)[:-1])
     return [
-        Clip(samples, f" {row.text}", str(row.speaker), clarity)
-        for row, samples, clarity in zip(rows, pieces, clarities, strict=True)
+        Clip(samples, f" {row.text}", str(row.speaker), clarity, row.weight, _word_ends(row, start))
+        for row, samples, clarity, start in zip(rows, pieces, clarities, starts, strict=True)
     ]
+
+
+def _word_ends(row: Row, start: int) -> tuple[int, ...]:
+    """Times that do not fit the text are left out, and found again."""
+    fit = len(row.word_ends) == len(row.text.split())
+    return tuple(max(to_samples(end) - start, 0) for end in sorted(row.word_ends)) if fit else ()
 
 
 def hold_out(clips: Sequence[Clip], share: float, most: int, seed: int) -> tuple[list[Clip], list[Clip]]:

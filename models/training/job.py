@@ -28,6 +28,8 @@ class Data(msgspec.Struct, frozen=True):
     language: str
     train: list[Row]
     test: list[Row]
+    foreign: list[Row] = []
+    """The training rows in other languages."""
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True):
@@ -48,10 +50,11 @@ def read_data(folder: Path, language: str | None) -> Data:
         found = ", ".join(named) or "no named language"
         raise ScribeError(f"A run trains one language, and {folder} has {found}. Choose with --language.")
     code = code_of(language or named[0])
+    foreign = [row for row in train if code_of(row.language or code) != code]
     train, test = ([row for row in rows if code_of(row.language or code) == code] for rows in (train, test))
     if not (train and test):
         raise ScribeError(f"{folder} lacks training or test rows in {code}. Check --language.")
-    return Data(folder, code, train, test)
+    return Data(folder, code, train, test, foreign)
 
 
 def trainable(name: str) -> Path:

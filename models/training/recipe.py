@@ -33,6 +33,11 @@ class Stage(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     join: Fraction = 0.0
     splice: Fraction = 0.0
     typos: Fraction = 0.0
+    crop: Fraction = 0.0
+    pauses: Fraction = 0.0
+    context: Fraction = 0.0
+    terms: Fraction = 0.0
+    other_languages: Annotated[float, Meta(ge=0, le=0.5)] = 0.0
 
     def __post_init__(self) -> None:
         if self.speed[0] > self.speed[1]:
@@ -53,12 +58,23 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     held_out: Annotated[float, Meta(ge=0, le=0.5)] = 0.02
     ctc: Weight = 0.0
     guide: Weight = 0.0
+    distil: Fraction = 0.0
+    anticipation: Annotated[float, Meta(ge=0, le=0.3)] = 0.0
     noise_folder: str | None = None
     stages: Annotated[tuple[Stage, ...], Meta(min_length=1)] = msgspec.field(name="stage")
 
     def __post_init__(self) -> None:
         if not self.ctc and (self.guide or any(stage.splice for stage in self.stages)):
             raise ValueError("`guide` and `splice` need `ctc` above 0, which finds where each letter is said")
+        if not self.distil and any(stage.other_languages for stage in self.stages):
+            raise ValueError("`other_languages` needs `distil` above 0, since the teacher names the language")
+        if self.vocabulary == "letters" and (self.distil or self.streams):
+            raise ValueError("`distil` and `crop` need a model that writes the language, and its vocabulary")
+
+    @property
+    def streams(self) -> bool:
+        """Whether the model learns to write speech that is still going on."""
+        return any(stage.crop for stage in self.stages)
 
 
 class Step(msgspec.Struct, frozen=True):

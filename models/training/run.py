@@ -20,8 +20,7 @@ from models.store.convert import convert
 from models.store.profile import RuntimeProfile, read_profile, write_profile
 from models.training import resources
 from models.training.augment import read_noises
-from models.training.batches import Material
-from models.training.corpus import Clip, hold_out, load_clips
+from models.training.corpus import Clip, Material, hold_out, load_clips
 from models.training.job import AUDIO, CHECKPOINT, Job, claim_folder, trainable
 from models.training.loop import Loop
 from models.training.model import TrainableWhisper
@@ -66,7 +65,9 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     noises = read_noises(recipe.noise_folder)
     log.info("Reading %d clips.", len(job.data.train))
     with accelerator.main_process_first():
-        everything = load_clips(job.data.train, job.out / AUDIO, write=first)
+        foreign_rows = job.data.foreign if any(stage.other_languages for stage in recipe.stages) else []
+        everything = load_clips(job.data.train + foreign_rows, job.out / AUDIO, write=first)
+    everything, foreign = everything[: len(job.data.train)], everything[len(job.data.train) :]
     seconds = _seconds(everything)
     a_step = recipe.batch_seconds * recipe.accumulate * accelerator.num_processes
     steps = schedule(recipe, job.steps or round(seconds * sum(s.passes for s in recipe.stages) / a_step))
@@ -75,8 +76,8 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     for shortfall in resources.shortfalls(needed, machine):
         log.warning("Warning: %s", shortfall)
 
-    student = TrainableWhisper(base, recipe, job.data.language, [clip.text for clip in everything])
-    usable = [clip for clip in everything if len(clip.samples) <= _LONGEST_CLIP and student.fits(clip.text)]
+    model = TrainableWhisper(base, recipe, job.data.language, [clip.text for clip in everything])
+    usable = [clip for clip in everything if len(clip.samples) <= _LONGEST_CLIP and model.fits(clip.text)]
     if not usable:
         raise ScribeError(
             "Every clip is too long for Whisper. Cut them to under 30 s, and curate them again."
@@ -84,14 +85,17 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     if left_out := len(everything) - len(usable):
         log.warning("%d clips are left out: their audio or text is too long for Whisper.", left_out)
     clips, held_out = hold_out(usable, recipe.held_out, _MOST_HELD_OUT, recipe.seed)
-    loop = Loop(accelerator, student, recipe, job.out / "state.pt")
+    if recipe.streams:
+        model.network.to(accelerator.device)
+        clips = model.timed(clips)
+    loop = Loop(accelerator, model, recipe, job.out / "state.pt")
     hardware = _hardware(accelerator)
     if loop.history.step:
         log.info("Resuming after step %d of %d, on %s.", loop.history.step, len(steps), hardware)
     else:
         minutes = math.ceil(60 * resources.hours(needed, machine))
         log.info("Training %s for %d steps on %s: roughly %d min.", job.base, len(steps), hardware, minutes)
-    history = loop.run(steps, Material(clips, noises, student.fits), held_out, report)
+    history = loop.run(steps, Material(clips, noises, model.fits, foreign), held_out, report)
     if not first:
         return
 
@@ -110,22 +114,22 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     )
     (job.out / TRAINING).write_bytes(msgspec.json.format(msgspec.json.encode(training)))
     inherited = read_profile(base)
-    pace = sum(student.token_count(clip.text) for clip in clips) / training.speech_seconds
+    pace = sum(model.token_count(clip.text) for clip in clips) / training.speech_seconds
     profile = RuntimeProfile(
         language=job.data.language,
         letters=recipe.vocabulary == "letters" or bool(inherited and inherited.letters),
         token_rate=math.ceil(_FAST_SPEECH * pace),
     )
-    _publish(student, profile, job.out)
+    _publish(model, profile, job.out)
 
 
-def _publish(student: TrainableWhisper, profile: RuntimeProfile, out: Path) -> None:
+def _publish(model: TrainableWhisper, profile: RuntimeProfile, out: Path) -> None:
     """model.bin is moved in last, and marks the run as finished."""
     checkpoint, draft = out / CHECKPOINT, out / "unfinished"
     for folder in (checkpoint, draft):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-    student.save(checkpoint)
+    model.save(checkpoint)
     write_profile(profile, checkpoint)
     convert(checkpoint, draft)
     for path in (*checkpoint.iterdir(), *draft.iterdir()):  # The saved state is deleted next.

@@ -27,6 +27,11 @@ def _byte_of_letter() -> dict[str, int]:
     return {chr(byte): byte for byte in printable} | {chr(256 + i): byte for i, byte in enumerate(moved)}
 
 
+def term_list(terms: Sequence[str]) -> str:
+    """Expected terms as they stand in a prompt, in training and in use."""
+    return f" {', '.join(terms)}." if terms else ""
+
+
 class Tokens:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -70,7 +75,7 @@ class Tokens:
 
     def preface(self, request: Request, with_context: bool = True) -> list[int]:
         """Expected terms and earlier text, cut so that they can never crowd out the transcript."""
-        expected = self.encode(f" {', '.join(request.terms)}.")[-_TERM_TOKENS:] if request.terms else []
+        expected = self.encode(term_list(request.terms))[-_TERM_TOKENS:]
         earlier = self.encode(request.context)
         whole_words = [span.start for span in self.word_spans(earlier)]
         start = next((at for at in whole_words if len(earlier) - at <= _CONTEXT_TOKENS), len(earlier))

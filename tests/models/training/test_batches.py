@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from models.training import augment
-from models.training.batches import Material, Windows
-from models.training.corpus import Clip, hold_out
+from models.training.batches import Windows
+from models.training.corpus import Clip, Material, hold_out
 from models.training.ctc import POSITION, find_cuts, letter_times
 from models.training.recipe import Stage, load_recipe
 

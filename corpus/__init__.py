@@ -1,0 +1,1 @@
+"""Builds the training set of the bundled court model. docs/reference/model.md gives the commands."""
