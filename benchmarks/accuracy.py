@@ -1,32 +1,31 @@
-"""The live text beside faster-whisper's offline text with small, and the live text on poor recordings."""
+"""The live text of real recordings, beside another release's; and of poor recordings, and of Hindi."""
 
 import argparse
 import asyncio
 import tempfile
 from pathlib import Path
 
-from faster_whisper import WhisperModel
+import regex
 
 from benchmarks import ours
 from benchmarks.conditions import CONDITIONS
 from benchmarks.measures import cer, passage, wer
 from models.audio import read_audio
-from models.store.cache import prepare
 from scribe_live import score
 from server.protocol.messages import Start
 
 
-def against_offline(names):
-    print("| Recording | Live WER | Offline WER | Live punctuation errors | Offline |\n|---|---|---|---|---|")
-    for name in names:
-        audio, reference = passage(name)
-        with ours.serving() as (url, _):
-            live = asyncio.run(ours.dictate(url, audio))[1][-1][1]
-        peer = WhisperModel(str(prepare("small").folder), compute_type="int8")
-        offline = "".join(segment.text for segment in peer.transcribe(audio, language="en")[0])
-        cells = [f"{wer(reference, text):.1%}" for text in (live, offline)]
-        cells += [str(score(reference, text).errors["punctuation"]) for text in (live, offline)]
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def live(names, programs):
+    print("| Recording | | WER | Punctuation errors | Gaps |\n|---|---|---|---|---|")
+    for label, program in programs.items():
+        with ours.serving(program=program) as (url, _):
+            for name in names:
+                audio, reference = passage(name)
+                text = asyncio.run(ours.dictate(url, audio))[1][-1][1]
+                ours.keep_text(f"{name}-{label}", reference, text)
+                text, gaps = regex.subn(r"\[[^\]]*\]", "", text)
+                marks = score(reference, text).errors["punctuation"]
+                print(f"| {name} | {label} | {wer(reference, text):.1%} | {marks} | {gaps} |", flush=True)
 
 
 def poor_recordings():
@@ -51,5 +50,6 @@ if __name__ == "__main__":
     parser.add_argument(
         "what", nargs="+", help="`poor`, `hindi`, or recordings such as en-accents and en-read"
     )
-    what = parser.parse_args().what
-    {"poor": poor_recordings, "hindi": hindi}.get(what[0], lambda: against_offline(what))()
+    ours.add_baseline_option(parser)
+    what = (options := parser.parse_args()).what
+    {"poor": poor_recordings, "hindi": hindi}.get(what[0], lambda: live(what, ours.programs(options)))()

@@ -13,16 +13,35 @@ import psutil
 
 from benchmarks.measures import RATE
 from dictation.protocol.events import Edit, Final, Partial
+from scribe_live.paths import cache_path
 from server.client.client import open_dictation
 from server.protocol.messages import Start, Stop
 
+PROGRAM = Path(sys.executable).with_name("scribe-live")
 _BLOCK = 512
 
 
+def add_baseline_option(parser):
+    parser.add_argument(
+        "--baseline", help="the scribe-live command of another release, to run beside this one"
+    )
+
+
+def programs(options):
+    return {"scribe-live": PROGRAM} | ({"baseline": options.baseline} if options.baseline else {})
+
+
+def keep_text(name, reference, text):
+    """Both texts, for `scribe-live score` to show where they differ."""
+    (folder := cache_path() / "benchmarks").mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.reference.txt").write_text(reference, "utf-8")
+    (folder / f"{name}.txt").write_text(text, "utf-8")
+
+
 @contextmanager
-def serving(*options, command=None):
+def serving(*options, command=None, program=PROGRAM):
     """The address and the process. Dictations are stored as usual, in a folder that is then removed."""
-    command = command or [Path(sys.executable).with_name("scribe-live"), "serve", "--port", "0", *options]
+    command = command or [program, "serve", "--port", "0", *options]
     with tempfile.TemporaryDirectory() as home:
         os.environ["SCRIBE_LIVE_HOME"] = home
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -76,3 +95,9 @@ async def dictate(url, audio, start=None):
 async def text_of(url, audio, start=None):
     """The document, with the audio sent as fast as the server takes it."""
     return [event async for _, event in events_of(url, audio, start, paced=False)][-1].text
+
+
+async def release_delay(url, audio, seconds):
+    """From the end of that much audio, as when the pedal is let go, to the last final word."""
+    events = [each async for each in events_of(url, audio[: round(seconds * RATE)])]
+    return max(now for now, event in events if isinstance(event, Final)) - seconds

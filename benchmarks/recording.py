@@ -1,4 +1,4 @@
-"""A whole recording, beside faster-whisper's `transcribe` with the same model and beam."""
+"""A whole recording, beside faster-whisper's `transcribe` with stock small and the same beam."""
 
 import argparse
 import time
@@ -9,14 +9,14 @@ from faster_whisper import WhisperModel
 from benchmarks.measures import passage, wer
 from dictation.recognition.batch import Decoder, transcribe
 from models.hardware import usable_cores
-from models.lineup import for_recordings
+from models.lineup import choose_model, for_recordings
 from models.recogniser import Request, text_of
 from models.store.cache import prepare
 
 
 def compare(names, beam):
     small = prepare("small")
-    decoder = Decoder.of(for_recordings(small))
+    decoder = Decoder.of(for_recordings(choose_model("en")))
     peer = WhisperModel(str(small.folder), compute_type="int8", cpu_threads=usable_cores())
 
     def ours(audio):

@@ -126,9 +126,10 @@ class Kokoro:
 
         self._folder = folder
         path = hf_hub_download(KOKORO, "onnx/model.onnx")
-        self._session = onnxruntime.InferenceSession(
-            path, providers=onnxruntime.get_available_providers()[-2:]
-        )
+        # Of those that onnxruntime offers, one sends the work to a cloud service.
+        wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
+        providers = [each for each in wanted if each in onnxruntime.get_available_providers()]
+        self._session = onnxruntime.InferenceSession(path, providers=providers)
 
     def say(self, speech: Speech) -> Audio:
         (waveform,) = self._session.run(None, speech.inputs(self._folder))

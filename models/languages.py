@@ -16,6 +16,8 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     model: str
     fallback: str | None = None
     drafts: tuple[str, ...] = ()
+    streaming_drafts: tuple[str, ...] = ()
+    alike: tuple[str, ...] = ()
     script: str = ""
     primer: str = ""
     number_in_words: str = ""

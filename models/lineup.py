@@ -9,8 +9,10 @@ import msgspec
 from models.hardware import Share, usable_cores
 from models.languages import Language, language_of
 from models.recogniser import Audio, Recogniser, Request
+from models.store.adapters import BASES
 from models.store.cache import SIZES, Prepared, canonical, find, prepare
 from models.store.hub import UnavailableError
+from models.store.profile import read_profile
 from models.whisper.recogniser import Whisper
 from scribe_live.errors import ScribeError
 
@@ -26,6 +28,8 @@ class Lineup(msgspec.Struct, frozen=True):
     workers: int
     """How many final passes can run at once."""
     drafters: int = 1
+    streams: bool = False
+    """Whether the final model was trained on running speech, and so writes only words that have ended."""
 
 
 def default_model(language: str) -> str:
@@ -40,14 +44,19 @@ def choose_model(language: str, model: str | None = None) -> Prepared:
     """The model that writes the final text, fetched and converted if need be."""
     facts = language_of(language)
     if model:
-        if canonical(model) in SIZES and facts.model not in SIZES and not facts.fallback:
+        if canonical(model) in SIZES and facts.model not in (*SIZES, *BASES) and not facts.fallback:
             log.warning("Stock Whisper cannot write %s well. Use %s instead.", facts.name, facts.model)
         return prepare(model)
     if default_model(language) == facts.model:
         try:
             return prepare(facts.model)
         except UnavailableError as error:
-            if facts.model in SIZES:
+            # An earlier release may have left the stock model here, and no checkpoint to merge an adapter
+            # into.
+            if facts.model in BASES and (stock := find(BASES[facts.model])):
+                log.warning("%s Until then, %s writes %s, less well.", error, stock.name, facts.name)
+                return stock
+            if facts.model in (*SIZES, *BASES):
                 raise
             if not facts.fallback:
                 raise ScribeError(_no_model(facts)) from error
@@ -57,6 +66,17 @@ def choose_model(language: str, model: str | None = None) -> Prepared:
         *(facts.model, facts.fallback, facts.name, facts.model),
     )
     return prepare(str(facts.fallback))
+
+
+def streams(model: Prepared) -> bool:
+    return bool((profile := read_profile(model.folder)) and profile.streams)
+
+
+def draft_models(final: Prepared, language: str) -> tuple[str, ...]:
+    """The models that may draft for `final`, best first. None is larger than it."""
+    facts = language_of(language)
+    names = facts.streaming_drafts if streams(final) else facts.drafts
+    return names[names.index(final.name) :] if final.name in names else names
 
 
 def _no_model(facts: Language) -> str:
@@ -86,14 +106,13 @@ def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:
     recogniser.draft(trial)
     drafter = draft.name if draft else final.name
     log.info("Final text: %s. Drafts: %s. Running on %s.", final.name, drafter, recogniser.hardware)
-    return Lineup(recogniser, draft, workers)
+    return Lineup(recogniser, draft, workers, streams=streams(final))
 
 
 def _choose_draft_model(final: Prepared, share: Share, trial: Request) -> Whisper | None:
     """The best draft model that is fast enough on this machine, or else the fastest."""
-    names = language_of(trial.language).drafts
     draft = None
-    for name in names[names.index(final.name) :] if final.name in names else names:
+    for name in draft_models(final, trial.language):
         with suppress(UnavailableError):  # Drafts are optional, so a failed download is no error.
             draft = Whisper(prepare(name), share)
             if min(_seconds_for(draft, trial) for _ in range(2)) < _SLOWEST_DRAFT:

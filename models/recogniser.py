@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 SAMPLE_RATE = 16_000
 Audio = NDArray[np.float32]
+BEAM = 5
+"""The width of a beam search, which decides doubtful words."""
 
 
 def to_samples(seconds: float) -> int:
@@ -26,13 +28,15 @@ class Word(msgspec.Struct, frozen=True):
     start: int = 0
     end: int = 0
     probability: float = 1.0
+    foreign: bool = False
+    """The speech seems to be in another language, so the text cannot be trusted."""
 
     @property
     def spaced(self) -> bool:
         return self.text.startswith(" ")
 
     def shifted(self, samples: int) -> "Word":
-        return Word(self.text, self.start + samples, self.end + samples, self.probability)
+        return msgspec.structs.replace(self, start=self.start + samples, end=self.end + samples)
 
 
 def text_of(words: Sequence[Word]) -> str:
@@ -47,7 +51,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     context: str = ""
     """What was said before the audio."""
     terms: tuple[str, ...] = ()
-    """Names and terms to expect."""
+    """Names and terms to expect. There may be thousands."""
     known: str = ""
     """The words that the audio starts with. The result continues them, and leaves them out."""
     guess: str = ""

@@ -7,16 +7,16 @@ from itertools import accumulate, chain, islice, pairwise
 
 import msgspec
 
+from dictation.recognition import gaps
 from dictation.recognition.endpointing import (
     LEAD,
     LONG_PAUSE,
     TRAIL,
-    UNEXPLAINED,
     Endpointer,
     Span,
     Utterance,
 )
-from dictation.recognition.policy import Commit
+from dictation.recognition.policy import Commit, GapReason
 from models.audio import quietest
 from models.languages import language_of
 from models.lineup import Lineup
@@ -101,24 +101,37 @@ def _decode_batch(decoder: Decoder, chunks: list[Chunk], template: Request) -> l
     results = batched(requests) if batched else list(map(decoder.transcribe, requests))
     if template.translate:
         return list(map(translation_of, chunks, results))
-    commits = []
-    for chunk, result in zip(chunks, results, strict=True):
-        words: list[Word] = []
-        offset = chunk.span.start
-        while result:
-            words += [word.shifted(offset) for word in result]
-            if (
-                words[-1].end == offset
-                or chunk.voiced.speech_in(words[-1].end, chunk.span.end) <= UNEXPLAINED
-            ):
-                break
-            offset = words[-1].end  # The model stopped early.
-            result = decoder.transcribe(
-                msgspec.structs.replace(template, audio=chunk.audio[offset - chunk.span.start :])
-            )
-        speech = chunk.voiced.speech_in(chunk.span.start, chunk.span.end)
-        commits.append(Commit(tuple(map(chunk.voiced.trim, words)), chunk.span, speech))
-    return commits
+    return [
+        commit for each in zip(chunks, requests, results, strict=True) for commit in _commits(decoder, *each)
+    ]
+
+
+def _commits(decoder: Decoder, chunk: Chunk, request: Request, result: list[Word]) -> Iterator[Commit]:
+    """The chunk as words and gaps. Speech that `result` leaves out is decoded again before it is a gap."""
+    voiced, start, end = chunk.voiced, chunk.span.start, chunk.span.end
+
+    def commit(words: list[Word], until: int, gap: GapReason | None = None) -> Commit:
+        span = Span(max(start, voiced.start), min(until, voiced.end)) if gap else Span(start, until)
+        return Commit(tuple(map(voiced.trim, words)), span, voiced.speech_in(start, until), gap)
+
+    while True:
+        if any(word.foreign for word in result):
+            yield commit([], end, "other_language")
+            return
+        words, resumed_at = gaps.before_skip([word.shifted(start) for word in result], voiced, start)
+        reached = max([start, *(word.end for word in words)])
+        if not gaps.has_speech_after(voiced, reached, end):
+            yield commit(words, end)
+            return
+        if reached > start:
+            yield commit(words, reached)
+        elif not request.prompted:
+            yield commit([], reached := resumed_at or end, "no_words")
+            if not resumed_at:
+                return
+        audio = chunk.audio[reached - chunk.span.start :]
+        request, start = msgspec.structs.replace(request, audio=audio, prompted=reached > start), reached
+        result = decoder.transcribe(request)
 
 
 def translation_of(chunk: Chunk, words: list[Word]) -> Commit:
@@ -128,7 +141,12 @@ def translation_of(chunk: Chunk, words: list[Word]) -> Commit:
     letters = list(accumulate((len(word.text) for word in words), initial=0))
     edges = [start + (end - start) * count // (letters[-1] or 1) for count in letters]
     timed = (Word(w.text, *times, w.probability) for w, times in zip(words, pairwise(edges), strict=True))
-    return Commit(tuple(timed), chunk.span, chunk.voiced.speech_in(start, end))
+    gap: GapReason | None = (
+        "no_words" if not words and gaps.has_speech_after(chunk.voiced, start, end) else None
+    )
+    return Commit(
+        tuple(timed), Span(start, end) if gap else chunk.span, chunk.voiced.speech_in(start, end), gap
+    )
 
 
 def cut_into_chunks(blocks: Iterable[Audio], longest: int) -> Iterator[Chunk]:

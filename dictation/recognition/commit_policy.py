@@ -1,58 +1,63 @@
-"""The commit policy for transcription: when to decode again, and which words are final.
+"""The commit policy for transcription: when to decode again, and what to make final.
 
 A small draft model writes provisional words. The final model verifies the draft, or decodes its own words
-where it differs. A word is final once enough speech has followed it, and a less probable word waits longer.
+where it differs. `finality` says which of those are final. Speech that gives no words ends as a gap.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
-from dictation.recognition.endpointing import LEAD, TRAIL, UNEXPLAINED, Endpointer, Span, Utterance
-from dictation.recognition.partials import DRAFT_OVERLAP, DRAFT_STEP, Partials, words_after
+from dictation.recognition import finality, gaps
+from dictation.recognition.endpointing import LEAD, TRAIL, Endpointer, Span, Utterance
+from dictation.recognition.partials import DRAFT_STEP, Partials, words_after
 from dictation.recognition.pause_punctuation import PendingPunctuation, recased
-from dictation.recognition.policy import BEAM, Commit, DecodeJob, Policy
-from dictation.recognition.windows import LONGEST_WINDOW, Tail, Window
+from dictation.recognition.policy import Commit, DecodeJob, GapReason, Policy
+from dictation.recognition.windows import FOR_STOCK, FOR_STREAMING, LONGEST_WINDOW, Tail, Window
 from models.languages import language_of
-from models.recogniser import Audio, Request, Word, text_of, to_samples
+from models.recogniser import BEAM, Audio, Request, Word, text_of, to_samples
 from scribe_live.language.sentences import split_mark
 
 NO_AUDIO: Audio = np.zeros(0, np.float32)
 
 _SHORT_PAUSE = to_samples(0.25)
 _THINKING_PAUSE = to_samples(4)  # After this much silence, held punctuation is kept as first decoded.
-_FINAL_STEP = to_samples(0.5)
-_FINAL_OVERLAP = to_samples(2)
-
-# A word at least this probable is final once this much audio has followed it.
-_WAITS = ((0.85, to_samples(0.5)), (0.55, to_samples(1.2)), (0.0, to_samples(2.8)))
-_SHORTEST_WAIT = _WAITS[0][1]
-_JITTER = to_samples(0.05)  # A word's end differs this much from pass to pass.
+_STALE_DRAFT = to_samples(1)
 _UNVERIFIABLE = 0.4  # A guess with a word this improbable would fail verification.
-
-_ACROSS_PAUSE = to_samples(0.8)  # How much of the next utterance helps to choose the punctuation before it.
+_ACROSS_PAUSE = to_samples(0.8)  # How much speech on each side of a pause helps to choose its punctuation.
 _LONG_QUEUE = 2
+_SURELY_FOREIGN = to_samples(2)  # Less speech than this waits for more, unless its utterance is over.
 
 
 class CommitPolicy(Policy):
-    def __init__(self, template: Request, start: int = 0, context: str = "") -> None:
-        """Each pass is `template` with its audio filled in. `context` is the text before sample `start`."""
+    def __init__(self, template: Request, start: int = 0, context: str = "", streams: bool = False) -> None:
+        """Each pass is `template` with its audio filled in. `context` is the text before sample `start`.
+
+        `streams` says that the model was trained on running speech, and writes only words that have ended.
+        """
         self.respell: Callable[[str], str] = str
         """Converts provisional words to the script that the document is written in."""
-        self._template = template
+        self._template, self._streams = template, streams
+        self._pace = FOR_STREAMING if streams else FOR_STOCK
         self.endpointer = Endpointer(start)
         self._utterances = self.endpointer.utterances
         self._tail = Tail(self.endpointer, context)
-        self._pending: list[Word] = []  # The final model's words that are not final yet.
-        self._partials = Partials(self.endpointer, self._tail)
+        self._partials = Partials(self.endpointer, self._tail, self._pace.draft_overlap)
+        self.committed_to = self._flushed_at = start
+        self._step = self._pace.step
+
+        self._latest: DecodeJob | None = None
+        self._pending: list[Word] = []  # The latest pass's words that are not committed yet.
+        self._final = 0  # How many of those are final.
+        self._is_foreign = False
+        self._resumed_at: int | None = None  # Where the latest pass took up speech again after skipping some.
+        self._second_try = False
+
         self._held_mark: PendingPunctuation | None = None
         self._chosen_mark: str | None = None  # What a pass across the pause chose in place of the held mark.
         self._next_spelling = ""  # How that pass spelt the word after the pause.
-        self._latest: DecodeJob | None = None
-        self.committed_to = self._flushed_at = start
-        self._step = _FINAL_STEP
 
     @property
     def holds_mark(self) -> bool:
@@ -62,9 +67,12 @@ class CommitPolicy(Policy):
     @property
     def partial(self) -> str:
         drafts = [word for each in self._utterances for word in self._partials.of(each)]
-        return self.respell(
-            (self._held_mark.mark if self._held_mark else "") + text_of(self._pending + drafts)
-        )
+        return self.respell(self._shown_mark + text_of(self._pending + drafts))
+
+    @property
+    def _shown_mark(self) -> str:
+        """The held mark, until a pass across the pause has words of its own to show."""
+        return self._held_mark.mark if self._held_mark and not self._pending else ""
 
     def add(self, audio: Audio) -> None:
         self.endpointer.add(audio)
@@ -76,13 +84,13 @@ class CommitPolicy(Policy):
         self._flushed_at = self.now
 
     def next_draft(self) -> DecodeJob | None:
-        if self.idle or self._is_decoded(utterance := self._utterances[-1]):
+        if self.idle or self._is_foreign or self._is_decoded(utterance := self._utterances[-1]):
             return None
-        window = self._partials.next_window(self._pending, self._audio_end(utterance))
+        window = self._partials.next_window(self._pending, self._audio_end(utterance), self._shown_mark)
         return self._job(utterance, window) if window else None
 
     def take_draft(self, job: DecodeJob, words: list[Word]) -> None:
-        if job.utterance not in self._utterances or self._is_decoded(job.utterance):
+        if job.utterance not in self._utterances or self._is_foreign or self._is_decoded(job.utterance):
             return
         if job.utterance is self._utterances[0]:
             final = self._tail.since(max(job.final_words, self._tail.count_at_cut))
@@ -93,113 +101,208 @@ class CommitPolicy(Policy):
         if self.idle or self._is_decoded(utterance := self._utterances[0]):
             return None
         end = self._audio_end(utterance)
+        if self._held_mark and not self._streams:
+            return self._mark_job(self._held_mark, utterance, end)
         paused = utterance.closed_at is not None or end >= utterance.end + _SHORT_PAUSE
-        if self._held_mark:
-            if utterance.closed_at is None and end < utterance.start + _ACROSS_PAUSE:
-                return None
-            window = self._tail.window(utterance, [], 0, min(end, utterance.start + 2 * _ACROSS_PAUSE))
-            guess = self._held_mark.mark + text_of(self._partials.of(utterance)[:2])
-            window, mark = window.after(self._held_mark.window), self._held_mark.weighed_mark
-            return self._job(utterance, window, guess=guess, mark=mark, horizon=0)
         if not paused and not self._is_due(utterance, end):
             return None
-        window = self._tail.window(utterance, [], _FINAL_OVERLAP, end)
+        window = self._tail.window(utterance, [], self._pace.final_overlap, end)
+        if self._held_mark:  # A streaming model writes the mark and the next words in one pass.
+            window = window.after(self._held_mark.window)
         if paused and window.span.end == end:
-            return self._job(utterance, window, beam=BEAM)
-        draft = self._partials.of(utterance) if self._partials.decoded_to > end - 2 * _FINAL_STEP else []
-        would_fail = any(word.probability < _UNVERIFIABLE for word in self._pending[:-1])
-        guess = split_mark(text_of(self._pending + draft))[0] if draft and not would_fail else ""
-        return self._job(utterance, window, guess=guess, horizon=len(window.audio) - _SHORTEST_WAIT)
+            guess = self._guess(utterance, end) if self._streams else ""
+            return self._job(utterance, window, guess=guess, beam=BEAM)
+        guess = split_mark(self._guess(utterance, end))[0]
+        horizon = len(window.audio) - finality.SHORTEST_WAIT
+        return self._job(
+            utterance,
+            window,
+            guess=guess,
+            horizon=horizon,
+            beam=BEAM if self._streams and self._in_doubt else 1,
+        )
+
+    def _mark_job(self, held: PendingPunctuation, utterance: Utterance, end: int) -> DecodeJob | None:
+        """A pass across the pause for its punctuation alone, once there is enough speech after it."""
+        if utterance.closed_at is None and end < utterance.start + _ACROSS_PAUSE:
+            return None
+        window = self._tail.window(utterance, [], 0, min(end, utterance.start + 2 * _ACROSS_PAUSE))
+        guess = held.mark + text_of(self._partials.of(utterance)[:2])
+        return self._job(utterance, window.after(held.window), guess=guess, mark=held.weighed_mark, horizon=0)
+
+    @property
+    def _in_doubt(self) -> bool:
+        return any(word.probability < _UNVERIFIABLE for word in self._pending[:-1] if word.spaced)
+
+    def _guess(self, utterance: Utterance, end: int) -> str:
+        """The provisional text, if it is worth verifying."""
+        draft = self._partials.of(utterance)
+        if self._in_doubt or self._partials.decoded_to <= end - _STALE_DRAFT or not (draft or self._streams):
+            return ""
+        return self._shown_mark + text_of(self._pending + draft)
 
     def _is_due(self, utterance: Utterance, end: int) -> bool:
         """Whether a pass in the middle of speech should start now."""
         if utterance.end < self.now - DRAFT_STEP:
             return False  # A pause may be starting.
-        if self._pending and end < _final_at(self._pending[0]) < end + self._step // 2:
+        if (
+            not self._streams
+            and self._pending
+            and end < finality.final_at(self._pending[0]) < end + self._step // 2
+        ):
             return False  # It would just miss the next word, which would then wait for a whole pass more.
-        decoded_to = self._latest.window.span.end if self._latest else utterance.start + _SHORTEST_WAIT
+        decoded_to = self._latest.window.span.end if self._latest else utterance.start + self._pace.step
         return end - decoded_to >= self._step
 
     def take_final(self, job: DecodeJob, words: list[Word]) -> None:
         words = [word.shifted(job.window.origin) for word in words if word.text.strip()]
-        if self._held_mark:
-            self._chosen_mark, self._next_spelling = self._held_mark.choose(
-                words, language_of(self._template.language).primer[-1:]
-            )
+        if self._held_mark and not self._streams:
+            full_stop = language_of(self._template.language).primer[-1:]
+            self._chosen_mark, self._next_spelling = self._held_mark.choose(words, full_stop)
             return
-        if words and self._tail.count == self._tail.count_at_cut:
+        self._latest, self._is_foreign = job, any(word.foreign for word in words)
+        # Passes are spaced by how long the last one took, so a slow machine makes fewer.
+        self._step = min(max(self.now - job.started_at, self._pace.step), LONGEST_WINDOW // 2)
+        words, self._resumed_at = gaps.before_skip(
+            words * (not self._is_foreign), job.utterance, self.committed_to
+        )
+        if words and not job.window.known:
             words[0] = recased(words[0], text_of(self._tail.words[-1:]), self._next_spelling)
         shown = self._pending + self._partials.of(job.utterance)
-        self._latest = job
-        # Passes are spaced by how long the last one took, so a slow machine makes fewer.
-        self._step = min(max(self.now - job.started_at, _FINAL_STEP), LONGEST_WINDOW // 2)
-        complete_to = job.window.span.end - (0 if job.request.horizon is None else _SHORTEST_WAIT // 2)
-        self._pending = [word for word in words if word.end <= complete_to]
-        rest = [] if self._is_decoded(job.utterance) else words_after(shown, self._pending)
+        self._pending, self._final = self._judged(job, words)
+        is_whole = self._is_foreign or self._is_decoded(job.utterance)
+        rest = [] if is_whole else words_after(shown, self._pending)
         self._partials.keep(job.utterance, rest or words[len(self._pending) :])
 
+    def _judged(self, job: DecodeJob, words: list[Word]) -> tuple[list[Word], int]:
+        """The words that have ended, and how many of them are final."""
+        decoded_to, at_pause = job.window.span.end, job.request.horizon is None
+        if self._streams:
+            final = finality.final_by_evidence(words, job.pending, decoded_to, at_pause)
+        else:
+            words = [
+                word for word in words if at_pause or word.end <= decoded_to - finality.SHORTEST_WAIT // 2
+            ]
+            final = finality.final_by_time(words, decoded_to + _SHORT_PAUSE * at_pause, at_pause)
+        return words, min(final, finality.before_open_number(words, self._template.language))
+
     def next_commit(self) -> Commit | None:
+        job = self._latest
         if self._held_mark:
-            if self._chosen_mark is None and not self._keeps_held_mark(self._held_mark.window.span.end):
-                return None
-            mark = self._held_mark.mark if self._chosen_mark is None else self._chosen_mark
-            self._held_mark = self._chosen_mark = None
-            words = [Word(mark, self.committed_to, self.committed_to)] if mark else []
-            self._tail.extend(words, self.committed_to)
-            return self._cut(Commit(tuple(words), Span(self.committed_to, self.committed_to), 0))
-        if (job := self._latest) is None:
+            return self._commit_mark(self._held_mark, job)
+        if job is None:
             return None
-        if job.utterance.closed_at is not None and self._is_decoded(job.utterance):
+        is_over = job.utterance.closed_at is not None and self._is_decoded(job.utterance)
+        if self._is_foreign:
+            return self._foreign_gap(job, is_over)
+        if is_over:
             return self._close(job)
-        evidence_to = job.window.span.end + (_SHORT_PAUSE if job.request.horizon is None else 0)
-        count = next(
-            (at for at, word in enumerate(self._pending) if _final_at(word) > evidence_to + _JITTER), None
-        )
-        # What follows a short pause tells a comma from a full stop, so the last word waits for it.
-        words = self._pending[: -1 if count is None and job.request.horizon is None else count]
-        if words and words[-1].end > self.committed_to:
-            return self._commit(words, words[-1].end)
+        count, self._final = self._final, 0
+        if count and self._pending[count - 1].end > self.committed_to:
+            if self._streams:
+                self._split_off_mark(count - 1)  # The next pass, which hears more, writes it again.
+            return self._commit(self._pending[:count])
         if len(job.window.span) >= LONGEST_WINDOW and job.final_words == self._tail.count:
-            # A whole window of voice gave no word that could be placed. Decode it again without the known
-            # words. If that was tried already, commit what there is and move on.
-            if job.window.known:
-                return self._cut(self._commit([], self.committed_to))
-            return self._cut(self._commit(self._pending, job.window.span.end - _SHORTEST_WAIT))
+            return self._go_on_after(job, self._pending, job.window.span.end - finality.SHORTEST_WAIT)
         return None
 
-    def _close(self, job: DecodeJob) -> Commit:
-        """Commit the rest of an utterance that has ended, and hold back its last punctuation."""
-        utterance, words = job.utterance, self._pending
-        reached = words[-1].end if words else self.committed_to
-        can_differ = reached > self.committed_to or job.window.known
-        if can_differ and utterance.speech_in(reached, utterance.end) > UNEXPLAINED:
-            return self._cut(self._commit(words, reached))  # The model stopped early: decode the rest.
-        stem, mark = split_mark(words[-1].text) if words else ("", "")
-        if stem.strip():
-            words = [*words[:-1], msgspec.structs.replace(words[-1], text=stem)]
-        commit = self._commit(words, utterance.end)
-        if stem.strip():
-            self._held_mark = PendingPunctuation(
-                self._tail.window(utterance, [], DRAFT_OVERLAP, self._audio_end(utterance)), mark
-            )
-        self._next_spelling = ""
-        self._partials.forget(self._utterances.popleft())
-        return self._cut(commit)
+    def _commit_mark(self, held: PendingPunctuation, job: DecodeJob | None) -> Commit | None:
+        """Commit the held mark, once it is decided. `job` is a streaming model's pass across the pause."""
+        if job is None:
+            if self._chosen_mark is None and not self._keeps_held_mark(held.window.span.end):
+                return None
+            mark = held.mark if self._chosen_mark is None else self._chosen_mark
+        else:
+            is_over = job.utterance.closed_at is not None and self._is_decoded(job.utterance)
+            if not (self._final or is_over or self._is_foreign or len(job.window.span) >= LONGEST_WINDOW):
+                return None
+            mark = "" if any(word.spaced for word in self._pending) else held.mark
+            if self._pending and not self._pending[0].spaced:
+                mark, self._pending = split_mark(self._pending[0].text)[1], self._pending[1:]
+                self._final = max(self._final - 1, 0)
+        self._held_mark = self._chosen_mark = None
+        words = [Word(mark, self.committed_to, self.committed_to)] if mark else []
+        self._tail.extend(words, self.committed_to)
+        self._tail.cut(self.committed_to)
+        return Commit(tuple(words), Span(self.committed_to, self.committed_to), 0)
 
     def _keeps_held_mark(self, since: int) -> bool:
         """Whether the held mark is kept as first decoded: no speech follows it, or utterances are queued."""
-        if len(self._utterances) > _LONG_QUEUE:
+        if len(self._utterances) > _LONG_QUEUE and not self._streams:
             return True
         resumed = self._utterances[0].start if self._utterances else self.now
         return resumed - since > _THINKING_PAUSE or since <= self._flushed_at <= resumed + _SHORT_PAUSE
 
+    def _split_off_mark(self, at: int) -> str:
+        """Make the mark of a pending word into a word of its own, and return it."""
+        word = self._pending[at]
+        stem, mark = split_mark(word.text)
+        if stem.strip() and mark:
+            self._pending[at : at + 1] = [replace(word, text=stem), Word(mark, word.end, word.end)]
+        return mark
+
+    def _close(self, job: DecodeJob) -> Commit:
+        """Commit the rest of an utterance that has ended, and hold back its last punctuation."""
+        utterance = job.utterance
+        if gaps.has_speech_after(utterance, self._end_of(self._pending), utterance.end):
+            return self._go_on_after(job, self._pending, utterance.end)
+        mark = self._split_off_mark(len(self._pending) - 1) if self._pending else ""
+        commit = self._commit(self._pending[: -1 if mark else None], utterance.end)
+        if self._tail.count > self._tail.count_at_cut:
+            window = self._tail.window(utterance, [], _ACROSS_PAUSE, self._audio_end(utterance))
+            self._held_mark = PendingPunctuation(window, mark)
+        self._next_spelling = ""
+        self._partials.forget(self._utterances.popleft())
+        return self._cut(commit)
+
+    def _go_on_after(self, job: DecodeJob, words: list[Word], end: int) -> Commit:
+        """Commit `words`, which leave speech before `end` unexplained, so that it is decoded on its own.
+
+        If it was on its own already, it gets a second try with no prompt, and then becomes a gap.
+        """
+        if job.window.known or self._end_of(words) > self.committed_to:
+            return self._cut(self._commit(words))
+        if job.request.prompted:
+            commit = self._cut(self._commit([]))
+            self._second_try = True
+            return commit
+        return self._gap("no_words", min(end, self._resumed_at or end))
+
+    def _foreign_gap(self, job: DecodeJob, is_over: bool) -> Commit | None:
+        """Speech in another language becomes a gap at its next pause. It is judged with no known words."""
+        if job.window.known:
+            return self._cut(self._commit([]))
+        end = min(job.window.span.end, job.utterance.end)
+        is_enough = (
+            job.request.horizon is None and job.utterance.speech_in(self.committed_to, end) > _SURELY_FOREIGN
+        )
+        if is_over or is_enough or len(job.window.span) >= LONGEST_WINDOW:
+            return self._gap("other_language", end)
+        return None
+
+    def _gap(self, reason: GapReason, end: int) -> Commit:
+        utterance = self._utterances[0]
+        self.committed_to = max(self.committed_to, min(utterance.start, end))
+        commit = replace(self._commit([], end), gap=reason)
+        self._partials.forget(utterance)
+        if utterance.closed_at is not None and end >= utterance.end:
+            self._utterances.popleft()
+        return self._cut(commit)
+
     def _cut(self, commit: Commit) -> Commit:
-        self._latest = None
+        """Start afresh: the next window begins where the commit ends, with no known words."""
+        self._latest, self._pending, self._final, self._is_foreign = None, [], 0, False
+        self._second_try = False
         self._tail.cut(self.committed_to)
         return commit
 
-    def _commit(self, words: list[Word], end: int) -> Commit:
-        utterance, span = self._utterances[0], Span(self.committed_to, max(end, self.committed_to))
+    def _end_of(self, words: list[Word]) -> int:
+        return max([self.committed_to, *(word.end for word in words if word.spaced)])
+
+    def _commit(self, words: list[Word], end: int | None = None) -> Commit:
+        """Make the first pending words final, and all audio up to `end`, or else to where they end."""
+        utterance = self._utterances[0]
+        span = Span(self.committed_to, self._end_of(words) if end is None else max(end, self.committed_to))
         timed, at = [], span.start
         for word in words:
             start = min(max(utterance.trim(word).start, at), span.end) if word.spaced else at
@@ -207,6 +310,7 @@ class CommitPolicy(Policy):
             timed.append(Word(word.text, start, at, word.probability))
         self._pending, self.committed_to = self._pending[len(words) :], span.end
         self._tail.extend(timed, span.end)
+        self._second_try &= not words
         return Commit(tuple(timed), span, utterance.speech_in(span.start, span.end))
 
     def _is_decoded(self, utterance: Utterance) -> bool:
@@ -220,19 +324,15 @@ class CommitPolicy(Policy):
         return min(utterance.closed_at or self.now, utterance.end + TRAIL)
 
     def _job(self, utterance: Utterance, window: Window, **fields: Any) -> DecodeJob:
-        request = msgspec.structs.replace(
+        request = replace(
             self._template,
             audio=window.audio,
             context=window.context,
             terms=self.terms,
             known=window.known,
+            prompted=not self._second_try,
             **fields,
         )
         at_head = utterance is self._utterances[0]
         final_words, pending = (self._tail.count, self._pending) if at_head else (0, [])
         return DecodeJob(request, window, utterance, self.now, final_words, pending)
-
-
-def _final_at(word: Word) -> int:
-    """The sample up to which a pass must have decoded for this word to be final."""
-    return word.end + next(wait for probability, wait in _WAITS if word.probability >= probability)

@@ -15,9 +15,6 @@ LONG_PAUSE = to_samples(0.75)
 LEAD = TRAIL = to_samples(0.4)
 """Audio decoded before and after speech, since voice detection misses a soft first or last sound."""
 
-UNEXPLAINED = to_samples(0.8)
-"""This much speech after the last word means that the recogniser stopped early."""
-
 _OFFSET_MEMORY = 0.95  # Decay, per frame, of the running DC offset. It averages about half a second.
 
 

@@ -10,7 +10,7 @@ from dictation.demo import RECORDING
 from dictation.recognition.scheduler import Scheduler
 from models.audio import read_audio
 from models.languages import code_of, language_of
-from models.lineup import Lineup, choose_model, default_model, for_dictation
+from models.lineup import Lineup, choose_model, default_model, draft_models, for_dictation
 from models.recogniser import Request, Word, to_samples
 from models.store.cache import canonical, find
 from scribe_live.errors import ScribeError
@@ -21,6 +21,7 @@ class Engine:
         self.language = language
         self.model = lineup.final.name
         self.draft_model = lineup.draft.name if lineup.draft else None
+        self.streams = lineup.streams
         self.scheduler = Scheduler()
         self._lineup = lineup
         self._finals = ThreadPoolExecutor(lineup.workers, "final")
@@ -85,7 +86,7 @@ class Engines:
     def _prepared_for(self, language: str) -> str:
         """A client never makes the server fetch a model."""
         for name in (self._others.get(language), default_model(language)):
-            if name and all(map(find, (name, *language_of(language).drafts))):
+            if name and (found := find(name)) and all(map(find, draft_models(found, language))):
                 return name
         raise ScribeError(
             f"This server has no model for {language!r}. "

@@ -41,6 +41,6 @@ def policy_for(engine: Engine, mode: Mode, start: int = 0, context: str = "") ->
     if mode == "translate":
         return TranslationPolicy(template, start)
     # Romanised context would lead the recogniser out of the language's own script.
-    policy = CommitPolicy(template, start, "" if mode == "translit" else context)
+    policy = CommitPolicy(template, start, "" if mode == "translit" else context, engine.streams)
     policy.respell = _RESPELLINGS.get(mode, str)
     return policy

@@ -11,8 +11,7 @@ from dictation.recognition.endpointing import Endpointer, Span, Utterance
 from dictation.recognition.windows import Window
 from models.recogniser import Audio, Request, Word
 
-BEAM = 5
-"""The beam's width in an utterance's last pass, which decides its doubtful words."""
+GapReason = Literal["no_words", "other_language"]
 
 
 class DecodeJob(msgspec.Struct, frozen=True):
@@ -32,7 +31,7 @@ class Commit(msgspec.Struct, frozen=True):
     words: tuple[Word, ...]
     span: Span
     speech: int
-    gap: Literal["no_words", "other_language"] | None = None
+    gap: GapReason | None = None
     """Why the speech in `span` gave no trustworthy words. Such a commit has no words."""
 
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from dictation.recognition import batch
 from dictation.recognition.endpointing import LEAD, Endpointer, Span
-from dictation.recognition.policy import BEAM, Commit, DecodeJob, Policy
+from dictation.recognition.policy import Commit, DecodeJob, Policy
 from dictation.recognition.windows import Window
-from models.recogniser import Audio, Request, Word
+from models.recogniser import BEAM, Audio, Request, Word
 
 
 class TranslationPolicy(Policy):
@@ -47,4 +47,5 @@ class TranslationPolicy(Policy):
         (chunk, words), self._decoded = self._decoded, None
         span, self.committed_to = Span(self.committed_to, chunk.span.end), chunk.span.end
         batch.drop_chunk(self.endpointer, chunk)
-        return replace(batch.translation_of(chunk, words), span=span)
+        commit = batch.translation_of(chunk, words)
+        return commit if commit.gap else replace(commit, span=span)

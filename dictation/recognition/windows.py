@@ -17,6 +17,18 @@ _REMEMBERED_WORDS = 100
 _KEPT_AUDIO = to_samples(6)
 
 
+class Pace(msgspec.Struct, frozen=True):
+    """How often the final model runs at most, and how much audio of known words each model is given."""
+
+    step: int
+    final_overlap: int
+    draft_overlap: int
+
+
+FOR_STOCK = Pace(to_samples(0.5), to_samples(2), to_samples(0.8))
+FOR_STREAMING = Pace(to_samples(0.3), to_samples(0.8), to_samples(0.4))
+
+
 class Window(msgspec.Struct, frozen=True):
     """`audio` ends with the dictation's `span`, and starts with the `known` words. `context` came before."""
 

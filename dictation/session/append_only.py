@@ -69,7 +69,7 @@ class AppendOnlyStream:
         pauses: Pauses,
         report: Callable[[StreamEvent], None],
     ) -> None:
-        self._policy = CommitPolicy(template)
+        self._policy = CommitPolicy(template, streams=engine.streams)
         self._transcriber = Transcriber(engine, self._policy, self._on_report)
         self._prefix = StablePrefix(conventions)
         self._pauses = pauses

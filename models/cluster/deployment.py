@@ -14,8 +14,7 @@ from ray.exceptions import RayError, RayTaskError
 from ray.serve.exceptions import RayServeException
 
 from models.cluster.worker import BATCH, Replica
-from models.languages import language_of
-from models.lineup import Lineup
+from models.lineup import Lineup, draft_models, streams
 from models.recogniser import Request, Word
 from models.store.cache import Prepared, prepare
 from scribe_live.errors import ScribeError
@@ -88,7 +87,9 @@ class Deployed:
 
 
 def deploy(final: Prepared, language: str, replicas: int, drafters: int) -> Lineup:
-    drafts = language_of(language).drafts
+    drafts = draft_models(final, language)
     draft = Deployed(prepare(drafts[0]), "draft", drafters) if drafts and drafters else None
     # More passes are out than there are replicas, so that none idles while an answer travels.
-    return Lineup(Deployed(final, "final", replicas), draft, 4 * replicas, max(2 * drafters, 1))
+    return Lineup(
+        Deployed(final, "final", replicas), draft, 4 * replicas, max(2 * drafters, 1), streams(final)
+    )

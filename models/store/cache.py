@@ -4,11 +4,14 @@ import hashlib
 import logging
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock
 
+from models.store.adapters import BASES, adapter_folder
+from models.store.adapters import FILE as ADAPTER_FILE
 from models.store.hub import fetch_checkpoint, revision_of
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import sync_folder
@@ -42,10 +45,10 @@ def cache_folder() -> Path:
 
 
 def canonical(name: str) -> str:
-    """One spelling for each model: a size, a hub id, or the full path of a folder."""
+    """One spelling for each model: a bundled name, a size, a hub id, or the full path of a folder."""
     size = name.lower().removeprefix("openai/whisper-")
     size = "large-v3-turbo" if size == "turbo" else size
-    if size in SIZES:
+    if size in SIZES or size in BASES:
         return size
     if size.endswith(".en") and size.removesuffix(".en") in SIZES:
         return f"openai/whisper-{size}"
@@ -53,7 +56,7 @@ def canonical(name: str) -> str:
         return str(Path(name).expanduser().resolve())
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
         raise ScribeError(
-            f"There is no model or folder called {name!r}. Use a size ({', '.join(SIZES)}), "
+            f"There is no model or folder called {name!r}. Use court, a size ({', '.join(SIZES)}), "
             "a hub id such as owner/name, or the folder of a checkpoint."
         )
     return name
@@ -88,24 +91,36 @@ def _folder_for(name: str) -> Path:
     if Path(name).is_absolute():  # A folder that is trained further must be converted again.
         files = sorted(path for path in Path(name).iterdir() if path.is_file())
         identity += [f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files]
+    if adapter := adapter_folder(name):  # So must a bundled model that a new release has changed.
+        identity.append(_digest_of(adapter / ADAPTER_FILE))
     digest = hashlib.sha256("\n".join(identity).encode()).hexdigest()[:10]
     return cache_folder() / f"{Path(name).name}-{digest}.model"
+
+
+@cache
+def _digest_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def checkpoint_of(name: str) -> Path:
+    """The folder with the weights that a model is converted from, fetched if need be. `name` is canonical."""
+    if Path(name).is_absolute():
+        return Path(name)
+    name = BASES.get(name, name)
+    return fetch_checkpoint(f"openai/whisper-{name}" if name in SIZES else name)
 
 
 def _build(name: str, folder: Path) -> None:
     from models.store.convert import convert
 
-    if Path(name).is_absolute():
-        source = Path(name)
-    else:
-        source = fetch_checkpoint(f"openai/whisper-{name}" if name in SIZES else name)
+    source = checkpoint_of(name)
     log.info("Converting %s for this computer.", name)
     temporary = folder.with_suffix(".unfinished")
     for leftover in (temporary, folder):
         shutil.rmtree(leftover, ignore_errors=True)
     temporary.mkdir()
     try:
-        convert(source, temporary)
+        convert(source, temporary, adapter_folder(name))
         (temporary / "name.txt").write_text(name, "utf-8")
         (temporary / "revision.txt").write_text(revision_of(source), "utf-8")
         for path in temporary.iterdir():  # A power cut must not leave a whole name on half a file.

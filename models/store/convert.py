@@ -12,6 +12,7 @@ import regex
 from tokenizers import Tokenizer
 
 from models.hardware import runtime
+from models.store.adapters import merge_adapter
 from models.store.checkpoint import Weights, is_converted, read_json, read_weights
 from models.store.profile import read_profile, write_profile
 from models.store.tokenizer import read_tokenizer, token_list
@@ -20,13 +21,13 @@ from scribe_live.errors import ScribeError
 _HEADS_BY_ENCODER_LAYERS = {4: 6, 6: 8, 12: 12, 24: 16, 32: 20}
 
 
-def convert(source: Path, target: Path) -> None:
+def convert(source: Path, target: Path, adapter: Path | None = None) -> None:
     """Fill the empty folder `target` with a model that `models.whisper` and faster-whisper can load."""
     if is_converted(source):
         _copy(source, target)
     else:
-        _quantize(source, target)
-    write_profile(read_profile(source), target)
+        _quantize(source, target, adapter)
+    write_profile(read_profile(adapter or source), target)
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -44,12 +45,16 @@ def _copy(source: Path, target: Path) -> None:
     runtime().models.Whisper(str(target))  # A cut-off copy fails here, and is never cached.
 
 
-def _quantize(source: Path, target: Path) -> None:
+def _quantize(source: Path, target: Path, adapter: Path | None) -> None:
     config = read_json(source, "config.json")
     if config.get("model_type") != "whisper":
         raise ScribeError(f"{source} is not a Whisper checkpoint: it has no config.json that says so.")
-    spec = _describe(config, read_weights(source))
-    tokenizer = read_tokenizer(source)
+    weights, tokenizer = read_weights(source), read_tokenizer(source)
+    if adapter:
+        merge_adapter(weights, adapter)
+    end_copy = _copy_end_token(weights, tokenizer)
+    spec = _describe(config, weights)
+    spec.config.add_attribute("end_copy", end_copy)
     tokenizer.save(str(target / "tokenizer.json"))
     spec.register_vocabulary(token_list(tokenizer, config["vocab_size"]))
     generation = read_json(source, "generation_config.json")
@@ -62,6 +67,22 @@ def _quantize(source: Path, target: Path) -> None:
     spec.validate()
     spec.optimize(quantization="int8_float32")
     spec.save(str(target))
+
+
+def _copy_end_token(weights: Weights, tokenizer: Tokenizer) -> int | None:
+    """Give a token that is never written the weights of the end of the text, and return it.
+
+    CTranslate2's `align` leaves control tokens out of its probabilities. So a guess could look sure at a
+    place where the model would have stopped. The copy is an ordinary token, and takes that share of the
+    probability. Every Whisper decoder bans this one, so what the model writes does not change.
+    """
+    ids = tokenizer.encode("♪♪", add_special_tokens=False).ids
+    if len(ids) != 1:
+        return None
+    name = "proj_out.weight" if "proj_out.weight" in weights else "decoder.embed_tokens.weight"
+    weights[name] = np.array(weights[name])
+    weights[name][ids[0]] = weights[name][tokenizer.token_to_id("<|endoftext|>")]
+    return int(ids[0])
 
 
 def _blank_tokens(tokenizer: Tokenizer) -> list[int]:

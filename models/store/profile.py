@@ -18,7 +18,7 @@ _PUBLISHERS = ("", "openai", "systran")
 
 
 class RuntimeProfile(msgspec.Struct, frozen=True, kw_only=True):
-    """Such a model needs no padding, starts every text with a space, and was shown no earlier text."""
+    """Such a model needs no padding, and starts every text with a space."""
 
     version: int = 1
     language: str
@@ -26,6 +26,8 @@ class RuntimeProfile(msgspec.Struct, frozen=True, kw_only=True):
     """Its vocabulary was replaced, so it knows no other language, and can make nothing of a prompt."""
     token_rate: int
     """As in languages.toml, for its own vocabulary."""
+    streams: bool = False
+    """It was trained on windows cut from running speech, with prompts: see `models.training.crops`."""
 
 
 def read_profile(folder: Path) -> RuntimeProfile | None:

@@ -22,7 +22,7 @@ class Marking(msgspec.Struct, frozen=True):
     language: str
     domain: Domain
     write: Callable[[str], str]
-    """From the recogniser's words to written forms, as in a dictation."""
+    """From the recogniser's words to written forms, as in a dictation. References get it too."""
 
 
 class Result(msgspec.Struct, frozen=True):
@@ -39,7 +39,7 @@ class Trial(msgspec.Struct, frozen=True):
 
 
 def run_trials(sets: dict[str, list[Row]], rivals: dict[str, Prepared], marking: Marking) -> list[Trial]:
-    trials = [Trial(name, [row.text for row in rows], {}) for name, rows in sets.items()]
+    trials = [Trial(name, [marking.write(row.text) for row in rows], {}) for name, rows in sets.items()]
     for role, prepared in rivals.items():
         model = Whisper(prepared, Share(1, usable_cores()))
         for trial in trials:
@@ -55,7 +55,7 @@ def _result(model: Whisper, rows: Sequence[Row], marking: Marking) -> Result:
             raise ScribeError(f"{row.audio_filepath} is over 30 s long. Cut it, and repeat the command.")
         words = model.transcribe(Request(audio=audio[:_LONGEST], language=marking.language))
         texts.append(marking.write(text_of(words).strip()))
-    pairs = [scribe_live.Row(row.text, text) for row, text in zip(rows, texts, strict=True)]
+    pairs = [scribe_live.Row(marking.write(row.text), text) for row, text in zip(rows, texts, strict=True)]
     return Result(scribe_live.evaluate(pairs, marking.language, marking.domain).summary, texts)
 
 

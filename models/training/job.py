@@ -9,9 +9,8 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from models.languages import code_of
-from models.store.cache import SIZES, canonical
+from models.store.cache import canonical, checkpoint_of
 from models.store.checkpoint import is_converted, read_json
-from models.store.hub import fetch_checkpoint
 from models.training.corpus import Row, read_manifest
 from models.training.recipe import Recipe
 from scribe_live import ScribeError
@@ -58,28 +57,16 @@ def read_data(folder: Path, language: str | None) -> Data:
 
 
 def trainable(name: str) -> Path:
-    """The folder with a model's unquantised weights. One that was fetched before needs no network."""
-    name = canonical(name)
-    if Path(name).is_absolute():
-        folder = Path(name, CHECKPOINT) if Path(name, CHECKPOINT).is_dir() else Path(name)
-    else:
-        hub_id = f"openai/whisper-{name}" if name in SIZES else name
-        folder = _fetched(hub_id) or fetch_checkpoint(hub_id)
+    """The folder with a model's unquantised weights, before any bundled adapter is merged into them."""
+    folder = checkpoint_of(canonical(name))
+    if (folder / CHECKPOINT).is_dir():
+        folder /= CHECKPOINT
     if is_converted(folder) or read_json(folder, "config.json").get("model_type") != "whisper":
         raise ScribeError(
             f"{name} cannot be trained: it is already converted to CTranslate2, or is no Whisper checkpoint. "
             "Give a --model that has config.json and model.safetensors."
         )
     return folder
-
-
-def _fetched(hub_id: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    for weights in ("model.safetensors", "pytorch_model.bin"):
-        if isinstance(found := try_to_load_from_cache(hub_id, weights), str):
-            return Path(found).parent
-    return None
 
 
 @contextmanager

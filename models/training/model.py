@@ -20,6 +20,8 @@ from torch.utils.data import DataLoader
 
 from models.hardware import usable_cores
 from models.recogniser import Audio, to_samples
+from models.store.adapters import FILE as ADAPTER_FILE
+from models.store.adapters import merge_adapter
 from models.store.checkpoint import read_json
 from models.store.convert import later_heads
 from models.store.profile import read_profile
@@ -48,21 +50,28 @@ _BLANK_ODDS = 4.5  # As a logarithm. Most positions start no letter.
 _NEW_LAYER_RATE = 5.0  # Layers that start from nothing learn this much faster.
 
 
-def _load(base: Path) -> Any:
+def _load(base: Path, adapter: Path | None) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        return transformers.WhisperForConditionalGeneration.from_pretrained(base, dtype=torch.float32)
+        whisper = transformers.WhisperForConditionalGeneration.from_pretrained(base, dtype=torch.float32)
     except Exception as error:  # Each reader has its own errors for a damaged file.
         raise ScribeError(
             f"{base} cannot be loaded ({error}). Check that the checkpoint is whole."
         ) from error
+    if adapter:
+        weights = {name: each.numpy() for name, each in whisper.model.state_dict().items()}
+        merge_adapter(weights, adapter)
+        whisper.model.load_state_dict({name: torch.from_numpy(each) for name, each in weights.items()})
+    return whisper
 
 
 class TrainableWhisper:
-    def __init__(self, base: Path, recipe: Recipe, language: str, texts: Sequence[str]) -> None:
+    def __init__(
+        self, base: Path, recipe: Recipe, language: str, texts: Sequence[str], adapter: Path | None = None
+    ) -> None:
         torch.manual_seed(recipe.seed)
-        whisper = _load(base)
+        whisper = _load(base, adapter)
         config = whisper.config
         if config.vocab_size == _ENGLISH_ONLY_SIZE and language != "en":
             raise ScribeError(f"{base} knows only English. Start from a multilingual --model, such as small.")
@@ -86,7 +95,7 @@ class TrainableWhisper:
         teacher = copy.deepcopy(whisper).requires_grad_(False) if recipe.distil else None
         self._lora = self._choose_weights(whisper)
         self.network = Network(whisper, recipe, len(self._letters), heads, teacher)
-        self.network.teacher_frames = 0 if read_profile(base) else _PADDED_FRAMES
+        self.network.teacher_frames = 0 if read_profile(adapter or base) else _PADDED_FRAMES
 
     def _use_letters(self, whisper: Any) -> None:
         config = whisper.config
@@ -254,8 +263,11 @@ class TrainableWhisper:
 
     def save(self, folder: Path) -> None:
         """As Transformers lays a checkpoint out. LoRA's changes are merged in, so this comes last."""
+        for name, weight in self.weights().items():
+            if ".decoder." in name and ".lora_B." in name:
+                weight.data *= self._recipe.decoder_share
         if self._lora and self._recipe.vocabulary == "keep":
-            save_file(self.adapter(), folder / "adapter.safetensors")
+            save_file(self.adapter(), folder / ADAPTER_FILE)
         whisper = self._lora.merge_and_unload() if self._lora else self.network.whisper
         tensors = {name: each.detach().cpu().contiguous() for name, each in whisper.named_parameters()}
         save_file(tensors, folder / "model.safetensors", metadata={"format": "pt"})

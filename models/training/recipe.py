@@ -59,6 +59,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ctc: Weight = 0.0
     guide: Weight = 0.0
     distil: Fraction = 0.0
+    decoder_share: Annotated[float, Meta(gt=0, le=1)] = 1.0
     anticipation: Annotated[float, Meta(ge=0, le=0.3)] = 0.0
     noise_folder: str | None = None
     stages: Annotated[tuple[Stage, ...], Meta(min_length=1)] = msgspec.field(name="stage")
@@ -68,6 +69,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             raise ValueError("`guide` and `splice` need `ctc` above 0, which finds where each letter is said")
         if not self.distil and any(stage.other_languages for stage in self.stages):
             raise ValueError("`other_languages` needs `distil` above 0, since the teacher names the language")
+        if self.decoder_share < 1 and self.method != "lora":
+            raise ValueError('`decoder_share` needs method = "lora"')
         if self.vocabulary == "letters" and (self.distil or self.streams):
             raise ValueError("`distil` and `crop` need a model that writes the language, and its vocabulary")
 
@@ -92,7 +95,9 @@ def recipe_text(name: str) -> str:
     if name.lower() in bundled_recipes():
         return (_BUNDLED / f"{name.lower()}.toml").read_text("utf-8")
     if not Path(name).is_file():
-        raise ScribeError(f"There is no recipe {name!r}. Give a file, or {' or '.join(bundled_recipes())}.")
+        raise ScribeError(
+            f"There is no recipe {name!r}. Give a file, or one of {', '.join(bundled_recipes())}."
+        )
     return read_text(Path(name))
 
 

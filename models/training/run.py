@@ -15,6 +15,7 @@ import torch
 from accelerate import Accelerator
 
 from models.recogniser import SAMPLE_RATE, to_samples
+from models.store.adapters import adapter_folder
 from models.store.checkpoint import is_converted, read_json
 from models.store.convert import convert
 from models.store.profile import RuntimeProfile, read_profile, write_profile
@@ -76,7 +77,9 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     for shortfall in resources.shortfalls(needed, machine):
         log.warning("Warning: %s", shortfall)
 
-    model = TrainableWhisper(base, recipe, job.data.language, [clip.text for clip in everything])
+    model = TrainableWhisper(
+        base, recipe, job.data.language, [clip.text for clip in everything], adapter_folder(job.base)
+    )
     usable = [clip for clip in everything if len(clip.samples) <= _LONGEST_CLIP and model.fits(clip.text)]
     if not usable:
         raise ScribeError(
@@ -118,6 +121,7 @@ def _train(job: Job, base: Path, accelerator: Accelerator, report: Callable[[Pro
     profile = RuntimeProfile(
         language=job.data.language,
         letters=recipe.vocabulary == "letters" or bool(inherited and inherited.letters),
+        streams=recipe.streams,
         token_rate=math.ceil(_FAST_SPEECH * pace),
     )
     _publish(model, profile, job.out)

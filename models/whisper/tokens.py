@@ -73,13 +73,13 @@ class Tokens:
             raise ScribeError(f"This model does not know the language {language!r}. Use en, hi, ml or kn.")
         return [start, self._special(language), self._special("translate" if translate else "transcribe")]
 
-    def preface(self, request: Request, with_context: bool = True) -> list[int]:
+    def preface(self, request: Request, with_context: bool = True, with_primer: bool = True) -> list[int]:
         """Expected terms and earlier text, cut so that they can never crowd out the transcript."""
         expected = self.encode(term_list(request.terms))[-_TERM_TOKENS:]
         earlier = self.encode(request.context)
         whole_words = [span.start for span in self.word_spans(earlier)]
         start = next((at for at in whole_words if len(earlier) - at <= _CONTEXT_TOKENS), len(earlier))
-        context = self.encode(_primer(request)) + earlier[start:]
+        context = self.encode(_primer(request) * with_primer) + earlier[start:]
         ids = expected + context if with_context else expected
         return [self._special("startofprev"), *ids] if ids else []
 

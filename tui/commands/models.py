@@ -19,8 +19,8 @@ def models(
     from rich.table import Table
     from rich.text import Text
 
-    from models.languages import all_languages, language_of
-    from models.lineup import choose_model
+    from models.languages import all_languages
+    from models.lineup import choose_model, draft_models
     from models.store.cache import prepare, prepared_models
 
     for name in [*(names or []), *filter(None, [model])]:
@@ -29,8 +29,7 @@ def models(
         from dictation.settings import chosen
 
         language, model = chosen(language, model)
-        choose_model(language, model)
-        for name in language_of(language).drafts:
+        for name in draft_models(choose_model(language, model), language):
             prepare(name)
 
     prepared = {each.name: each for each in prepared_models()}
@@ -40,7 +39,7 @@ def models(
     uses: dict[str, list[str]] = {name: [] for name in prepared}
     for facts in all_languages().values():
         roles: dict[str | None, str] = {facts.model: "default", facts.fallback: "fallback"}
-        roles.update(dict.fromkeys(facts.drafts, "drafts"))
+        roles.update(dict.fromkeys(facts.streaming_drafts + facts.drafts, "drafts"))
         roles.update(dict.fromkeys(facts.others, "alternative"))
         for candidate, role in roles.items():
             if candidate and facts.name:

@@ -27,7 +27,9 @@ def train(
         str | None, typer.Option(help="The model to start from. By default, the one in use for the language.")
     ] = None,
     language: Annotated[str | None, typer.Option(help="By default, that of the rows.")] = None,
-    recipe: Annotated[str, typer.Option(help="default, new-script, or a TOML file.")] = "default",
+    recipe: Annotated[
+        str | None, typer.Option(help="A TOML file, or default, further, new-script or court.")
+    ] = None,
     steps: Annotated[
         int | None,
         typer.Option(min=1, max=10_000_000, help="Stretch or shrink the recipe to this many steps."),

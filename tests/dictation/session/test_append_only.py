@@ -65,7 +65,7 @@ async def streamed(before, after="", pause=0.0, step=0.1, **pauses):
 
     audio = recogniser.audio(pause)
     speech = AppendOnlyStream(
-        SimpleNamespace(transcribe=transcribe, draft_model=None),
+        SimpleNamespace(transcribe=transcribe, draft_model=None, streams=False),
         Request(audio=audio[:0], language="en"),
         conventions(),
         Pauses(**pauses),
