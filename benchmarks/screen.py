@@ -13,9 +13,9 @@ import msgspec
 from textual import events
 
 from dictation.audio.sources import Playback
-from dictation.demo import RECORDING, SCRIPT
 from dictation.protocol.events import Edit, Final, Ready, Scored, TimedWord
 from scribe_live import Mark, score
+from tests.support import RECORDING, SCRIPT
 from tui.screen.app import DictationApp, Setup
 
 SIZES, LIMIT, ROUNDS, STEPS = (300, 30_000), 2, 3, 20

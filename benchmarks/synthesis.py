@@ -1,7 +1,7 @@
 """Synthetic speech from Piper, which the `bench` extra installs.
 
-`python -m benchmarks.synthesis demo` makes the demo's recording again; `test` and `short` make those of
-the tests. Piper adds noise of its own, so no two runs give the same samples.
+`python -m benchmarks.synthesis reading` makes one of the tests' recordings again, as do `test` and
+`short`. Piper adds noise of its own, so no two runs give the same samples.
 """
 
 import argparse
@@ -20,7 +20,7 @@ VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 PAUSE_SECONDS = 0.6
 
 ROOT = Path(__file__).parent.parent
-DEMO_SPOKEN = (
+READING_SPOKEN = (
     "P W one is a teacher at the village school.",
     "The witness has known the accused for many years.",
     "On the nineteenth of February two thousand ten, the accused came to her house.",
@@ -39,7 +39,7 @@ TEST_SPOKEN = (
 SHORT_SPOKEN = ("Thank you.", "No.", "I did not see him, I did not see him, I did not see him.")
 CLIPS = {
     "short": (ROOT / "tests/dictation/short-answers.opus", VOICES[1], SHORT_SPOKEN),
-    "demo": (ROOT / "dictation/demo/deposition.opus", VOICES[0], DEMO_SPOKEN),
+    "reading": (ROOT / "tests/deposition.opus", VOICES[0], READING_SPOKEN),
     "test": (ROOT / "tests/dictation/session/deposition.opus", VOICES[2], TEST_SPOKEN),
 }
 

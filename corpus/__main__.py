@@ -13,7 +13,7 @@ from typing import Any
 
 from corpus.script import Line, write_script
 from corpus.voices import Kokoro
-from dictation.formatting.terms import _ordinary_words as ordinary_words
+from dictation.formatting.terms import ordinary_words
 from models.audio import read_audio, to_pcm, to_wav
 from models.training.job import trainable
 from scribe_live.files.atomic import write_whole

@@ -11,7 +11,7 @@ import regex
 from breame.spelling import get_british_spelling
 
 from corpus import spoken_numbers
-from dictation.formatting.terms import _ordinary_words as ordinary_words
+from dictation.formatting.terms import ordinary_words
 
 GRAMMAR = Path(__file__).with_name("grammar")
 _SLOT = regex.compile(r"\{(\w+)\}")

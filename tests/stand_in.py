@@ -11,13 +11,13 @@ from itertools import product
 import numpy as np
 import soxr
 
-from dictation.demo import RECORDING
 from dictation.protocol import events
 from dictation.recognition.endpointing import Endpointer
 from dictation.recognition.engine import Engine
 from models.audio import read_audio
 from models.lineup import Lineup
 from models.recogniser import SAMPLE_RATE, Word, to_samples
+from tests.support import RECORDING
 
 _BEAT = to_samples(0.4)
 _COARSE = 8

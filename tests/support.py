@@ -9,6 +9,9 @@ import pytest
 TOKEN = "a-token-for-tests"
 COMMAND = str(Path(sys.executable).with_name("scribe-live"))
 SPEECH = Path(__file__).resolve().parents[2] / "shared" / "speech"
+# A synthetic reading, whose sentence times many tests rely on. benchmarks/synthesis.py made it.
+RECORDING = Path(__file__).with_name("deposition.opus")
+SCRIPT = RECORDING.with_suffix(".txt")
 
 needs_recordings = pytest.mark.skipif(not SPEECH.is_dir(), reason="the recordings in ../shared are absent")
 

@@ -1,4 +1,4 @@
-"""A short deposition, and a synthetic reading of it."""
+"""A few lines of a judgment, and a reading of them in a synthetic Indian voice."""
 
 from pathlib import Path
 

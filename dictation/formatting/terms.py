@@ -18,13 +18,13 @@ class Term(msgspec.Struct, frozen=True):
 
 
 @cache
-def _ordinary_words() -> frozenset[str]:
+def ordinary_words() -> frozenset[str]:
     return frozenset(gzip.decompress(_ORDINARY_WORDS.read_bytes()).decode().split())
 
 
 def are_ordinary(words: Iterable[str]) -> bool:
     """Whether all these lower-case words are everyday English."""
-    return _ordinary_words().issuperset(words)
+    return ordinary_words().issuperset(words)
 
 
 class Terms:
@@ -36,7 +36,7 @@ class Terms:
         self._written = {_keys(form): written.strip() for form, written in forms if form.strip()}
         self._beginnings = {keys[:size] for keys in self._written for size in range(1, len(keys) + 1)}
         if terms:
-            _ordinary_words()  # Loaded now, so that no word waits for it.
+            ordinary_words()  # Loaded now, so that no word waits for it.
 
     def find(self, stream: TokenStream, start: int, *, opens_sentence: bool) -> tuple[str, int] | None:
         """The longest term that starts here, and the index after it."""

@@ -109,6 +109,8 @@ class CommitPolicy(Policy):
         window = self._tail.window(utterance, [], self._pace.final_overlap, end)
         if self._held_mark:  # A streaming model writes the mark and the next words in one pass.
             window = window.after(self._held_mark.window)
+        elif self._streams:
+            window = window.led_in(utterance.start)
         if paused and window.span.end == end:
             guess = self._guess(utterance, end) if self._streams else ""
             return self._job(utterance, window, guess=guess, beam=BEAM)

@@ -11,6 +11,7 @@ from dictation.recognition.endpointing import LEAD, Endpointer, Span, Utterance
 from models.recogniser import Audio, Word, text_of, to_samples
 
 LONGEST_WINDOW = to_samples(12)
+_SHORTEST_LEAD = to_samples(0.25)
 _MOST_KNOWN = 9  # Words. Badly timed ones must not fill the decoder.
 _CONTEXT_WORDS = 24
 _REMEMBERED_WORDS = 100
@@ -45,6 +46,13 @@ class Window(msgspec.Struct, frozen=True):
     def after(self, earlier: "Window") -> "Window":
         """Both windows in one, with the silence between them left out."""
         return Window(self.span, np.concatenate([earlier.audio, self.audio]), earlier.context, earlier.known)
+
+    def led_in(self, speech_starts: int) -> "Window":
+        """With silence before a first word that it starts on, which would look like a scrap to be skipped."""
+        missing = _SHORTEST_LEAD - (speech_starts - self.span.start)
+        if not 0 < missing <= _SHORTEST_LEAD:
+            return self
+        return msgspec.structs.replace(self, audio=np.pad(self.audio, (missing, 0)))
 
 
 class Tail:

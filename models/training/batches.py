@@ -59,7 +59,7 @@ class Windows:
         for window in spoken:
             if random.random() < stage.silence:
                 sound = augment.noise(length, self._material.noises, random)
-                windows.append(Window(sound * 10 ** random.uniform(-2, -1), ""))
+                windows.append(Window((sound * 10 ** random.uniform(-2, -1)).clip(-1, 1), ""))
                 continue
             if random.random() < stage.splice:
                 window = self._spliced(max(length - to_samples(lead), len(window.audio)), random) or window

@@ -9,8 +9,10 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from models.languages import code_of
+from models.store.adapters import adapter_folder
 from models.store.cache import canonical, checkpoint_of
 from models.store.checkpoint import is_converted, read_json
+from models.store.profile import read_profile
 from models.training.corpus import Row, read_manifest
 from models.training.recipe import Recipe
 from scribe_live import ScribeError
@@ -67,6 +69,12 @@ def trainable(name: str) -> Path:
             "Give a --model that has config.json and model.safetensors."
         )
     return folder
+
+
+def usual_recipe(base: str) -> str:
+    """A streaming model must go on meeting cut windows, or it would unlearn them."""
+    profile = read_profile(adapter_folder(base) or trainable(base))
+    return "further" if profile and profile.streams else "default"
 
 
 @contextmanager

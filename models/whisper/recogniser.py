@@ -48,9 +48,9 @@ _OVER = (0.7, 0.3)
 _LIKELIEST = 0.5  # A token with more of the probability than this is the one that greedy decoding writes.
 _SURE = 0.8
 _SUPPORTED = 0.3  # A prompted term that is less probable than this is not in the audio.
-_FOREIGN = 0.03  _DOUBTFUL = 0.35  # A word that is less probable than this is worth a beam search.
-# Speech is in another language if the expected ones, and its words on average, are less probable than a pair of these.
-_FOREIGN = ((0.04, _SURE), (0.3, 0.65))
+_DOUBTFUL = 0.35  # A word that is less probable than this is worth a beam search.
+# Speech is foreign if the expected languages, and its words on average, are less probable than one pair.
+_FOREIGN = ((0.15, 0.88), (0.4, 0.6))
 _SHORTEST_IDENTIFIED = to_samples(1.2)
 
 
@@ -148,7 +148,7 @@ class Whisper:
             return False
         probabilities = [word.probability for word in words if word.spaced]
         mean = np.mean(probabilities) if probabilities else float(request.horizon is not None)
-        if mean > _SURE:
+        if all(mean >= most_mean for _, most_mean in _FOREIGN):
             return False  # Naming the language takes time, so only a doubtful result pays for it.
         (ranked,) = self._model.detect_language(encoded)
         # English is part of every court's speech.

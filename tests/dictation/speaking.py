@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from dictation.demo import RECORDING
 from dictation.recognition.commit_policy import CommitPolicy
 from dictation.recognition.modes import request_for
 from models.audio import read_audio
@@ -13,12 +12,13 @@ from models.hardware import Share, usable_cores
 from models.recogniser import text_of, to_samples
 from models.store.cache import prepare
 from models.whisper.recogniser import Whisper
+from tests.support import RECORDING
 
 SHORT_ANSWERS = Path(__file__).with_name("short-answers.opus")  # Synthetic: see benchmarks/synthesis.py.
 
 
 @cache
-def whisper(size="small"):
+def whisper(size="court"):
     return Whisper(prepare(size), Share(1, usable_cores()))
 
 
@@ -30,10 +30,11 @@ def between(audio, start, end):
     return audio[to_samples(start) : to_samples(end)]
 
 
-def dictate(audio, final=None, draft=None, step=None, language="en", terms=()):
+def dictate(audio, final=None, draft=None, step=None, language="en", terms=(), streams=None):
     """Each batch of final words, with the sample at which it came. With no `step`, audio comes at once."""
     final = final or whisper()
-    policy, commits = CommitPolicy(request_for(language, "transcribe")), []
+    streams = final.name == "court" if streams is None else streams
+    policy, commits = CommitPolicy(request_for(language, "transcribe"), streams=streams), []
     policy.terms = terms
 
     def work():
@@ -57,6 +58,10 @@ def dictate(audio, final=None, draft=None, step=None, language="en", terms=()):
 
 def words_of(commits):
     return [word for _, each in commits for word in each.words]
+
+
+def gaps_of(commits):
+    return [each for _, each in commits if each.gap]
 
 
 def transcript(audio, **how):

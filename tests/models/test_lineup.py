@@ -2,13 +2,13 @@ import logging
 
 import pytest
 
-from dictation.demo import RECORDING
 from models import hardware
 from models import lineup as selection
 from models.audio import read_audio
 from models.recogniser import to_samples
 from models.store import cache as store
 from models.store.hub import UnavailableError
+from tests.support import RECORDING
 
 
 def test_hindi_falls_back_to_turbo_and_says_so(monkeypatch, caplog):

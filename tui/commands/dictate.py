@@ -44,7 +44,7 @@ def dictate(
     run_dictation(start, Setup(source=source, paused=paused), server, options.model_for(case))
 
 
-_NOTE = "This demo's voice is synthetic. The model, the server and the score are the real ones."
+_NOTE = "This demo's voice is synthetic. The model was trained on neither the voice nor the sentences."
 
 
 def demo(model: options.Model = None) -> None:
@@ -52,10 +52,10 @@ def demo(model: options.Model = None) -> None:
     from dictation.audio.sources import Playback
     from dictation.demo import RECORDING, SCRIPT
     from tui.screen.app import Setup
-    from tui.screen.run import has_terminal, run_dictation
+    from tui.screen.run import run_dictation
 
     print(_NOTE, flush=True)
-    source = Playback(RECORDING, paced=has_terminal())
+    source = Playback(RECORDING)
     case = options.Case(language="en", script=SCRIPT, name="Demo, synthetic voice")
     start = options.start_message(case, source.sample_rate)
     run_dictation(start, Setup(source=source, note=_NOTE), None, model)

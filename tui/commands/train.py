@@ -47,9 +47,8 @@ def train(
     """Fine-tune a model on curated recordings, and score it against the old one."""
     from models.training.recipe import load_recipe, recipe_text
 
-    text = recipe_text(recipe)
     if show_recipe:
-        typer.echo(text.encode(), nl=False)
+        typer.echo(recipe_text(recipe or "default").encode(), nl=False)
         return
     if not all(map(find_spec, _EXTRA)):
         raise ScribeError(
@@ -64,7 +63,7 @@ def train(
     from models.languages import language_of
     from models.store.cache import canonical
     from models.training.corpus import read_manifest
-    from models.training.job import Job, read_data
+    from models.training.job import Job, read_data, usual_recipe
     from scribe_live import load_domain
     from scribe_live.paths import home_folder
 
@@ -74,7 +73,10 @@ def train(
     vocabularies = load_domain(domain or "legal")
     conventions = load_conventions(rows.language, home_folder())
     in_use = load_settings().models.get(rows.language) or language_of(rows.language).model
-    job = Job(data=rows, base=canonical(model or in_use), recipe=load_recipe(recipe), out=out, steps=steps)
+    base = canonical(model or in_use)
+    recipe = recipe or usual_recipe(base)
+    text = recipe_text(recipe)
+    job = Job(data=rows, base=base, recipe=load_recipe(recipe), out=out, steps=steps)
 
     from models.training import run
 

@@ -18,15 +18,21 @@ from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from models.lineup import Lineup
 from models.recogniser import Word, text_of, to_samples
-from tests.dictation.speaking import dictate, silence, transcript, words_of
+from tests.dictation.speaking import dictate, gaps_of, silence, transcript, words_of
 from tests.stand_in import StandIn, recording, spoken
 
 EVERYTHING = text_of(spoken()).strip()
 
 
+both_kinds_of_model = pytest.mark.parametrize("streams", [False, True], ids=["stock", "streaming"])
+
+
+@both_kinds_of_model
 @pytest.mark.parametrize("step", [None, 0.1, 0.7, 2.3, 9])
-def test_no_word_is_lost_or_doubled_however_audio_arrives(step):
-    assert transcript(recording(), final=StandIn(), step=step) == EVERYTHING
+def test_no_word_is_lost_or_doubled_however_audio_arrives(step, streams):
+    commits = dictate(recording(), final=StandIn(), step=step, streams=streams)
+    assert text_of(words_of(commits)).strip() == EVERYTHING
+    assert not gaps_of(commits)
 
 
 @pytest.mark.parametrize("seconds", [3, 5, 11])
@@ -73,21 +79,28 @@ def test_a_doubtful_word_waits_longer_than_a_sure_one():
     assert wait(StandIn()) < to_samples(1.2) < to_samples(2) < wait(NeverSure())
 
 
+@both_kinds_of_model
 @pytest.mark.parametrize("seed", range(10))
-def test_any_answers_end_in_ordered_times(seed):
+def test_any_answers_end_in_ordered_times(seed, streams):
     chance = random.Random(seed)
 
     class Erratic:
+        name = "erratic"
+
         def transcribe(self, request):
             times = sorted(chance.randrange(len(request.audio) + 1) for _ in range(2 * chance.randrange(5)))
             texts = [" a", " b.", ",", " c?", " "]
             spans = zip(times[::2], times[1::2], strict=True)
-            return [Word(chance.choice(texts), start, end, chance.random()) for start, end in spans]
+            return [
+                Word(chance.choice(texts), start, end, chance.random(), chance.random() < 0.03)
+                for start, end in spans
+            ]
 
         draft = transcribe
 
-    words = words_of(dictate(recording(), final=Erratic(), draft=Erratic(), step=chance.choice([0.3, 2])))
-    times = [time for word in words for time in (word.start, word.end)]
+    commits = dictate(recording(), Erratic(), Erratic(), chance.choice([0.3, 2]), streams=streams)
+    assert all(before.span.end <= after.span.start for (_, before), (_, after) in pairwise(commits))
+    times = [time for word in words_of(commits) for time in (word.start, word.end)]
     assert times == sorted(times)
     assert 0 <= times[0] < times[-1] <= len(recording())
 

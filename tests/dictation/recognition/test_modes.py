@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from dictation.demo import RECORDING
 from dictation.export import FORMATS, Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
@@ -28,7 +27,7 @@ from models.store.profile import trained_to_translate
 from scribe_live import ScribeError
 from tests.dictation.speaking import between, whisper
 from tests.stand_in import Copy, recording
-from tests.support import SPEECH, needs_recordings
+from tests.support import RECORDING, SPEECH, needs_recordings
 from tui.cli import app
 from tui.options import dictation as options
 

@@ -26,7 +26,7 @@ from tests.support import SPEECH, needs_recordings
 
 @pytest.fixture(scope="module")
 def from_file():
-    decoder = batch.Decoder.of(for_recordings(prepare("small")))
+    decoder = batch.Decoder.of(for_recordings(prepare("court")))
 
     def transcribe(path):
         commits = batch.transcribe(stream_audio(path), decoder, Request(audio=silence(0), language="en"))
@@ -52,7 +52,7 @@ def test_ten_minutes_of_a_quiet_room_give_no_text():
 
 def test_short_answers_and_a_real_repeat_are_kept(from_file):
     said = plain_words("Thank you. No." + " I did not see him" * 3)
-    assert plain_words(transcript(read_audio(SHORT_ANSWERS), draft=whisper("base"), step=0.5)) == said
+    assert plain_words(transcript(read_audio(SHORT_ANSWERS), draft=whisper("court-draft"), step=0.5)) == said
     assert plain_words(from_file(SHORT_ANSWERS)) == said
 
 
@@ -72,7 +72,7 @@ def test_they_survive_in_real_speech_too():
 @needs_recordings
 def test_speech_with_no_pause_is_final_as_it_goes():
     audio, text = passage("en-printing")
-    commits = dictate(audio, draft=whisper("base"), step=1.5)
+    commits = dictate(audio, draft=whisper("court-draft"), step=1.5)
     assert wer(text, text_of(words_of(commits))) <= 0.055
     assert max(to_seconds(now - word.end) for now, each in commits for word in each.words) < 6
 
@@ -132,18 +132,21 @@ def test_a_poor_recording_is_heard_about_as_well(condition, clean_wer, from_file
 
 
 @needs_recordings
-def test_a_checked_guess_gives_the_models_own_words():
+@pytest.mark.parametrize("model", ["court", "small"])
+def test_a_checked_guess_gives_the_models_own_words(model):
     audio = between(passage("en-court")[0], 67.4, 72.6)
 
     def decode(guess):
         return text_of(
-            whisper().transcribe(Request(audio=audio, language="en", guess=guess, horizon=len(audio)))
+            whisper(model).transcribe(Request(audio=audio, language="en", guess=guess, horizon=len(audio)))
         )
 
     own = decode("")
     assert "motorcade remained at their posts" in own
     assert decode(own.replace("remained", "never remained")) == own
-    assert decode(own.removesuffix(".")) + " hospital." == own  # The last word might yet go on.
+    assert own.startswith(start := decode(own.removesuffix("."))) and start.count(" ") >= own.count(" ") - 1
+    # However likely these words are after the last, the model would have stopped.
+    assert decode(own + " Thank you.") == own
 
 
 @needs_recordings

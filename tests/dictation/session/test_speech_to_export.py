@@ -1,6 +1,6 @@
 """Synthetic speech (`python -m benchmarks.synthesis test`), through the live path, to a DOCX file.
 
-It needs no ../shared. The clip was chosen because Whisper small hears its numbers right.
+It needs no ../shared.
 benchmarks/written_forms.py measures how often it does.
 """
 
@@ -19,7 +19,7 @@ from tui.cli import app
 
 def test_a_deposition_from_audio_to_docx(tmp_path):
     audio = read_audio(Path(__file__).with_name("deposition.opus"))
-    with closing(DurableSession(SessionOptions(language="en", model="small"), CaseOptions())) as durable:
+    with closing(DurableSession(SessionOptions(language="en", model="court"), CaseOptions())) as durable:
         durable.arrived.append(audio)
         for _, commit in dictate(audio):
             durable.handle(commit)

@@ -12,7 +12,6 @@ import pytest
 from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file, save_file
 
-from dictation.demo import RECORDING
 from models.audio import read_audio
 from models.hardware import Share
 from models.recogniser import Request, text_of, to_samples
@@ -21,7 +20,7 @@ from models.store import convert
 from models.store.tokenizer import read_tokenizer
 from models.whisper.recogniser import Whisper
 from scribe_live import ScribeError
-from tests.support import failure, run
+from tests.support import RECORDING, failure, run
 
 
 @pytest.fixture(scope="module")

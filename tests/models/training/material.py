@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import regex
 
-from dictation.demo import RECORDING, SCRIPT
 from models.audio import read_audio, to_pcm
 from models.recogniser import to_samples
 from models.training.job import trainable
+from tests.support import RECORDING, SCRIPT
 
 MALAYALAM = ["സാക്ഷി വന്നു.", "പ്രതി പോയി.", "അവൻ കണ്ടില്ല.", "പണം തന്നു.", "അത് ശരിയല്ല.", "മാല എടുത്തു.", "കേസ് ഉണ്ട്."]
 

@@ -70,6 +70,24 @@ def test_a_batch_has_one_length_and_batches_have_many(stage):
         assert len(window.text) < 20
 
 
+def test_a_cut_window_has_the_words_that_have_ended_and_a_padded_one_has_them_all():
+    def timed(clip):
+        lengths = [len(word) for word in clip.text.split()]
+        return replace(clip, word_ends=tuple((LETTER * np.cumsum(lengths) - 960).tolist()))
+
+    recipe, stage = replace(load_recipe("court"), batch_seconds=12), replace(PLAIN, crop=1, context=1)
+    windows = Windows(Material([timed(said(" ab cd ef gh ij kl mn op"))], [], bool), recipe, stage, [])
+    made = [window for seed in range(40) for window in windows.batch(np.random.default_rng(seed))]
+    for window in made:
+        heard, written = read(window.audio), window.text.replace(" ", "")
+        # At either end there may be a scrap of a word: one letter that was said, or one that is yet to end.
+        assert written[1:-1] in heard and abs(len(heard) - len(written)) <= 3
+        if window.sound == len(window.audio) and np.abs(window.audio[-POSITION:]).max() > 0.01 and written:
+            assert written[-1] in heard[-3:]
+    assert {window.sound < len(window.audio) for window in made} == {True, False}
+    assert sum(bool(window.prompt) for window in made) > len(made) / 2
+
+
 def test_precision_takes_only_the_cleanest():
     made = batches(replace(PLAIN, cleanest=0.25), count=3)
     assert {window.text for batch in made for window in batch} == {" nop abd ceg hik"}

@@ -13,13 +13,9 @@ OFFICE_PC = resources.Machine(memory=6e9, disk=10e9, flops=150e9)
 @pytest.mark.parametrize("name", bundled_recipes())
 @pytest.mark.parametrize("total", [1, 3, 4, 1000])
 def test_every_stage_runs_in_order_however_few_the_steps(name, total):
-    steps = schedule(load_recipe(name), total)
-    assert len(steps) == max(total, 3)
-    assert [step.stage.name for step in steps if step.opens_stage] == [
-        "diversity",
-        "pace and style",
-        "precision",
-    ]
+    steps = schedule(recipe := load_recipe(name), total)
+    assert len(steps) == max(total, len(recipe.stages))
+    assert tuple(step.stage for step in steps if step.opens_stage) == recipe.stages
     assert all(step.learning_rate > 0 for step in steps)
 
 

@@ -78,5 +78,5 @@ def test_the_prompt_cannot_overflow_or_carry_a_control_token(tokens):
 
 def test_a_language_is_taken_as_users_write_it():
     assert {code_of(typed) for typed in ("hi", "HI", "hi-IN", "hi_IN", " Hindi")} == {"hi"}
-    with pytest.raises(ScribeError, match="en, hi, ml, kn"):
+    with pytest.raises(ScribeError, match="en, hi, kn, ml"):
         code_of("klingon")

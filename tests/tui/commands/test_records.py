@@ -10,13 +10,12 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from dictation.demo import RECORDING
 from models.audio import to_pcm
 from models.recogniser import SAMPLE_RATE, to_samples
 from scribe_live import read_script
 from tests.dictation.journal.operator import Operator
 from tests.stand_in import recording
-from tests.support import COMMAND, failure, run
+from tests.support import COMMAND, RECORDING, failure, run
 from tui.cli import app
 
 

@@ -13,7 +13,9 @@ from dictation.settings import load_settings
 from models.hardware import Share, runtime
 from models.recogniser import Request
 from models.store import cache as store
+from models.store.profile import read_profile
 from models.training.corpus import audio_of, read_manifest
+from models.training.job import usual_recipe
 from models.training.recipe import recipe_text
 from models.whisper.recogniser import Whisper
 from scribe_live import ScribeError
@@ -107,6 +109,25 @@ def test_it_becomes_the_default_only_if_it_is_better(chain, home, monkeypatch, o
     assert report["made_default"] == (not objection)
     assert load_settings().models == {"en": "tiny" if objection else str(folder / "new")}
     assert (folder / "new" / "model.bin").stat().st_mtime_ns == trained
+
+
+def test_a_court_goes_on_from_a_bundled_model(chain, tmp_path):
+    folder, _ = chain
+    recipe = small_recipe(tmp_path / "recipe.toml", "further", 24)
+    assert usual_recipe("court-draft") == "further"
+    command = [
+        "train",
+        folder / "data",
+        "--out",
+        tmp_path / "new",
+        "--model",
+        "court-draft",
+        "--recipe",
+        recipe,
+    ]
+    results = json.loads(scribe_live(*command, "--steps", 2, "--json"))["trials"][0]["results"]
+    assert results["new"]["score"]["wer_s"] <= results["old"]["score"]["wer_s"] + 0.1 < 0.4
+    assert read_profile(tmp_path / "new").streams
 
 
 def test_another_run_or_other_files_are_never_written_over(chain):

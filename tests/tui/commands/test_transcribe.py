@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 
 from benchmarks.conditions import saved
-from dictation.demo import RECORDING, SCRIPT
 from models.audio import read_audio
 from tests.dictation.speaking import between, demo_audio
-from tests.support import COMMAND, failure, run
+from tests.support import COMMAND, RECORDING, SCRIPT, failure, run
 
 
 def test_live_events_add_up_to_the_document(tmp_path):
@@ -21,7 +20,7 @@ def test_live_events_add_up_to_the_document(tmp_path):
     audio = saved(tmp_path / "take:1.wav", [between(demo_audio(), 0, 9)])
     result = run("transcribe", audio.name, "--realtime", "--json", "--script", SCRIPT, cwd=tmp_path)
     events = [json.loads(line) for line in result.stdout.splitlines()]
-    assert (events[0]["type"], events[0]["model"]) == ("ready", "small")
+    assert (events[0]["type"], events[0]["model"]) == ("ready", "court")
     assert {"partial", "final", "score"} <= {event["type"] for event in events}
     document = ""
     for event in events:

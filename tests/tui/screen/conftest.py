@@ -2,8 +2,8 @@ import wave
 
 import pytest
 
-from dictation.demo import RECORDING
 from models.audio import read_audio, to_pcm
+from tests.support import RECORDING
 
 
 @pytest.fixture(scope="session")

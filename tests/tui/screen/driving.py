@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from textual import events
 
 from dictation.audio.sources import Playback
-from dictation.demo import RECORDING
 from server.client.client import open_dictation
 from server.protocol.messages import Start
+from tests.support import RECORDING
 from tui.screen.app import DictationApp, Setup
 
 

@@ -7,11 +7,11 @@ import sys
 import av
 import pytest
 
-from dictation.demo import RECORDING
 from dictation.settings import load_settings
 from models.audio import stream_audio
 from scribe_live import ScribeError
 from scribe_live.paths import home_folder
+from tests.support import RECORDING
 from tui import cli
 from tui.commands.dictate import dictate
 from tui.options import dictation as options

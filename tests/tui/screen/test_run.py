@@ -13,11 +13,10 @@ import pytest
 import regex
 
 from dictation.audio import speaker
-from dictation.demo import RECORDING
 from scribe_live import ScribeError
 from server.app import create_app
 from server.runner import in_background
-from tests.support import COMMAND, SPEECH, TOKEN, failure, needs_recordings, run
+from tests.support import COMMAND, RECORDING, SPEECH, TOKEN, failure, needs_recordings, run
 
 
 class Terminal:

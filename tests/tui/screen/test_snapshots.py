@@ -11,9 +11,9 @@ import regex
 from syrupy.extensions.image import SVGImageSnapshotExtension
 
 from dictation.audio.sources import Playback
-from dictation.demo import RECORDING
 from dictation.protocol.events import Final, Partial, Paused, Ready, Reviewed, Scored, Status, TimedWord
 from scribe_live import LiveScorer
+from tests.support import RECORDING
 from tui.screen.app import DictationApp, Setup
 
 SCRIPT = "The witness did not pay Rs. 500 to PW1 that day. She went home by the river road and stayed there."
