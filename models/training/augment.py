@@ -71,7 +71,7 @@ def _struck(hiss: Audio, rings: bool, random: Generator) -> Audio:
         struck = hiss[start : start + len(seconds)]
         if rings:
             turns = 2 * np.pi * random.uniform(100, 900) * seconds
-            struck = np.sin(turns) + np.sin(2 * turns) / 2 + np.sin(3 * turns) / 3
+            struck = np.sum([np.sin(overtone * turns) / overtone for overtone in (1, 2, 3)], axis=0)
         sound[start : start + len(seconds)] += struck * np.exp(
             -seconds * random.uniform(3, 9 if rings else 90)
         )

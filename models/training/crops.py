@@ -107,7 +107,7 @@ class Crops:
         talk = _Talk(np.zeros(to_samples(random.uniform(0.1, 0.5)), np.float32), [], [])
         foreign = self._material.foreign
         while True:
-            clip = foreign[random.integers(len(foreign))] if is_foreign else self._pick(random)
+            clip = foreign[int(random.integers(len(foreign)))] if is_foreign else self._pick(random)
             speed = random.uniform(*self._stage.speed)
             audio = augment.at_speed(clip.audio, speed)
             ends = [int(end / speed) for end in clip.word_ends]

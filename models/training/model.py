@@ -220,7 +220,9 @@ class TrainableWhisper:
 
         def batch_of(group: list[int]) -> Batch:
             length = -(-len(clips[group[-1]].samples) // POSITION) * POSITION
-            padded = (np.pad(clips[at].audio / 2, (0, length - len(clips[at].samples))) for at in group)
+            padded = (
+                np.pad(clips[at].audio / np.float32(2), (0, length - len(clips[at].samples))) for at in group
+            )
             return self.batch(
                 [Window(audio, clips[at].text) for audio, at in zip(padded, group, strict=True)]
             )

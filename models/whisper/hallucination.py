@@ -20,6 +20,7 @@ _STRAY_SIGN = regex.compile(
 _SHORTEST_ECHO = 3
 _LONGEST_TERM = 3
 _LONGEST_INVENTION = 8
+_NO_TIME = to_samples(0.04)
 _SHORTEST_WORD = to_samples(0.06)
 
 
@@ -62,6 +63,19 @@ def is_noise(words: list[Word], no_speech: float) -> bool:
 def within(words: list[Word], samples: int) -> list[Word]:
     """Without the words that Whisper went on to invent: they are timed at the very end of the audio."""
     return [word for word in words if word.start < samples - _SHORTEST_WORD]
+
+
+def without_unsaid_repeats(words: list[Word], known: str) -> list[Word]:
+    """Whisper miscounts a repeated phrase or digit. A copy that nobody said takes no time in the audio."""
+    before = known.split()
+    keys = [_WORD.findall(text.lower()) for text in (*before, *(word.text for word in words))]
+    for length in range(1, min(len(words), _LONGEST_INVENTION) + 1):
+        for at in range(len(words) - length + 1):
+            start, stop = len(before) + at, len(before) + at + length
+            is_copy = keys[start:stop] in (keys[max(start - length, 0) : start], keys[stop : stop + length])
+            if is_copy and words[at + length - 1].end - words[at].start < length * _NO_TIME:
+                return without_unsaid_repeats(words[:at] + words[at + length :], known)
+    return words
 
 
 def well_formed(words: list[Word], known: str) -> list[Word]:

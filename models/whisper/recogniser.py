@@ -138,16 +138,18 @@ class Whisper:
     def _reviewed(self, encoded: Any, request: Request, words: list[Word]) -> list[Word]:
         """Doubtful words may be in another language, or may be terms that were not in the prompt."""
         if self._is_foreign(encoded, request, words):
-            return [replace(word, foreign=True) for word in words or [Word(" …", 0, len(request.audio), 0)]]
+            return [replace(word, foreign=True) for word in words]
         if request.prompted and not (self._profile and self._profile.letters) and not request.mark:
             words = self._with_terms_by_sound(encoded, request, words)
+        if not request.translate:
+            words = hallucination.without_unsaid_repeats(words, request.known)
         return hallucination.well_formed(words, request.known)
 
     def _is_foreign(self, encoded: Any, request: Request, words: list[Word]) -> bool:
         if not self._names_languages or request.translate or len(request.audio) < _SHORTEST_IDENTIFIED:
             return False
         probabilities = [word.probability for word in words if word.spaced]
-        mean = np.mean(probabilities) if probabilities else float(request.horizon is not None)
+        mean = np.mean(probabilities or [1])
         if all(mean >= most_mean for _, most_mean in _FOREIGN):
             return False  # Naming the language takes time, so only a doubtful result pays for it.
         (ranked,) = self._model.detect_language(encoded)
@@ -227,10 +229,12 @@ class Whisper:
         spans = self._tokens.word_spans(ids)
         sound = hallucination.first_repeat([ids[span.start : span.stop] for span in spans]) or len(spans) - 1
         words = self._align(encoded, request, ids[: spans[sound].start])[0]
-        cut = words[-1].end if words else 0
+        # A streaming model was trained to go on from known words, and misreads the end of one as a new word.
+        known = words[-1:] if self._streams else []
+        cut = known[0].start if known else words[-1].end if words else 0
         if not SAMPLE_RATE // 2 < cut < len(request.audio) - SAMPLE_RATE // 2:
             return words
-        rest = replace(request, audio=request.audio[cut:], known="", guess="", horizon=None)
+        rest = replace(request, audio=request.audio[cut:], known=text_of(known), guess="", horizon=None)
         return words + [word.shifted(cut) for word in self.transcribe(rest)]
 
     def _runs_on(self, request: Request, ids: list[int]) -> bool:

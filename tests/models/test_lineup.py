@@ -28,7 +28,7 @@ def test_a_slow_machine_weakens_the_drafts_and_never_the_final_model(patience, d
     caplog.set_level(logging.INFO)
     monkeypatch.setattr(selection, "_SLOWEST_DRAFT", patience)
     sample = read_audio(RECORDING)[: to_samples(2)]
-    lineup = selection.for_dictation(selection.choose_model("en"), "en", sample)
+    lineup = selection.for_dictation(selection.choose_model("en", "small"), "en", sample)
     assert (lineup.final.name, lineup.draft.name) == ("small", draft)
     assert f"Final text: small. Drafts: {draft}." in caplog.text
 

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.conditions import CONDITIONS, saved
 from benchmarks.measures import cer, clips, passage, plain_words, wer, word_ends
+from dictation.formatting import load_conventions, write
 from dictation.recognition import batch
 from models.audio import read_audio, stream_audio
 from models.lineup import for_recordings
@@ -24,13 +25,18 @@ from tests.dictation.speaking import (
 from tests.support import SPEECH, needs_recordings
 
 
+def as_written(heard):
+    """The model writes numbers in words, and the references have them in figures."""
+    return write(heard, load_conventions("en", SPEECH))
+
+
 @pytest.fixture(scope="module")
 def from_file():
     decoder = batch.Decoder.of(for_recordings(prepare("court")))
 
     def transcribe(path):
         commits = batch.transcribe(stream_audio(path), decoder, Request(audio=silence(0), language="en"))
-        return "".join(text_of(each.words) for each in commits)
+        return as_written("".join(text_of(each.words) for each in commits))
 
     return transcribe
 
@@ -73,7 +79,7 @@ def test_they_survive_in_real_speech_too():
 def test_speech_with_no_pause_is_final_as_it_goes():
     audio, text = passage("en-printing")
     commits = dictate(audio, draft=whisper("court-draft"), step=1.5)
-    assert wer(text, text_of(words_of(commits))) <= 0.055
+    assert wer(text, text_of(words_of(commits))) <= 0.045
     assert max(to_seconds(now - word.end) for now, each in commits for word in each.words) < 6
 
 
@@ -82,7 +88,7 @@ def test_a_recogniser_that_is_far_behind_drops_nothing_and_keeps_time():
     audio, text = passage("en-court")
     words = words_of(dictate(audio))
     written = text_of(words)
-    assert wer(text, written) <= 0.05
+    assert wer(text, as_written(written)) <= 0.05
     assert 12 <= written.count(".") <= 24
     assert written[len(written) // 2 :].count(",") >= 3
     ends = dict(word_ends("en-court"))

@@ -44,7 +44,7 @@ def test_what_is_released_adds_up_to_the_written_text():
         ("rupees one lakh fifty thousand", "Rs. 1,50,000/-"),
         ("section four ninety eight A", "Section 498A"),
         ("on the nineteenth of February two thousand ten", "19.02.2010"),
-        ("twenty five thousand three hundred and two", "twenty five thousand three hundred and two"),
+        ("twenty five thousand three hundred and two", "25,302"),
     ],
 )
 def test_a_number_is_released_whole_while_speech_goes_on(heard, whole):

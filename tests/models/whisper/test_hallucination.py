@@ -80,3 +80,20 @@ def test_a_language_is_taken_as_users_write_it():
     assert {code_of(typed) for typed in ("hi", "HI", "hi-IN", "hi_IN", " Hindi")} == {"hi"}
     with pytest.raises(ScribeError, match="en, hi, kn, ml"):
         code_of("klingon")
+
+
+@pytest.mark.parametrize(
+    ("known", "timed", "kept"),
+    [
+        ("", "zero:0.3 zero:0 zero:0.3 four:0.3", "zero zero four"),
+        ("", "zero:0.3 zero:0.2 zero:0.3", "zero zero zero"),
+        ("", "I:0.2 saw:0 it:0 I:0.02 saw:0.3 it:0.2", "I saw it"),
+        (" he paid", "paid:0 it:0.2", "it"),
+        ("", "in:0.2 a:0 house:0.3", "in a house"),
+    ],
+)
+def test_a_repeat_that_takes_no_time_was_not_said(known, timed, kept):
+    words, at = [], 0
+    for text, seconds in (each.split(":") for each in timed.split()):
+        words.append(Word(f" {text}", at, at := at + round(float(seconds) * 16000)))
+    assert [word.text.strip() for word in hallucination.without_unsaid_repeats(words, known)] == kept.split()
