@@ -1,7 +1,7 @@
 import pytest
 
 from models.languages import code_of
-from models.recogniser import Request
+from models.recogniser import Request, Word
 from models.store.cache import prepare
 from models.whisper import hallucination
 from models.whisper.tokens import Tokens
