@@ -17,6 +17,8 @@ from pathlib import Path
 from scribe_live import LiveScorer, Timing, score
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# The tracker's costs were chosen on lower seeds.
+_FIRST_SEED = 100
 EVENTS = ("aside", "aside", "aside and back", "skip", "back", "loss")
 
 
@@ -144,7 +146,7 @@ def texts(language, seed):
 def main(count):
     for language, rate in product(("en", "hi", "ml"), (0, 0.1, 0.3)):
         gaps, false_alarms, words, start = [], 0, 0, time.process_time()
-        for seed in range(count):
+        for seed in range(_FIRST_SEED, _FIRST_SEED + count):
             reading = simulate(*texts(language, seed), seed, rate, timed=seed % 2, twice=seed % 4 > 1)
             _, gap, announced = follow(reading, seed)
             gaps.append(abs(gap))
@@ -160,4 +162,4 @@ def main(count):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4)
+    main(int(sys.argv[1]) if sys.argv[1:] else 8)

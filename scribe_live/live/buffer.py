@@ -4,8 +4,6 @@ import io
 from bisect import bisect_left
 from collections.abc import Callable
 
-import msgspec
-
 from scribe_live.language.sentences import SENTENCE_ENDS
 from scribe_live.tokenizer.tokens import Passage, Token
 
@@ -47,9 +45,11 @@ class TextBuffer:
         base = self.tokens[first].start if first else 0
         fresh = self._tokenize(self.slice(base, self.length))
         if base:
-            fresh = [msgspec.structs.replace(t, start=t.start + base, end=t.end + base) for t in fresh]
-        same = 0
-        while same < min(len(fresh), len(self.tokens) - first) and fresh[same] == self.tokens[first + same]:
+            fresh = [
+                Token(t.text, t.start + base, t.end + base, t.category, t.key, t.cased, t.role) for t in fresh
+            ]
+        same, shared = 0, min(len(fresh), len(self.tokens) - first)
+        while same < shared and fresh[same] == self.tokens[first + same]:
             same += 1
         self.tokens[first + same :] = fresh[same:]
         kept = bisect_left(self._token_of_word, first + same)

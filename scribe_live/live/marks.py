@@ -51,6 +51,10 @@ class ChangeLog(Generic[T]):
         self._published: list[T] = []
         self._unchanged = 0
 
+    @property
+    def has_news(self) -> bool:
+        return self.items[self._unchanged :] != self._published[self._unchanged :]
+
     def truncate(self, length: int) -> None:
         del self.items[length:]
         self._unchanged = min(self._unchanged, length)

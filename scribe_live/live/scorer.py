@@ -142,7 +142,7 @@ class LiveScorer:
         totals.update_marks()
         drop_from, _, marks = totals.marks.publish(len(totals.marks.items))
         confirmed = len(totals.critical.items)
-        if confirmed and not self._finished:
+        if totals.critical.has_news and not self._finished:
             sure = self._tracker.sure()
             confirmed = totals.critical_before(sure.word, sure.place) if sure else 0
         _, gone, fresh = totals.critical.publish(confirmed)

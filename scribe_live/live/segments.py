@@ -58,6 +58,12 @@ class Segmenter:
         """The segments that end between two anchors. The caller updates `read` after each one."""
         place, word = min(before.place + 1, self._size), before.word + 1
         target = min(anchor.place, self._size)
+        if (
+            anchor.run > 1
+            and anchor.word - self._word < _SEGMENT_WORDS
+            and self._read[target] == self._read[min(self._place, target)]
+        ):
+            return  # One more word of a segment that is still short.
         if anchor.left_at:
             yield from self._leave(place, word, place, anchor.word + 1)
             return

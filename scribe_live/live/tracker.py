@@ -12,6 +12,7 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 import msgspec
@@ -88,7 +89,7 @@ class Tracker:
     """Takes the heard words one by one. `best` is the last match of the best chain."""
 
     def __init__(self, script: TextBuffer) -> None:
-        self._script = script
+        self._begins_sentence = cache(script.begins_sentence)
         self._keys = [word.key for word in script.words]
         self._places: dict[str, list[int]] = defaultdict(list)
         self._pair_places: dict[tuple[str, str], list[int]] = defaultdict(list)
@@ -178,7 +179,7 @@ class Tracker:
         if origin.before_jump:
             # Talk that is like the script matches it here and there. A reader does not jump so often.
             cost = max(cost, _far(distance))
-        edges = self._script.begins_sentence(origin.place + 1) + self._script.begins_sentence(place)
+        edges = self._begins_sentence(origin.place + 1) + self._begins_sentence(place)
         # Of equal places, the nearest wins, and one ahead beats one behind.
         return cost + 0.25 * math.log10(1 + abs(distance)) + 0.1 * (distance <= 0) - _SENTENCE_BONUS * edges
 
@@ -229,9 +230,18 @@ class Tracker:
                 for place in range(expected - 3, expected + 4)
                 if (like := self._similarity(key, place))
             }
-        parents = [*beam, *best.origins()] if near else []
+        parents = (
+            sorted({*beam, *best.origins()}, key=lambda each: (-each.score, each.word, each.place))
+            if near
+            else []
+        )
         for place, similarity in near.items():
-            parent = max(parents, key=lambda each: each.score - self._cost(each, word, place))
+            parent, most = best, -math.inf
+            for each in parents:
+                if each.score <= most:
+                    break
+                if (score := each.score - self._cost(each, word, place)) > most:
+                    parent, most = each, score
             _keep_better(found, self._linked(parent, word, place, similarity))
         far = _around(self._pair_places.get((self._heard[word - 1], key), []), best.place + 1, 3, 4)
         for place in sorted({*far, *(places if len(places) <= 4 else ())}):
@@ -263,13 +273,25 @@ def _pruned(beam: list[Anchor], matched: list[Anchor], word: int) -> list[Anchor
     """The chains worth keeping after `word`, best first."""
     continued = [anchor.parent for anchor in matched if anchor.run > 1]
     waiting = [anchor for anchor in beam if anchor not in continued]
-    chains = matched + [anchor for anchor in waiting if word - anchor.word < OFF_SCRIPT]
+    if not waiting and len(matched) == 1:
+        return matched
+    # A single match far behind the best is not kept: if more follow, `_jump_to` finds it again.
+    floor = beam[0].score - _SURE
+    recent = matched + [anchor for anchor in waiting if word - anchor.word < OFF_SCRIPT]
+    chains = [anchor for anchor in recent if anchor.run > 1 or anchor.score > floor or anchor.word == word]
     chains = sorted(chains, key=lambda anchor: -anchor.standing(word))[:_BEAM_SIZE]
     # The likeliest place to have left the script is kept for as long as an aside may last.
     left = max(waiting, key=lambda anchor: anchor.score - anchor.leaving_cost(), default=None)
-    if left and left not in chains:
+    if left and left not in chains and not _is_superseded(left, chains):
         chains = sorted([*chains, left], key=lambda anchor: -anchor.standing(word))
     return [anchor for anchor in chains if anchor.score > chains[0].score - _BEAM_WIDTH]
+
+
+def _is_superseded(anchor: Anchor, chains: list[Anchor]) -> bool:
+    """Whether the best chain is surely on the script, and a better place to leave it from."""
+    return (
+        bool(chains) and chains[0].run >= 3 and not chains[0].before_jump and chains[0].score > anchor.score
+    )
 
 
 def _far(distance: int) -> float:

@@ -1,9 +1,10 @@
 """Compares two texts. Every figure and picture is derived from their one alignment."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
+from operator import attrgetter
 
 import msgspec
 from rapidfuzz.distance import Levenshtein
@@ -28,6 +29,7 @@ MOST_CHARACTERS = 10_000_000
 # Longer texts have their plain rates summed over the spans of the alignment.
 _EXACT_CHARACTERS = 30_000
 _DEFAULT_COSTS = CostModel()
+_KEY: Callable[[Token], str] = attrgetter("key")
 
 
 class Method(msgspec.Struct, frozen=True, gc=False):
@@ -95,16 +97,14 @@ def _key_totals(
     said: Sequence[Token], heard: Sequence[Token], cuts: list[tuple[int, int]], paper: bool
 ) -> tuple[int, int]:
     """The characters and character errors of CER_SCRIBE, which is CER over the normalised tokens."""
-    left, right = (
-        list(map(scribe_eval.normalised, side)) if paper else [token.key for token in side]
-        for side in (said, heard)
+    key = scribe_eval.normalised if paper else _KEY
+    left = " ".join(map(key, said))
+    if len(left) <= _EXACT_CHARACTERS:
+        return len(left), _distance(left, " ".join(map(key, heard)))
+    return len(left), sum(
+        _distance(" ".join(map(key, said[i:end])), " ".join(map(key, heard[j:heard_end])))
+        for (i, j), (end, heard_end) in pairwise([(0, 0), *cuts])
     )
-    characters = len(" ".join(left))
-    spans = pairwise([(0, 0), *(cuts if characters > _EXACT_CHARACTERS else cuts[-1:])])
-    errors = 0
-    for (i, j), (end, heard_end) in spans:
-        errors += _distance(" ".join(left[i:end]), " ".join(right[j:heard_end]))
-    return characters, errors
 
 
 def compare_passages(reference: Passage, hypothesis: Passage, method: Method) -> Comparison:

@@ -205,9 +205,17 @@ def _may_matter(key: str, language: str) -> bool:
         or key in months()
         or key.upper() in ROMAN_NUMBERS
         or key in units()
+        or key in range_words()
         or negation_kind(key, language)
         or negated_stems(key, language)
     )
+
+
+def _any_matters(tokens: Sequence[Token], language: str) -> bool:
+    for token in tokens:
+        if token.category == "numeral" or token.role == "reference" or _may_matter(token.key, language):
+            return True
+    return False
 
 
 def _unromanised(token: Token, language: str) -> Token:
@@ -218,10 +226,7 @@ def _unromanised(token: Token, language: str) -> Token:
 def _critical_changes(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[CriticalKind]:
     """What changes when `said` comes out as `heard`. A number in other words is the same number."""
     tokens = (*said, *heard)
-    for token in tokens:
-        if token.category == "numeral" or token.role == "reference" or _may_matter(token.key, language):
-            break
-    else:
+    if not _any_matters(tokens, language):
         return []
     if language != "en":
         said, heard = ([_unromanised(token, language) for token in side] for side in (said, heard))
@@ -260,6 +265,26 @@ def _range_changed(
     )
 
 
+def _same_number(
+    said: Sequence[Token], heard: Sequence[Token], run: list[Edit], language: str
+) -> tuple[int, int]:
+    """How many correct tokens before and after a run may be of one number with it."""
+    start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
+    before = after = 0
+    while before < min(start, heard_start, _NUMBER_TOKENS):
+        token = said[start - before - 1]
+        if not states_number(token, language) or token.key != heard[heard_start - before - 1].key:
+            break
+        before += 1
+    while after < min(len(said) - end, len(heard) - heard_end, _NUMBER_TOKENS):
+        token = said[end + after]
+        belongs = states_number(token, language) or token.key.startswith(clock_words())
+        if not belongs or token.key != heard[heard_end + after].key:
+            break
+        after += 1
+    return before, after
+
+
 def critical_errors(
     run: list[Edit],
     reference: Passage,
@@ -272,27 +297,22 @@ def critical_errors(
     said, heard = reference.tokens, hypothesis.tokens
     start, end, heard_start, heard_end = run[0].start, run[-1].end, run[0].heard_start, run[-1].heard_end
 
-    # The words around may belong to the same number: "two hundred five" for "two hundred and five".
-    before = after = 0
-    while before < start and before < heard_start and before < _NUMBER_TOKENS:
-        token = said[start - before - 1]
-        if not states_number(token, language) or token.key != heard[heard_start - before - 1].key:
-            break
-        before += 1
-    while end + after < len(said) and heard_end + after < len(heard) and after < _NUMBER_TOKENS:
-        token = said[end + after]
-        belongs = states_number(token, language) or token.key.startswith(clock_words())
-        if not belongs or token.key != heard[heard_end + after].key:
-            break
-        after += 1
-    kinds = _critical_changes(
-        said[start - before : end + after], heard[heard_start - before : heard_end + after], language
-    )
-    wrong = heard[heard_start:heard_end]
-    if not kinds and _range_changed(said, start, end, wrong, language):
-        kinds = ["number"]
-    if "negation" not in kinds and opposites.exchanged(
-        [token.key for token in said[start:end]], [token.key for token in wrong]
+    right, wrong = said[start:end], heard[heard_start:heard_end]
+    kinds: list[CriticalKind] = []
+    # Most runs hold only plain words, with no number beside them.
+    beside = (*said[start - 1 : start], *said[end : end + 1])
+    if _any_matters((*right, *wrong), language) or any(states_number(token, language) for token in beside):
+        before, after = _same_number(said, heard, run, language)
+        kinds = _critical_changes(
+            said[start - before : end + after], heard[heard_start - before : heard_end + after], language
+        )
+        if not kinds and _range_changed(said, start, end, wrong, language):
+            kinds = ["number"]
+    if (
+        right
+        and wrong
+        and "negation" not in kinds
+        and opposites.exchanged([token.key for token in right], [token.key for token in wrong])
     ):
         kinds.append("opposite")
     if not kinds:

@@ -1,5 +1,7 @@
 """A score, and the counts that it is made from."""
 
+import operator
+
 import msgspec
 
 from scribe_live.language.registry import load_language
@@ -57,8 +59,7 @@ class Tally(msgspec.Struct, frozen=True, gc=False):
     off_script: int = 0
 
     def __add__(self, other: "Tally") -> "Tally":
-        pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
-        return Tally(*[mine + theirs for mine, theirs in pairs])
+        return Tally(*map(operator.add, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))
 
 
 def _verdict(words: int, least: float, most: float) -> str:
