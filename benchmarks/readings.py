@@ -18,7 +18,7 @@ from scribe_live import LiveScorer, Timing, score
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # The tracker's costs were chosen on lower seeds.
-_FIRST_SEED = 100
+_FIRST_SEED = 200
 EVENTS = ("aside", "aside", "aside and back", "skip", "back", "loss")
 
 
@@ -162,4 +162,4 @@ def main(count):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 8)
+    main(int(sys.argv[1]) if sys.argv[1:] else 12)

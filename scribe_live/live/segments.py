@@ -209,7 +209,11 @@ class Segmenter:
             if first_new >= 0:
                 self._place = first_new
                 heard = self._heard.words
-                balance = self._speech.balance(heard[word - 1].end if word else 0, heard[target_word].start)
+                # Both sides of a jump may have the same words, so the lost speech can lie a little earlier.
+                since = word - 1 - LONGEST_MISSED_ENDING
+                balance = self._speech.balance(
+                    heard[since].end if since >= 0 else 0, heard[target_word].start
+                )
                 lost = self._lost_until(first_new, landing, balance)
                 if lost > self._place:
                     yield self._take("read", lost, self._word)

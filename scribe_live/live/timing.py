@@ -75,7 +75,7 @@ class SpeechLog:
         figures = balance.pace * (spoken_letters(text) - len(text))
         needed = (balance.written - figures) * balance.quickest_pace / balance.pace
         lack = needed - (balance.written + balance.surplus)
-        return lack <= max(0.5 * balance.quickest_pace * len(text), 0.2 * needed)
+        return lack <= max(0.5 * balance.quickest_pace * len(text), 0.3 * needed)
 
     def balance(self, start: int, end: int, wordless_only: bool = False) -> SpeechBalance:
         """Compare speech with text, for the commits that touch this span of the transcript."""

@@ -28,6 +28,7 @@ CriticalKind = Literal["number", "negation", "reference", "opposite"]
 _VALUES = regex.compile(r"(?:^-)?\d+(?:\.\d+)?|[¼-¾²³]")
 _LABELS = regex.compile(r"(?<![\d\p{L}\p{M}])[\p{L}\p{M}]+")
 _UNITS = regex.compile(r"[₹$£€%]")
+_DOTTED_TIME = regex.compile(r"[012]?\d\.[0-5]\d")
 _JOINERS = regex.compile(r"(?<=\d)[-/:.]+(?=\d)|\(")
 # Words that come with a reference without saying which one it is.
 _FILLER = frozenset({"under", "number", "numbers", "versus"})
@@ -223,6 +224,12 @@ def _unromanised(token: Token, language: str) -> Token:
     return token if key == token.key else msgspec.structs.replace(token, key=key)
 
 
+def _as_time(token: Token) -> Token:
+    """Against 8:30, the figure 8.30 is a time too."""
+    is_time = _DOTTED_TIME.fullmatch(token.key)
+    return msgspec.structs.replace(token, key=token.key.replace(".", ":")) if is_time else token
+
+
 def _critical_changes(said: Sequence[Token], heard: Sequence[Token], language: str) -> list[CriticalKind]:
     """What changes when `said` comes out as `heard`. A number in other words is the same number."""
     tokens = (*said, *heard)
@@ -230,6 +237,8 @@ def _critical_changes(said: Sequence[Token], heard: Sequence[Token], language: s
         return []
     if language != "en":
         said, heard = ([_unromanised(token, language) for token in side] for side in (said, heard))
+    if any(":" in token.key for token in tokens):
+        said, heard = (list(map(_as_time, side)) for side in (said, heard))
     changes = _changes(said, heard, language, in_groups=False)
     if changes and (values := spoken_values(heard, said, language)):
         # "half past six" for 6:30 must be retyped, but states the same time.

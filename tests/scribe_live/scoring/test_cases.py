@@ -106,6 +106,7 @@ in to the room | into the room
 a part of it | apart of it
 I went to the shop | I went into the shop
 May I go | Can I go
+from 8.30 to 9 | from 8:30 to 9
 two hundred and five | two hundred five
 302 IPC | 302 Indian Penal Code
 under Section 5 | in Section 5
@@ -280,6 +281,7 @@ Ex.PW1/A | Ext. PW-1/A
 MO1 | M.O. 1
 A1 and A2 | A-1 and A-2
 O.S. No. 199/2000 | OS 199 of 2000
+Crl.M.C. No. 91/2023 | Criminal MC number 91 of 2023
 Crl.A. No. 12 of 2019 | Crl. A. No.12/2019
 W.P.(C) No. 5/2020 | WP(C) 5 of 2020
 (2014) 8 SCC 273 | 2014 8 SCC 273
