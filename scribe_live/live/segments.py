@@ -1,5 +1,6 @@
 """Cuts a reading into segments at the tracker's anchors: read, repeated, skipped, or off the script."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
@@ -133,7 +134,7 @@ class Segmenter:
             # A garbled passage is about as long as its script, in words or in letters.
             expected = len(said.split())
             surplus = min(abs(count - expected), expected * abs(ratio - 1))
-            return surplus > 1.5 * expected**0.5 + 0.05 * expected
+            return surplus > 1.5 * math.sqrt(expected) + 0.05 * expected
         return count >= SHORTEST_ASIDE + missed and (ratio > _WORDS_FOR_FIGURES or _surrounds(said, heard))
 
     def _leave(self, place: int, word: int, target: int, end: int) -> Iterator[Segment]:
