@@ -38,6 +38,9 @@ class Chunk(msgspec.Struct, frozen=True):
     voiced: Utterance
     """Where the speech in it lies."""
 
+    def audio_of(self, span: Span) -> Audio:
+        return self.audio[span.start - self.span.start : span.end - self.span.start]
+
 
 class Decoder(msgspec.Struct, frozen=True):
     """How passes reach a model. Without `transcribe_batch`, they are sent one by one."""
@@ -120,7 +123,7 @@ def _commits(decoder: Decoder, chunk: Chunk, request: Request, result: list[Word
             return
         words, resumed_at = gaps.before_skip([word.shifted(start) for word in result], voiced, start)
         reached = max([start, *(word.end for word in words)])
-        if not gaps.has_speech_after(voiced, reached, end):
+        if not gaps.has_speech_after(voiced, reached, end, chunk.audio_of):
             yield commit(words, end)
             return
         if reached > start:
@@ -129,7 +132,7 @@ def _commits(decoder: Decoder, chunk: Chunk, request: Request, result: list[Word
             yield commit([], reached := resumed_at or end, "no_words")
             if not resumed_at:
                 return
-        audio = chunk.audio[reached - chunk.span.start :]
+        audio = chunk.audio_of(Span(reached, end))
         request, start = msgspec.structs.replace(request, audio=audio, prompted=reached > start), reached
         result = decoder.transcribe(request)
 
@@ -142,7 +145,7 @@ def translation_of(chunk: Chunk, words: list[Word]) -> Commit:
     edges = [start + (end - start) * count // (letters[-1] or 1) for count in letters]
     timed = (Word(w.text, *times, w.probability) for w, times in zip(words, pairwise(edges), strict=True))
     gap: GapReason | None = (
-        "no_words" if not words and gaps.has_speech_after(chunk.voiced, start, end) else None
+        "no_words" if not words and gaps.has_speech_after(chunk.voiced, start, end, chunk.audio_of) else None
     )
     return Commit(
         tuple(timed), Span(start, end) if gap else chunk.span, chunk.voiced.speech_in(start, end), gap

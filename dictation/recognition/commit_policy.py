@@ -246,7 +246,9 @@ class CommitPolicy(Policy):
     def _close(self, job: DecodeJob) -> Commit:
         """Commit the rest of an utterance that has ended, and hold back its last punctuation."""
         utterance = job.utterance
-        if gaps.has_speech_after(utterance, self._end_of(self._pending), utterance.end):
+        if gaps.has_speech_after(
+            utterance, self._end_of(self._pending), utterance.end, self.endpointer.audio
+        ):
             return self._go_on_after(job, self._pending, utterance.end)
         mark = self._split_off_mark(len(self._pending) - 1) if self._pending else ""
         commit = self._commit(self._pending[: -1 if mark else None], utterance.end)

@@ -1,20 +1,34 @@
 """Find speech that a pass left without words. It is decoded again, and failing that it becomes a gap."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from dictation.recognition.endpointing import Utterance
-from models.recogniser import Word, to_samples
+import numpy as np
+
+from dictation.recognition.endpointing import Span, Utterance
+from dictation.recognition.vad import FRAME
+from models.recogniser import SAMPLE_RATE, Audio, Word, to_samples
 
 _UNEXPLAINED = to_samples(0.8)  # Less speech than this after the last word may be the end of that word.
-_SHORTEST_WORD = to_samples(0.28)  # A shorter sound on its own is a breath or a knock.
+_SHORTEST_WORD = to_samples(0.2)
+_PITCH_PERIODS = slice(SAMPLE_RATE // 400, SAMPLE_RATE // 70)
+_PERIODIC = 0.5
 _LONGEST_WORD, _FOR_A_LETTER = to_samples(2), to_samples(0.1)
 _USUAL_WORD = to_samples(0.6)
 
 
-def has_speech_after(voiced: Utterance, sample: int, end: int) -> bool:
+def has_speech_after(voiced: Utterance, sample: int, end: int, audio_of: Callable[[Span], Audio]) -> bool:
     """Whether words that end at `sample` leave speech before `end` unexplained."""
-    apart = (min(span.end, end) - span.start for span in voiced.spans if span.start >= sample)
-    return voiced.speech_in(sample, end) > _UNEXPLAINED or max(apart, default=0) >= _SHORTEST_WORD
+    apart = (Span(span.start, min(span.end, end)) for span in voiced.spans if sample <= span.start < end)
+    return voiced.speech_in(sample, end) > _UNEXPLAINED or any(
+        len(span) >= _SHORTEST_WORD and _has_vowel(audio_of(span)) for span in apart
+    )
+
+
+def _has_vowel(audio: Audio) -> bool:
+    """Every word has a stretch that repeats at the pitch of a voice. A breath or a knock has none."""
+    frames = audio[: len(audio) // FRAME * FRAME].reshape(-1, FRAME)
+    autocorrelation = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * FRAME)) ** 2)
+    return int((autocorrelation[:, _PITCH_PERIODS].max(axis=1) > _PERIODIC * autocorrelation[:, 0]).sum()) > 1
 
 
 def before_skip(words: Sequence[Word], voiced: Utterance, start: int) -> tuple[list[Word], int | None]:

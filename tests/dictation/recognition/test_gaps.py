@@ -6,9 +6,11 @@ from msgspec.structs import replace
 
 from benchmarks.measures import clips, wer
 from dictation.recognition import batch
+from dictation.recognition.endpointing import Span, Utterance
+from dictation.recognition.gaps import has_speech_after
 from dictation.recognition.modes import request_for
 from models.recogniser import text_of, to_samples, to_seconds
-from tests.dictation.speaking import dictate, silence, whisper
+from tests.dictation.speaking import between, demo_audio, dictate, silence, whisper
 from tests.stand_in import StandIn, recording, spoken
 from tests.support import needs_recordings
 
@@ -56,6 +58,14 @@ def test_speech_with_no_words_is_a_gap(transcribe, seconds):
         any(each.span.start < word.end and word.start < each.span.end for each in gaps) for word in deaf.lost
     )
     assert marked >= len(deaf.lost) - 1
+
+
+def test_a_short_word_on_its_own_is_speech_and_a_breath_is_not():
+    voiced = Utterance([Span(0, to_samples(1)), Span(to_samples(1.3), to_samples(1.6))])
+    word = between(demo_audio(), 6, 6.3)
+    breath = np.random.default_rng(0).normal(0, 0.05, len(word)).astype(np.float32)
+    assert has_speech_after(voiced, to_samples(0.9), voiced.end, lambda _: word)
+    assert not has_speech_after(voiced, to_samples(0.9), voiced.end, lambda _: breath)
 
 
 @both_ways
