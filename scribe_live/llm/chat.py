@@ -1,11 +1,14 @@
 """A chat client for one model at one endpoint, with its replies cached."""
 
+import logging
 import os
 import ssl
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Collection, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +18,14 @@ from anyio.from_thread import start_blocking_portal
 
 from scribe_live.errors import ScribeError
 from scribe_live.files.cache import Cache, digest
+from scribe_live.llm.refusals import KEY_VARIABLE, OPTIONAL, Failure
 from scribe_live.llm.task import Answer, Question, T, Task, message
-from scribe_live.llm.transport import KEY_VARIABLE, Endpoint, Failure, RequestPool, base_address
+from scribe_live.llm.transport import Endpoint, Json, RequestPool, base_address, without
 from scribe_live.paths import llm_replies_path
+
+log = logging.getLogger(__name__)
+
+_OMISSIONS = [each for count in range(len(OPTIONAL) + 1) for each in combinations(OPTIONAL, count)]
 
 
 class Chat:
@@ -42,6 +50,14 @@ class Chat:
             "timeout": endpoint.timeout,
         }
         self.model = endpoint.model or self._only_model()
+        self._left_out: set[str] = set()
+
+    @property
+    def settings(self) -> dict[str, str | int | float]:
+        """What the answers so far were asked with, for a report."""
+        asked = {"url": self.address, "model": self.model, "temperature": 0, "seed": self.endpoint.seed}
+        refused = {"refused": " and ".join(sorted(self._left_out))} if self._left_out else {}
+        return without(asked, self._left_out) | refused
 
     def fingerprint(self, task: Task[T]) -> str:
         """The hash of everything but the question that decides an answer."""
@@ -68,7 +84,7 @@ class Chat:
                 for future in pending:
                     future.cancel()
 
-    def _request(self, task: Task[T]) -> dict[str, Any]:
+    def _request(self, task: Task[T]) -> Json:
         return {
             "model": self.model,
             "temperature": 0,
@@ -85,20 +101,27 @@ class Chat:
         request["messages"].append(message("user", question))
         if task.narrow:
             task.narrow(question, request["response_format"]["json_schema"]["schema"])
-        # Two servers may give one name to different models, so the address is part of the key.
-        key = digest([self.address, request])
-        if not self._fresh:
+        for omitted in () if self._fresh else _OMISSIONS:
             with suppress(msgspec.DecodeError, ValueError):
-                return Answer(task.read(question, self._cache.get(key) or ""), cached=True)
+                answer = task.read(question, self._cache.get(self._key(request, omitted)) or "")
+                self._record(omitted)
+                return Answer(answer, cached=True)
         try:
-            reply = await run.complete(request)
-            answer = task.read(question, reply)
+            reply, left_out = await run.complete(request, partial(task.read, question))
         except Failure as failure:
             return Answer(None, str(failure))
-        except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            return Answer(None, f"The model's reply is malformed ({error}). Try again, or a larger model.")
-        self._cache.put(key, reply)
-        return Answer(answer)
+        self._record(left_out)
+        self._cache.put(self._key(request, left_out), reply)
+        return Answer(task.read(question, reply))
+
+    def _key(self, request: Json, left_out: Collection[str]) -> str:
+        """Two servers may give one name to different models, so the address is part of it."""
+        return digest([self.address, without(request, left_out)])
+
+    def _record(self, left_out: Collection[str]) -> None:
+        for name in sorted(set(left_out) - self._left_out):
+            log.warning("%s does not take `%s` for %s, so it is left out.", self.address, name, self.model)
+        self._left_out.update(left_out)
 
     def _only_model(self) -> str:
         try:

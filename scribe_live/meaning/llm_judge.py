@@ -140,12 +140,13 @@ class LlmJudge:
         prompts = [
             chat.fingerprint(_task(code)) for code in sorted({each.language for each in _prompt().examples})
         ]
-        self.info = JudgeInfo(
-            kind="llm",
-            name=f"LLM {chat.model}",
-            hash=digest([prompts, self._rules.info.hash])[:16],
-            cannot_see=CANNOT_SEE,
-            settings={"url": chat.address, "model": chat.model, "temperature": 0, "seed": chat.endpoint.seed},
+        self._hash = digest([prompts, self._rules.info.hash])[:16]
+
+    @property
+    def info(self) -> JudgeInfo:
+        name = f"LLM {self._chat.model}"
+        return JudgeInfo(
+            kind="llm", name=name, hash=self._hash, cannot_see=CANNOT_SEE, settings=self._chat.settings
         )
 
     def judge(self, pairs: Iterable[Pair]) -> Iterator[Verdict]:
@@ -158,7 +159,7 @@ class LlmJudge:
                 if row.is_identical:
                     yield self._identical_verdict(row)
                 elif (answer := next(answers)).value is None:
-                    yield unjudged(answer.failure, self.info.hash)
+                    yield unjudged(answer.failure, self._hash)
                 else:
                     yield self._verdict(row, answer.value)
         finally:
@@ -167,7 +168,7 @@ class LlmJudge:
     def _identical_verdict(self, row: _Row) -> Verdict:
         verdict = self._rules.verdict(row.alignment)
         reasons = dict.fromkeys(verdict.reasons, "The texts are identical, so the model was not asked.")
-        return msgspec.structs.replace(verdict, reasons=reasons, judge=self.info.hash)
+        return msgspec.structs.replace(verdict, reasons=reasons, judge=self._hash)
 
     def _verdict(self, row: _Row, reply: Reply) -> Verdict:
         decisions = {each.id: each for each in reply.differences}
@@ -190,7 +191,7 @@ class LlmJudge:
             entity_score=entity_score,
             reasons=rate_reasons(counts, differences) | {"intent": why, "entity_score": reply.entity_reason},
             review=disputed or needs_review(reply.intent, entity_score),
-            judge=self.info.hash,
+            judge=self._hash,
             recount=counts,
             differences=differences,
             entities=entities,

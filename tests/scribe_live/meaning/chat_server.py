@@ -26,12 +26,16 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append({**request, "path": self.path, "key": self.headers["Authorization"]})
+        refusals = [self.server.refusals[name] for name in request if name in self.server.refusals]
+        if refusals:
+            return self.send(400, {}, refusals[0])
         answer = self.server.answer(json.loads(request["messages"][-1]["content"]))
         if isinstance(answer, tuple):
-            self.send(*answer, {"error": "no"})
+            self.send(*(*answer, {"error": "no"})[:3])
         else:
             content = answer if isinstance(answer, str | None) else json.dumps(answer)
             self.send(200, {}, {"choices": [{"message": {"content": content}}]})
+        return None
 
     def send(self, status, headers, body):
         content = json.dumps(body).encode()
@@ -48,9 +52,13 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def chat_server(answer=verdict, models=("small",)):
-    """`answer` takes the question, and gives the reply's content, or a status and headers."""
+    """`answer` takes the question, and gives the reply's content, or a status, headers and any body.
+
+    The server's `refusals` has the body of a 400 for each parameter that it does not take.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.answer, server.models, server.requests = answer, models, []
+        server.refusals = {}
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -126,7 +126,8 @@ def test_a_429_is_waited_out(server):
     ("status", "headers", "requests"),
     [
         (503, {}, 10),
-        (400, {}, 12),
+        (400, {}, 5),
+        (429, {}, 9),
         (401, {}, 1),
         (404, {}, 1),
         (429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, 1),
@@ -137,6 +138,84 @@ def test_a_failing_server_is_not_asked_for_ever(server, status, headers, request
     for found in judged(server, PAIRS, concurrency=1, retries=1):
         assert_unjudged(found, str(status))
     assert len(server.requests) == requests
+
+
+GEMINI = [
+    {"error": {"code": 400, "message": 'Invalid JSON payload received. Unknown name "seed": no field.'}}
+]
+OPENAI = {
+    "error": {"message": "Unsupported value: 'temperature' does not support 0.", "param": "temperature"}
+}
+PYDANTIC = {"detail": [{"loc": ["body", "seed"], "msg": "Extra inputs", "input": {"temperature": 0}}]}
+
+
+@pytest.mark.parametrize(
+    "refusals",
+    [
+        {"seed": GEMINI},
+        {"seed": PYDANTIC},
+        {"temperature": OPENAI},
+        {"seed": GEMINI, "temperature": OPENAI},
+        {"response_format": {"error": "This response_format type is unavailable now"}},
+    ],
+)
+def test_a_refused_parameter_is_left_out_and_recorded_even_from_the_cache(server, refusals, caplog):
+    server.refusals = refusals
+    for _ in range(2):
+        judge = judge_at(server, concurrency=1)
+        assert [found.intent for found in judge.judge(PAIRS[:3])] == [1] * 3
+        assert len(server.requests) == 3 + len(refusals)
+        assert judge.info.settings["refused"] == " and ".join(sorted(refusals))
+        assert {"seed", "temperature"} - set(judge.info.settings) == set(refusals) - {"response_format"}
+    assert {"seed", "temperature", "response_format"} - set(server.requests[-1]) == set(refusals)
+    assert all(f"`{name}`" in caplog.text for name in refusals)
+
+
+def test_the_server_s_reason_is_shown_without_the_key(server, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "secret")
+    server.answer = lambda question: (401, {}, {"error": {"message": "The key secret\nhas\x1b expired"}})
+    assert_unjudged(*judged(server), '401 Unauthorized: "The key [key] has expired".')
+
+
+def test_rows_that_fail_for_their_own_text_stop_no_other_and_drop_no_parameter(server):
+    def answer(question):
+        is_refused = 0 < int(question["reference"].split()[1]) < 11
+        return (400, {}, {"message": "Filtered: 'body temperature'"}) if is_refused else verdict(question)
+
+    server.answer = answer
+    judge = judge_at(server, concurrency=1)
+    assert [found.unjudged for found in judge.judge(PAIRS)] == [False, *[True] * 10, False]
+    assert server.requests[-1]["temperature"] == judge.info.settings["temperature"] == 0
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [lambda question: "Sure!", lambda question: (400, {}, {"error": f"No (id req_1{question['id']})"})],
+)
+def test_a_run_stops_early_when_every_row_fails_alike(server, answer):
+    server.answer = answer
+    assert all(found.unjudged for found in judged(server, PAIRS, concurrency=1))
+    assert len(server.requests) == 5
+
+
+def test_a_per_minute_quota_with_no_retry_after_is_waited_out(server, monkeypatch):
+    waits, minutes = [], []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    def answer(question):
+        if minutes.count(minute := sum(waits) // 60) == 2:
+            return 429, {}
+        minutes.append(minute)
+        return verdict(question)
+
+    monkeypatch.setattr("anyio.sleep", sleep)
+    server.answer = answer
+    assert [found.intent for found in judged(server, PAIRS[:6], concurrency=1, pause=Endpoint.pause)] == [
+        1
+    ] * 6
+    assert minutes == [0, 0, 1, 1, 2, 2]
 
 
 def test_a_timeout_is_unjudged(server):
