@@ -34,10 +34,25 @@ class Replica:
     async def translates(self) -> bool:
         return self._whisper.translates
 
+    async def transcribe(self, request: Request) -> list[Word]:
+        outcome: list[Word] | Exception = await self._transcribe_queued(request)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
     # No wait: a batch is whatever queued up during the last one.
     @serve.batch(max_batch_size=BATCH, batch_wait_timeout_s=0)  # type: ignore[untyped-decorator]
-    async def transcribe(self, requests: list[Request]) -> list[list[Word]]:
-        return await asyncio.wrap_future(self._core.submit(self._whisper.transcribe_each, requests))
+    async def _transcribe_queued(self, requests: list[Request]) -> list[list[Word] | Exception]:
+        return await asyncio.wrap_future(self._core.submit(self._outcomes, requests))
+
+    def _outcomes(self, requests: list[Request]) -> list[list[Word] | Exception]:
+        """An exception is returned, since Serve would raise it in every dictation of the batch."""
+        try:
+            return list(self._whisper.transcribe_each(requests))
+        except Exception as fault:
+            if len(requests) == 1:
+                return [fault]
+        return [outcome for request in requests for outcome in self._outcomes([request])]
 
     async def draft(self, request: Request) -> list[Word]:
         return await asyncio.wrap_future(self._core.submit(self._whisper.draft, request))
