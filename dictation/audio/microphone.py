@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import regex
 import soxr
 
 from dictation.audio import microphone_process
@@ -19,7 +18,6 @@ from scribe_live.errors import ScribeError
 INSTALL_PORTAUDIO = "the PortAudio library. Install it (sudo apt install libportaudio2)"
 _OPENING_SECONDS = 15
 _STALL_SECONDS = 3
-_CARD_NUMBER = regex.compile(r" \(hw:\d+,\d+\)$")
 
 
 class Device(msgspec.Struct, frozen=True):
@@ -92,7 +90,7 @@ class Microphone:
         self.sample_rate = round(found["default_samplerate"])
         self.overruns = 0
         """How often audio was lost because the machine was too busy to fetch it."""
-        self._wanted = self.name if device else None
+        self._wanted = microphone_process.identify(found, sound.query_devices()) if device else None
         self._process = _start_process()
 
     async def blocks(self) -> AsyncIterator[Audio]:
@@ -122,8 +120,6 @@ class Microphone:
                 raise self._fault("has stopped. Plug it in again. The words so far are kept.") from None
 
     def _fault(self, what: str) -> ScribeError:
-        # Plugged in again, a device may have other numbers.
-        self._wanted = self._wanted and _CARD_NUMBER.sub("", self._wanted)
         return ScribeError(f"The microphone {self.name!r} {what}")
 
     def _replace_process(self) -> None:
