@@ -15,7 +15,7 @@ from server.core.limits import Refusal
 
 log = logging.getLogger(__name__)
 
-_SUBPROTOCOL = "token"
+_SCHEMES = ("token", "bearer")
 
 
 def is_loopback(host: str) -> bool:
@@ -30,8 +30,8 @@ def owner_of(connection: HTTPConnection) -> str:
 
 
 def subprotocol_of(connection: HTTPConnection) -> str | None:
-    """The subprotocol to accept. A browser can set no header, so it offers `token, TOKEN` there."""
-    return _SUBPROTOCOL if _SUBPROTOCOL in connection.scope.get("subprotocols", ()) else None
+    """The subprotocol to accept. A browser can set no header, so it offers a scheme and the token there."""
+    return next((each for each in connection.scope.get("subprotocols", ()) if each.lower() in _SCHEMES), None)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Access:
 
 def _token_in(connection: HTTPConnection) -> str:
     scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-    if scheme.lower() in ("bearer", "token"):
+    if scheme.lower() in _SCHEMES:
         return token.strip()
-    offered = [each for each in connection.scope.get("subprotocols", ()) if each != _SUBPROTOCOL]
+    offered = [each for each in connection.scope.get("subprotocols", ()) if each.lower() not in _SCHEMES]
     return offered[0] if offered and subprotocol_of(connection) else connection.query_params.get("token", "")

@@ -15,7 +15,11 @@ from scribe_live.errors import ScribeError
 
 RAW = ("linear16", "linear32", "mulaw", "alaw")
 _ENCODINGS = (*RAW, "opus", "ogg-opus", "flac")
-_HARMLESS = frozenset({"model", "tier", "version", "tag", "mip_opt_out", "callback_method", "token"})
+_HARMLESS = frozenset(
+    {"model", "tier", "version", "tag", "mip_opt_out", "callback_method", "token"}
+    # Voice frameworks send these by default. A record keeps the words that the model heard.
+    | {"filler_words", "profanity_filter"}
+)
 _REPEATED = ("keyterm", "keywords", "extra")
 _OFF = ("", "false", "none", "null")
 _BOOST = regex.compile(r":(-?)[\d.]+$")

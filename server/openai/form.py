@@ -18,7 +18,7 @@ from server.core.limits import Refusal
 Format = Literal["json", "text", "verbose_json", "srt", "vtt"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
-_HARMLESS = frozenset({"file", "model", "user", "token"})
+_HARMLESS = frozenset({"file", "model", "user", "token", "temperature"})
 _OFF = ("", "false", "none", "null")
 
 
@@ -72,12 +72,6 @@ class Fields:
         return next(iter(codes), None)
 
     def options(self, *, translate: bool) -> TranscribeOptions:
-        if (temperature := self._one("temperature")).strip("0.") and temperature.lower() not in _OFF:
-            raise FieldRefusal(
-                "temperature",
-                "This server always writes the likeliest words. Leave out `temperature`, or set it to 0.",
-                "unsupported_value",
-            )
         commands = self._one("commands").lower()
         if commands not in (*_OFF, "0", "true", "1"):
             raise FieldRefusal("commands", "`commands` must be true or false.")

@@ -83,14 +83,15 @@ def _body(result: Result, wanted: ResponseOptions) -> Response:
 def _verbose(transcript: Transcript, seconds: float, granularities: frozenset[str]) -> Json:
     details, words = transcript.details, transcript.words()
     language = written_language(details.language, details.mode)
-    segments = segment(words, pause=_PAUSE, longest=_LONGEST_SEGMENT)
     body: Json = {
         "task": "translate" if details.mode == "translate" else "transcribe",
         "language": language_of(language).name.lower() or language,
         "duration": seconds,
         "text": transcript.text.strip(),
-        "segments": [_segment(number, each) for number, each in enumerate(segments)],
     }
+    if granularities != {"word"}:  # Some clients look for `words` only where there are no segments.
+        segments = segment(words, pause=_PAUSE, longest=_LONGEST_SEGMENT)
+        body["segments"] = [_segment(number, each) for number, each in enumerate(segments)]
     if "word" in granularities:
         body["words"] = [
             {"word": bare, "start": to_seconds(word.start), "end": to_seconds(word.end)}

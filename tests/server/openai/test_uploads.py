@@ -111,7 +111,8 @@ def test_the_five_forms(server, wav, home):
     assert vtt.startswith("WEBVTT\n\n00:00:00.")
     assert "He paid Rs. 50,000/- to her." in srt
     assert "He paid Rs. 50,000/- to her." in vtt
-    verbose = transcribe(server, wav, response_format="verbose_json", timestamp_granularities=["word"])
+    both = ["word", "segment"]
+    verbose = transcribe(server, wav, response_format="verbose_json", timestamp_granularities=both)
     TranscriptionVerbose.model_validate(verbose.model_dump())
     assert (verbose.text, verbose.language) == (TEXT, "english")
     assert verbose.duration == pytest.approx(len(wav) / 32000, abs=0.01)
@@ -120,6 +121,15 @@ def test_the_five_forms(server, wav, home):
     assert [word.word for word in verbose.words[3:7]] == ["50,000/-", "to", "her", "She"]
     assert verbose.words[6].start == verbose.segments[1].start > verbose.segments[0].end
     assert not list(home.rglob("*"))
+
+
+def test_the_requests_of_spring_ai_and_buzz(server, wav):
+    fields = {"model": "whisper-1", "response_format": "json", "temperature": "0.7"}
+    assert server.http.post(ROUTE, files={"file": wav}, data=fields).json()["text"] == TEXT
+    fields = {"model": "whisper-1", "response_format": "verbose_json", "timestamp_granularities[]": "word"}
+    answer = server.http.post(ROUTE, files={"file": wav}, data=fields).json()
+    assert "segments" not in answer
+    assert answer["words"][0]["word"] == "He"
 
 
 def test_the_real_model(server_url):
@@ -145,7 +155,6 @@ def test_options_that_are_honoured_or_harmless(server, wav):
     "option",
     [
         {"response_format": "diarized_json"},
-        {"temperature": 0.8},
         {"include": ["logprobs"]},
         {"known_speaker_names": ["judge"]},
         {"chunking_strategy": {"type": "server_vad"}},
