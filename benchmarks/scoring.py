@@ -1,6 +1,6 @@
 """The scorer's speed and memory, each as a ratio measured in this run.
 
-python benchmarks/scoring.py [peer] [sentences] [command] [long] [live] [cache]
+python benchmarks/scoring.py [peer] [sentences] [command] [long] [live] [aside] [cache]
 """
 
 import json
@@ -118,8 +118,8 @@ def command():
         path.write_text("".join(json.dumps(record) + "\n" for record in as_records(make_rows(10_000))))
         theirs = process_seconds(peer_code, path)
         ours = process_seconds("import tui.cli; tui.cli.main()", "evaluate", path, "--json")
-    print(f"       the whole command on 10,000: {ours:.1f} s against {theirs:.1f} s: {theirs / ours:.1f}x")
-    return True
+    figures = f"{ours:.1f} s against {theirs:.1f} s: {theirs / ours:.1f}x"
+    return verdict("the whole command on 10,000, 4x scribe-eval", figures, theirs / ours >= 4)
 
 
 def run_command(folder, pair, environment=None):
@@ -171,6 +171,25 @@ def live():
     return verdict("a commit at token 50,000, 2x one at 500", figures, late <= 2 * early)
 
 
+def aside():
+    words, rng = make_words(4000, 0), random.Random(0)
+    scorer = LiveScorer(" ".join(words))
+
+    def say(spoken):
+        for at in range(0, len(spoken), 3):
+            scorer.commit(" " + " ".join(spoken[at : at + 3]))
+            scorer.changes()
+
+    heard, talk = misheard(words[:2000], rng), rng.choices(words, k=6000)
+    reading = seconds(lambda: say(heard)) / len(heard) * 3000
+    say(talk[:4000])
+    talking = seconds(lambda: say(talk[4000:])) / 2000 * 3000
+    figures = f"{talking:.2f} ms against {reading:.2f} ms"
+    return verdict(
+        "a commit 5,000 words into an aside, as cheap as in a reading", figures, talking <= reading
+    )
+
+
 def cache():
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"NUMBA_CACHE_DIR": folder, "NUMBA_DEBUG_CACHE": "1"}
@@ -184,7 +203,7 @@ def cache():
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (peer, sentences, command, long, live, cache)}
+    checks = {check.__name__: check for check in (peer, sentences, command, long, live, aside, cache)}
     warm_up()
     results = [checks[name]() for name in sys.argv[1:] or checks]
     sys.exit(not all(results))
