@@ -48,6 +48,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
 
     audio: Audio
     language: str
+    """The spoken language. For a translation it may be empty, and the recogniser then names it."""
     context: str = ""
     """What was said before the audio."""
     terms: tuple[str, ...] = ()

@@ -15,6 +15,12 @@ def mode_named(typed: str) -> Mode:
     raise ScribeError(f"There is no mode {typed!r}. Use one of: {', '.join(MODES)}.")
 
 
+def mode_for_tag(tag: str) -> Mode:
+    """A language tag such as "hi-Latn" asks for Latin letters, which English has anyway."""
+    language, *subtags = tag.strip().lower().replace("_", "-").split("-")
+    return "translit" if "latn" in subtags and language != "en" else "transcribe"
+
+
 def written_language(language: str, mode: Mode) -> str:
     """The language of the text, for speech in `language`."""
     return "en" if mode == "translate" else language

@@ -12,7 +12,7 @@ from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode, keeps_number_words
 from scribe_live.scripts import mix_codes, romanise
 
-_RESPELLINGS: dict[Mode, Callable[[str], str]] = {"translit": romanise, "codemix": mix_codes}
+RESPELLINGS: dict[Mode, Callable[[str], str]] = {"translit": romanise, "codemix": mix_codes}
 
 
 def check_mode(model: str, mode: Mode, translates: bool | None = None) -> None:
@@ -42,5 +42,5 @@ def policy_for(engine: Engine, mode: Mode, start: int = 0, context: str = "") ->
         return TranslationPolicy(template, start)
     # Romanised context would lead the recogniser out of the language's own script.
     policy = CommitPolicy(template, start, "" if mode == "translit" else context, engine.streams)
-    policy.respell = _RESPELLINGS.get(mode, str)
+    policy.respell = RESPELLINGS.get(mode, str)
     return policy

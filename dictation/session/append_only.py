@@ -15,8 +15,9 @@ from dictation.document.gaps import note_for, run_for
 from dictation.document.runs import Run, text_in, whole_words
 from dictation.formatting import Conventions, Term
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
-from dictation.recognition.endpointing import Span
+from dictation.recognition.endpointing import LEAD, Span
 from dictation.recognition.engine import Engine
+from dictation.recognition.modes import RESPELLINGS
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from dictation.session.stable_prefix import StablePrefix
@@ -24,6 +25,7 @@ from models.recogniser import Audio, Request, to_samples
 
 NUMBER_WAIT = to_samples(3)
 _LONGEST_HOLD = to_samples(4)
+_SILENCE_STEP = to_samples(1)
 _DRAFT_PROBABILITY = 0.5  # A draft has no probabilities.
 
 
@@ -39,7 +41,8 @@ class Pauses(msgspec.Struct, frozen=True, kw_only=True):
 class Phrase(msgspec.Struct, frozen=True):
     """Final phrases follow each other without a break. A provisional one stands for all words after them.
 
-    A gap is a final phrase of its own, whose one word is the note.
+    A gap is a final phrase of its own, whose one word is the note. So is each second of silence, with no
+    words, since some clients end a turn by adding those up.
     """
 
     words: list[Run]
@@ -70,6 +73,7 @@ class AppendOnlyStream:
         report: Callable[[StreamEvent], None],
     ) -> None:
         self._policy = CommitPolicy(template, streams=engine.streams)
+        self._policy.respell = RESPELLINGS.get(conventions.mode, str)
         self._transcriber = Transcriber(engine, self._policy, self._on_report)
         self._prefix = StablePrefix(conventions)
         self._pauses = pauses
@@ -155,6 +159,7 @@ class AppendOnlyStream:
             self._end_phrase()
         else:
             self._send(self._prefix.release())
+        self._send_silence()
         self._send_provisional()
 
     def _end_phrase(self) -> None:
@@ -178,6 +183,14 @@ class AppendOnlyStream:
         self._report(Phrase(words, span, ends_speech=ends_speech and self._in_speech, flushed=flushed))
         self._final_to, self._provisional = span.end, ""
         self._in_speech &= not ends_speech
+
+    def _send_silence(self) -> None:
+        if self._policy.holds_mark or self._prefix.words:
+            return
+        silent_to = min([self._policy.now, *self._onsets]) - LEAD  # A word may start before its voice.
+        while (end := self._final_to + _SILENCE_STEP) <= silent_to:
+            self._report(Phrase([], Span(self._final_to, end)))
+            self._final_to, self._provisional = end, ""
 
     def _send_provisional(self) -> None:
         held, partial, now = self._prefix.words, self._policy.partial, self._policy.now

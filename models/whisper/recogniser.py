@@ -127,6 +127,9 @@ class Whisper:
         return self._finish(encoded, request, *self._generate(encoded, [request]))
 
     def _decode(self, encoded: Any, request: Request) -> list[Word]:
+        if not request.language:
+            likeliest, _ = self._model.detect_language(encoded)[0][0]
+            request = replace(request, language=likeliest.strip("<|>"))
         asked = self._with_few_terms(request)
         if not (words := self._verified_guess(encoded, asked)):
             words = self._finish(encoded, asked, *self._generate(encoded, [asked]))

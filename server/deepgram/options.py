@@ -12,6 +12,7 @@ from dictation.vocabulary import with_terms
 from models.audio import CLIENT_SAMPLE_RATES
 from models.recogniser import SAMPLE_RATE
 from scribe_live.errors import ScribeError
+from scribe_live.modes import Mode, keeps_number_words, mode_for_tag
 
 RAW = ("linear16", "linear32", "mulaw", "alaw")
 _ENCODINGS = (*RAW, "opus", "ogg-opus", "flac")
@@ -52,6 +53,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     extra: tuple[str, ...] = ()
 
     @property
+    def mode(self) -> Mode:
+        return mode_for_tag(self.language or "")
+
+    @property
     def marks(self) -> bool:
         return bool(self.punctuate or self.smart_format or self.dictation)
 
@@ -65,7 +70,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def digits(self) -> bool:
-        return self.forms or self.numerals is not False
+        return (self.forms or self.numerals is not False) and not keeps_number_words(self.mode)
 
     @property
     def pauses(self) -> Pauses:

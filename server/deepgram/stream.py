@@ -49,7 +49,7 @@ class Stream:
         self._socket, self._services, self._options = socket, services, options
         terms = options.terms
         engine = services.engines.get(code_of(options.language) if options.language else None)
-        conventions = conventions_for(engine.language, "")
+        conventions = conventions_for(engine.language, "", options.mode)
         self._speech = AppendOnlyStream(
             engine,
             Request(audio=NO_AUDIO, language=engine.language, digits=options.digits),

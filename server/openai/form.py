@@ -12,7 +12,7 @@ from dictation.session.offline import TranscribeOptions
 from dictation.vocabulary import with_terms
 from models.languages import code_of
 from scribe_live.errors import ScribeError
-from scribe_live.modes import mode_named
+from scribe_live.modes import mode_for_tag, mode_named
 from server.core.limits import Refusal
 
 Format = Literal["json", "text", "verbose_json", "srt", "vtt"]
@@ -44,6 +44,7 @@ class Fields:
         for name, value in given:
             if str(value).strip():
                 self._left.setdefault(name.partition("[")[0], []).append(str(value).strip())
+        self._tags = self._left.pop("language", []) + self._left.pop("languages", [])
 
     def response_options(self, default: ResponseOptions | None = None) -> ResponseOptions:
         default = default or ResponseOptions()
@@ -62,9 +63,8 @@ class Fields:
         return ResponseOptions(format, granularities or default.granularities, stream)
 
     def language(self) -> str | None:
-        named = self._left.pop("language", []) + self._left.pop("languages", [])
         try:
-            codes = set(map(code_of, named))
+            codes = set(map(code_of, self._tags))
         except ScribeError as error:
             raise FieldRefusal("language", str(error)) from None
         if len(codes) > 1:
@@ -77,9 +77,10 @@ class Fields:
             raise FieldRefusal("commands", "`commands` must be true or false.")
         if self._left.get("chunking_strategy") == ["auto"]:
             del self._left["chunking_strategy"]
+        usual = mode_for_tag(self._tags[0] if self._tags else "")
         return TranscribeOptions(
-            language="",  # The engine that is chosen gives it.
-            mode="translate" if translate else mode_named(self._one("mode") or "transcribe"),
+            language=self.language() or "",
+            mode="translate" if translate else mode_named(self._one("mode") or usual),
             case=CaseOptions(terms=with_terms((), map(Term, self._left.pop("keywords", ())))),
             prompt=self._one("prompt"),
             commands=commands in ("true", "1"),

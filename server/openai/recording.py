@@ -39,9 +39,10 @@ class Recording:
         _check_length(seconds_in(audio) or 0)
         self.abandoned = threading.Event()
         self.seconds: float | None = None
-        self.language = engine.language
+        # OpenAI's request for a translation has no language, so the model has to name it.
+        self.language = options.language if options.mode == "translate" else engine.language
         self._audio, self._engine = audio, engine
-        self._options = replace(options, language=engine.language)
+        self._options = replace(options, language=self.language)
         self._is_labelled = channel == "each"
         self._channels = range(1, channels_in(audio) + 1) if channel == "each" else [channel]
         self._notices: list[str] = []

@@ -91,10 +91,10 @@ class UploadQueue:
     ) -> tuple[Recording, ResponseOptions]:
         """Check the fields and the file's header."""
         fields = Fields(given)
-        wanted, language, channel = fields.response_options(), fields.language(), fields.channel()
+        wanted, channel = fields.response_options(), fields.channel()
         options = fields.options(translate=translate)
         fields.refuse_the_rest()
-        engine = await asyncio.to_thread(self.services.engines.get, language)
+        engine = await asyncio.to_thread(self.services.engines.get, options.language or None)
         upload = await asyncio.to_thread(Recording, UntrustedFile(file), engine, options, channel)
         self.services.check_running()
         return upload, wanted

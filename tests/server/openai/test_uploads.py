@@ -147,7 +147,8 @@ def test_options_that_are_honoured_or_harmless(server, wav):
     assert "rupees fifty thousand" in transcribe(server, wav, extra_body={"mode": "verbatim"}).text
     translated = server.http.post("/audio/translations", files={"file": wav}, data={"model": "../any/thing"})
     assert translated.json()["text"] == TEXT
-    assert server.engines.recogniser.requests[-1].translate
+    last = server.engines.recogniser.requests[-1]
+    assert (last.translate, last.language) == (True, "")
     assert [model.id for model in server.sdk.models.list()] == ["whisper-1", "base"]
 
 
