@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
@@ -10,10 +11,11 @@ import msgspec
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from dictation.document.entries import Entry, Locked
-from dictation.document.paragraphs import Paragraph
+from dictation.document.entries import Changed, Entry, Locked
+from dictation.document.paragraphs import Paragraph, paragraphs_in
 from dictation.document.revisions import Revisions
 from dictation.document.runs import Run
+from dictation.formatting.kinds import Kind
 from dictation.journal.journal import Folder
 from dictation.journal.store import local_time
 from dictation.protocol.fields import Fields
@@ -51,19 +53,22 @@ def lock_stored(folder: Folder, fields: Fields, defaults: Fields) -> None:
 
 def replay(entries: Sequence[tuple[float, Entry]], lock: Locked | None) -> tuple[Revisions, list[Correction]]:
     """The document and its corrections. One that was taken back is none, though the history keeps it."""
-    revisions, locked_text = Revisions(), None
+    revisions, locked_text, locked_kinds = Revisions(), None, {}
     times: dict[Run, float] = {}
     for when, entry in entries:
         if lock and locked_text is None and revisions.latest >= lock.revision:
-            locked_text = revisions.document.text
+            locked_text, locked_kinds = revisions.document.text, dict(revisions.kinds.by_offset)
         splice = revisions.apply(entry)
         if locked_text is not None:
-            times |= dict.fromkeys(set(splice.after) - set(splice.before), when)
+            is_kind = isinstance(entry, Changed) and entry.paragraph
+            times |= dict.fromkeys(set(splice.after) - set(() if is_kind else splice.before), when)
     if locked_text is None:
         return revisions, []
-    corrections = []
-    for start, end, was, text in _differences(locked_text, revisions.document.text):
-        near = (times[run] for _, run in revisions.document.runs(start, end) if run in times)
+    document, corrections = revisions.document, []
+    old = paragraphs_in(locked_text, locked_kinds, "en", numbered=False)
+    new = paragraphs_in(document.text, revisions.kinds.by_offset, "en", numbered=False)
+    for start, end, was, text in sorted([*_differences(locked_text, document.text), *_new_kinds(old, new)]):
+        near = (times[run] for _, run in document.runs(start, end) if run in times)
         corrections.append(Correction(local_time(max(near, default=entries[-1][0])), was, text, start + 1))
     return revisions, corrections
 
@@ -79,18 +84,45 @@ def with_numbers(corrections: list[Correction], paragraphs: list[Paragraph]) -> 
 
 def _differences(old_text: str, new_text: str) -> Iterator[tuple[int, int, str, str]]:
     """Each as its span in the new text, and the words before and after."""
-    old, placed = old_text.split(), list(_WORD.finditer(new_text))
-    new = [word[0] for word in placed]
-    steps = Levenshtein.opcodes(old, new, score_hint=32)
+    old, new = (list(_WORD.finditer(text)) for text in (old_text, new_text))
+    steps = Levenshtein.opcodes(*([word[0] for word in words] for words in (old, new)), score_hint=32)
     for same, group in groupby(steps, key=lambda step: step.tag == "equal"):
         if same:
             continue
         joined = list(group)
         first, stop = joined[0].dest_start, joined[-1].dest_end
-        edge = placed[first - 1].end() if first else 0
-        span = (placed[first].start() - 1, placed[stop - 1].end()) if first < stop else (edge - 1, edge + 1)
-        yield *span, _quoted(old, joined[0].src_start, joined[-1].src_end), _quoted(new, first, stop)
+        edge = new[first - 1].end() if first else 0
+        span = (new[first].start() - 1, new[stop - 1].end()) if first < stop else (edge - 1, edge + 1)
+        was = [word[0] for word in old[joined[0].src_start : joined[-1].src_end]]
+        now = [word[0] for word in new[first:stop]]
+        before, after = (
+            _context(old, joined[0].src_start, joined[-1].src_end) if was else _context(new, first, stop)
+        )
+        yield *span, " ".join([*before, *was, *after]), " ".join([*before, *now, *after])
 
 
-def _quoted(words: list[str], first: int, stop: int) -> str:
-    return " ".join(words[max(0, first - _CONTEXT) : stop + _CONTEXT])
+def _context(words: list[regex.Match[str]], first: int, stop: int) -> tuple[list[str], list[str]]:
+    """The words on either side of these, within their line."""
+    text, start, end = words[first].string, words[first].start(), words[stop - 1].end()
+    before, after = words[max(0, first - _CONTEXT) : first], words[stop : stop + _CONTEXT]
+    return (
+        [word[0] for word in before if "\n" not in text[word.end() : start]],
+        [word[0] for word in after if "\n" not in text[end : word.start()]],
+    )
+
+
+def _new_kinds(old: list[Paragraph], new: list[Paragraph]) -> Iterator[tuple[int, int, str, str]]:
+    """The same words as another kind of paragraph: an answer, say, that has become a question."""
+    unchanged = Counter((each.text, each.kind) for each in old)
+    changed = [each for each in new if each.text and not _take(unchanged, (each.text, each.kind))]
+    kinds = dict(unchanged.elements())
+    for each in changed:
+        if each.text in kinds:
+            opening = " ".join(each.text.split()[: 2 * _CONTEXT])
+            was, now = (f"[{kind.replace('_', ' ')}] {opening}" for kind in (kinds[each.text], each.kind))
+            yield each.start - 1, each.start + 1, was, now
+
+
+def _take(counts: Counter[tuple[str, Kind]], key: tuple[str, Kind]) -> bool:
+    counts[key] -= 1
+    return counts[key] >= 0

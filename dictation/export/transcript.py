@@ -70,7 +70,7 @@ class Transcript:
     ) -> "Transcript":
         """The arguments hold for this export alone. `style` is the content of a style file."""
         details = folder.details()
-        if details.locked and (fields or Fields()).over(details.fields) != details.fields:
+        if details.locked and (heading or (fields or Fields()).over(details.fields) != details.fields):
             raise ScribeError("This paper is locked, so its fields cannot be changed. Export it as it is.")
         revisions, corrections = replay(folder.entries(), details.locked)
         document, kinds = revisions.document, revisions.kinds

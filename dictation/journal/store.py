@@ -118,6 +118,8 @@ class Store:
         folder = self.folder(wanted)
         with folder.locked():
             details = folder.details()
+            if details.locked and heading is not None:
+                raise ScribeError("This paper is locked, so its heading cannot be changed.")
             heading = details.heading if heading is None else heading
             folder.rewrite(replace(details, name=name, heading=heading))
 

@@ -16,18 +16,20 @@ _LONGEST_RANGE = 300
 _REACH = 200
 _SERIES_ORDER = "PADBCX"  # The prosecution or plaintiff, the defence, and then the court.
 _PLURAL = r"(?P<plural>s\.?)?"
-_NUMBER = r"(?P<number>\d{1,3})(?P<part>\([a-z]\)|/[A-Z]\b|/\d{1,2}\b)?(?!\d)"
+_NUMBER = r"(?P<number>\d{1,3})(?P<part>\([a-z]\)|/[A-Z]\b|/\d{1,2}\b)?+(?!\d)"
 _REFERENCES: dict[Group, regex.Pattern[str]] = {
     "exhibits": regex.compile(
         rf"\b(?P<name>Ex(?:hibit|[th])?){_PLURAL}(?P<joint>\.? ?(?P<series>[A-Z]W?)-?){_NUMBER}"
     ),
-    "witnesses": regex.compile(rf"\b(?P<name>(?P<series>[PDCR])\.?W\.?){_PLURAL}(?P<joint>[ -]?){_NUMBER}"),
+    "witnesses": regex.compile(
+        rf"\b(?P<name>(?P<series>[PDCR])\.?W\.?){_PLURAL}(?P<joint>[ -]?){_NUMBER}(?<!/\w+)"
+    ),
     "objects": regex.compile(rf"\b(?P<name>(?P<series>M)\.?O\.?){_PLURAL}(?P<joint>[ -]?){_NUMBER}"),
 }
 _JOINER = r"(?:,? (?:and|&|और|व|ಮತ್ತು)|,|(?P<range> (?:to|से|മുതൽ|ರಿಂದ))) "
 _NAME = r"(?:(?:Dr|Mr|Mrs|Ms|Smt|Sri|Shri|\p{Lu})\. ?)*\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+| \p{Lu}\.){0,3}"
 _IN_PHRASE = r"[^,;:.()]|\.(?=\S)|(?<=\b\p{L}{1,3})\."
-_PHRASE = rf"(?:(?! (?:who|which|that|and|but|was|were|is|has|had)\b)(?:{_IN_PHRASE})){{3,100}}"
+_PHRASE = rf"(?:(?! (?:who|which|that|and|but|was|were|is|has|had)\b)(?:{_IN_PHRASE})){{3,60}}"
 _PHRASE_END = r"(?=[,;:.]| (?:who|which|that|and|but)\b|$)"
 
 
@@ -105,15 +107,19 @@ def _describers(group: Group) -> list[tuple[bool, regex.Pattern[str]]]:
     things = [word for listed in cues("things") for word in listed.split()]
     thing = r"(?i:\L<things>(?: \L<things>)*)(?![\p{L}\p{M}])(?: dated \d[\d./-]*\d)?"
     own = _NAME if group == "witnesses" else thing
+    # The comma of "According to PW1, Babu, the accused, ran" starts no description.
+    comma = r"(?<!\b(?:to|by|per|of|from|with|for) \S+(?: \d+)?),"
+    named = rf"(?: is| was)? (?P<it>{own})(?![\w'’])" if group == "witnesses" else rf" (?P<it>{own})"
     after = [
         r" \((?P<it>[^()]{3,100})\)",
-        rf", (?P<it>{own}, the {_PHRASE}),",
-        rf"(?:,| is| was)? (?:the )?(?P<it>{own})(?!['’])" if group == "witnesses" else rf" (?P<it>{own})",
+        rf"{comma} (?P<it>{own}, the {_PHRASE}),",
+        rf"{comma} (?P<it>{own})(?:,|\.$)",
+        named,
         rf" (?:is|was) (?:the|an?) (?P<it>{_PHRASE}){_PHRASE_END}",
-        rf", (?:the|an?) (?P<it>{_PHRASE})[,.]",
+        rf"{comma} (?:the|an?) (?P<it>{_PHRASE})[,.]",
         r", (?P<it>[^\p{Latin}\d,.]{3,40}),",
     ]
-    before = [rf"\b(?P<it>{own}),? (?:\(|(?:(?:was|is) )?(?:marked|examined) as )$"]
+    before = [rf"\b(?P<it>{own}),? (?:\(|(?:(?:was|is) )?(?:marked|examined) as )$", rf"\b(?P<it>{own})-$"]
     return [
         (pattern in after, regex.compile(pattern, things=things, ignore_unused=True))
         for pattern in after + before

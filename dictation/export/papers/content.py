@@ -37,7 +37,11 @@ class Content:
     def values(self) -> dict[str, Value]:
         fields, day, words = self._fields, self._day, self._words
         judge_name, designation = _name_and_rest(fields.judge)
-        has_title = any(each.role == "title" for each in self._paragraphs[:1])
+        titles = [each for each in self._paragraphs if each.role == "title"]
+        has_title = any(  # A judgment may end with an ORDER, which is not its title.
+            each is self._paragraphs[0] or each.text.upper().rstrip(".:") == words.get(fields.paper)
+            for each in titles
+        )
         values: dict[str, Value] = {
             "court": fields.court,
             "judge": ", ".join(_lines(fields.judge)),

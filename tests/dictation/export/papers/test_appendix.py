@@ -35,7 +35,7 @@ def test_only_what_the_text_says_is_filled_in():
         "PW1, Suresh Kumar, proved Ex.P1 complaint. PW2 is the doctor who saw him. Dr. K. Rao (PW3) came. "
         "Ex.P2 wound certificate was marked through PW2, and Ex.P3 through PW3. PW4 did not prove Ex.P4. "
         "Ex.P4 shows nothing. PW1 told PW4 that Ex.P5 was proved. Ex.P6 is the cheque dated 19.02.2010. "
-        "PW4 is not the owner."
+        "PW4 is not the owner. According to PW4, Babu, the accused, ran. PW4, Babu and Raju came."
     )
     assert rows(text, "witnesses") == [
         ("PW1", "Suresh Kumar"),

@@ -9,6 +9,7 @@ import pytest
 import regex
 from docx.shared import Pt
 
+from dictation.document.entries import Locked
 from dictation.export import Transcript, exported, write_export, write_together
 from dictation.export.convert import convert
 from dictation.export.corrections import lock_stored
@@ -16,7 +17,7 @@ from dictation.export.papers.templates import bundled_copy, templates_folder
 from dictation.export.unchecked import unchecked_in
 from dictation.journal.journal import Journal
 from dictation.protocol.fields import Fields
-from dictation.protocol.operations import Undo
+from dictation.protocol.operations import SetKind, Undo
 from scribe_live import ScribeError, read_script
 from tests.dictation.journal.operator import Operator
 
@@ -192,6 +193,8 @@ def corrected_after_lock():
     operator.correct("500", "900")
     operator.apply(Undo())
     operator.correct(" that day", "")
+    operator.apply(SetKind(revision=operator.revision, offset=len(operator.text), kind="question"))
+    operator.apply(Undo())
     journal = Journal(folder)
     for entry in operator.entries[known:]:
         journal.add(entry)
@@ -210,6 +213,13 @@ def test_what_changes_after_the_lock_is_listed_with_its_time():
     ]
     first, second = (each.time.timestamp() for each in transcript.corrections)
     assert transcript.details.locked.time < first <= second
+
+
+def test_a_new_kind_after_the_lock_is_a_correction_too(operator):
+    operator.correct("", "He came.\n\nHe came.")
+    operator.apply(SetKind(revision=1, offset=12, kind="question"))
+    (listed,) = Transcript.of(operator.store(locked=Locked(0, 1))).corrections
+    assert (listed.was, listed.text) == ("[narrative] He came.", "[question] He came.")
 
 
 def test_another_style_rewrites_the_forms_and_nothing_else():
