@@ -1,6 +1,5 @@
 """`scribe-live evaluate`: a set of rows to their scores and a report."""
 
-import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -94,7 +93,6 @@ def evaluate(
     ours, theirs = candidates(found, against, scoring, transcribing)
 
     measured, compared = ours.measure(scoring, track), theirs.measure(scoring, track) if theirs else None
-    gc.freeze()  # The scores last until the command ends, so the collector need not search them.
     contents = Contents(
         set_name=found.name,
         ratings=rated,
