@@ -1,7 +1,7 @@
 """Synthetic speech from Piper, which the `bench` extra installs.
 
-`python -m benchmarks.synthesis reading` makes one of the tests' recordings again, as do `test` and
-`short`. Piper adds noise of its own, so no two runs give the same samples.
+`python -m benchmarks.synthesis reading` makes one of the tests' recordings again, as do the other
+names. Piper adds noise of its own, so no two runs give the same samples.
 """
 
 import argparse
@@ -36,10 +36,25 @@ TEST_SPOKEN = (
     "The suit was filed late. Scratch that.",
     "Section one twenty B does not apply.",
 )
+ORDERS_SPOKEN = (
+    "Both sides are present.",
+    "Insert notice.",
+    "The defendant.",
+    "Next blank.",
+    "Twelfth March two thousand twenty seven.",
+    "Next case.",
+    "Pass over.",
+    "The accused is present, and bail is granted.",
+    "Next case.",
+    "The suit is dismissed.",
+)
+WITNESS_SPOKEN = ("I was waiting in the court.", "Next case.", "That is what the clerk called out.")
 SHORT_SPOKEN = ("Thank you.", "No.", "I did not see him, I did not see him, I did not see him.")
 CLIPS = {
     "short": (ROOT / "tests/dictation/short-answers.opus", VOICES[1], SHORT_SPOKEN),
     "reading": (ROOT / "tests/deposition.opus", VOICES[0], READING_SPOKEN),
+    "orders": (ROOT / "tests/tui/screen/orders.opus", VOICES[0], ORDERS_SPOKEN),
+    "witness": (ROOT / "tests/tui/screen/witness.opus", VOICES[2], WITNESS_SPOKEN),
     "test": (ROOT / "tests/dictation/session/deposition.opus", VOICES[2], TEST_SPOKEN),
 }
 

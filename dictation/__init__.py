@@ -10,6 +10,6 @@ protocol/       defines the events that report it, and the operations that a cli
 export/         writes the finished text as ODT, DOCX, subtitles and other formats.
 
 session/ joins these steps, for a live dictation and for a file. training_data/ turns stored dictations into
-clips to train on, and evaluation/ transcribes a test set. `vocabulary` reads a case's terms, `settings` the
-user's defaults, and demo/ holds a synthetic recording.
+clips to train on, and evaluation/ transcribes a test set. day/ reads a cause list and keeps its state.
+`vocabulary` reads a case's terms, `settings` the user's defaults, and demo/ holds a synthetic recording.
 """

@@ -13,7 +13,7 @@ from scribe_live.errors import ScribeError
 from tui.commands.browser import browser
 from tui.commands.calibrate import calibrate
 from tui.commands.curate import curate
-from tui.commands.dictate import demo, devices, dictate, toggle
+from tui.commands.dictate import day, demo, devices, dictate, toggle
 from tui.commands.evaluate import evaluate
 from tui.commands.format import format_lines
 from tui.commands.models import models
@@ -25,13 +25,21 @@ from tui.commands.serve import serve, token
 from tui.commands.train import train
 from tui.commands.transcribe import transcribe
 from tui.commands.writer import writer
+from tui.output.console import has_terminal
 from tui.output.errors import explain
 from tui.output.help import Command, Group
 
 _INTERRUPTED = 130  # The exit status after Ctrl+C.
 _SERVING = "Serve and set up"
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
-    "Dictate": {"dictate": dictate, "demo": demo, "writer": writer, "browser": browser, "toggle": toggle},
+    "Dictate": {
+        "day": day,
+        "dictate": dictate,
+        "demo": demo,
+        "writer": writer,
+        "browser": browser,
+        "toggle": toggle,
+    },
     "Recordings and stored dictations": {
         "transcribe": transcribe,
         "list": list_dictations,
@@ -55,6 +63,8 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
 }
 """The commands by name, under the headings of `--help` and in its order."""
 _EXAMPLES = {
+    "day": "cause-list.xlsx",
+    "list": '--search "Sreelatha 199/2000"',
     "dictate": '--language ml --name "PW1, chief examination"',
     "writer": "order.odt --language hi",
     "browser": "--language kn",
@@ -72,7 +82,6 @@ _EXAMPLES = {
 app = typer.Typer(
     cls=Group,
     epilog="To see it work with no microphone, run: scribe-live demo",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -89,13 +98,20 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Offline live dictation for courts."""
+    """Offline live dictation for courts. With no command, it opens on today's list and recent dictations."""
+    if context.invoked_subcommand:
+        return
+    if has_terminal():
+        day()
+    else:
+        typer.echo(context.get_help())
 
 
 def main() -> None:

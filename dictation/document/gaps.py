@@ -2,12 +2,17 @@
 
 import math
 
+import regex
+
 from dictation.document.entries import Untranscribed
 from dictation.document.runs import Run
 from dictation.protocol.events import Gap, GapReason
 from models.recogniser import to_seconds
 
 _LABELS: dict[GapReason, str] = {"no_words": "not transcribed", "other_language": "another language"}
+
+BLANK = regex.compile(r"_{3,}")
+"""A place in a stock order that has not been filled in."""
 
 
 def note_for(gap: Untranscribed) -> str:

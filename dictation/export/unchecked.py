@@ -1,6 +1,6 @@
 """What to tell the user with an export: everything in it that nobody has looked at yet."""
 
-from dictation.document.gaps import gap_warning
+from dictation.document.gaps import BLANK, gap_warning
 from dictation.export.transcript import Transcript
 from scribe_live.numbers import is_negation
 
@@ -15,6 +15,8 @@ def unchecked_in(transcript: Transcript) -> str:
     """It is empty if there is nothing to tell."""
     fields = transcript.details.fields
     notes = [gap_warning([gap.note for gap in transcript.gaps]), _unreviewed(transcript)]
+    if blanks := len(BLANK.findall(transcript.text)):
+        notes.insert(0, f"Not filled in: {_counted(blanks, 'blank')}.")
     if missing := [name for name in _NEEDED.get(fields.paper, ()) if not getattr(fields, name).strip()]:
         notes.append(f"These fields are empty: {', '.join(missing)}.")
     if fields.paper == "judgment" and all(each.role != "appendix" for each in transcript.outline):

@@ -13,6 +13,7 @@ from scribe_live.modes import Mode
 PROTOCOL_VERSION = 1
 
 Cause = Literal["format", "command", "operator"]
+CueAction = Literal["next_case", "previous_case", "pass_over"]
 GapReason = Literal["no_words", "other_language"]
 
 
@@ -172,6 +173,24 @@ class Flushed(_Event, frozen=True):
     ref: str | None = None
 
 
+class Cue(_Event, frozen=True):
+    """The speaker asked for another case, and the phrase has been removed. The dictation goes on.
+
+    The speech from second `at` on was meant for that case. Its text begins at `offset` of `revision`.
+    """
+
+    action: CueAction
+    at: float
+    revision: int
+    offset: int
+
+
+class Left(_Event, frozen=True):
+    """The answer to `leave`."""
+
+    ref: str | None = None
+
+
 class Suggestion(_Event, frozen=True):
     """The operator has corrected `heard` to `written` in two places. It may belong in the vocabulary."""
 
@@ -243,6 +262,8 @@ Event = (
     | Outline
     | Described
     | Flushed
+    | Cue
+    | Left
     | Suggestion
     | Clip
     | Status

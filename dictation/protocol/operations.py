@@ -85,4 +85,14 @@ class Flush(_Operation, frozen=True, kw_only=True):
     """The answer, `flushed`, comes once all the audio that was sent before this is final and stored."""
 
 
-Operation = Correct | Undo | Redo | AddTerm | Review | Play | SetKind | Describe | Lock | Flush
+class Leave(_Operation, frozen=True, kw_only=True):
+    """Follow the `cue` that gave this place: the speech after it has been sent to another dictation.
+
+    The words dictated after it are removed, and no more are added. The answer is `left`.
+    """
+
+    revision: Count
+    offset: Count
+
+
+Operation = Correct | Undo | Redo | AddTerm | Review | Play | SetKind | Describe | Lock | Flush | Leave

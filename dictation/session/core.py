@@ -1,6 +1,7 @@
 """A dictation's logic: commits and operations in, events and journal entries out. It has no clock or file."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import msgspec
 
@@ -15,9 +16,11 @@ from dictation.feedback.review_score import ReviewScore
 from dictation.feedback.script_score import ScriptScore
 from dictation.feedback.term_suggestions import Suggester
 from dictation.formatting import Change, Conventions, Term
-from dictation.protocol.events import Done, Event, Notice, Reviewed, Terms
-from dictation.protocol.operations import AddTerm, Correct, Play, Redo, Review, SetKind, Undo
+from dictation.protocol.events import Cue, Done, Event, Left, Notice, Reviewed, Terms
+from dictation.protocol.operations import AddTerm, Correct, Leave, Play, Redo, Review, SetKind, Undo
 from dictation.recognition.policy import Commit
+from dictation.session.blanks import Blanks
+from dictation.session.cues import Cues
 from dictation.session.replay import event_for, events_for, snapshot
 from dictation.session.tail_formatter import TailFormatter
 from dictation.vocabulary import with_terms
@@ -36,6 +39,7 @@ class CaseOptions(msgspec.Struct, frozen=True, kw_only=True):
     """This case's terms, and what the dictation is scored against."""
 
     terms: tuple[Term, ...] = ()
+    listed: bool = False
     script: str | None = None
     domains: tuple[str, ...] = ("legal",)
     domain_files: tuple[str, ...] = ()
@@ -70,6 +74,9 @@ class Session:
         """The last stored words, if a crash may have come between them and their mark."""
         self.new_speaker_at: int | None = None
         """The sample at which another client took over. What is said after it begins a paragraph."""
+        self.takes_cues = False
+        self._cues, self._blanks = Cues(conventions.command_file), Blanks(conventions.command_file)
+        self._has_left = False
         self._restore(stored)
 
     def restored(self) -> list[Event]:
@@ -82,6 +89,9 @@ class Session:
         return events + self._corrections()
 
     def commit(self, commit: Commit) -> list[Event]:
+        if self._has_left:
+            self._record(Spoken((), commit.span.end))
+            return []
         events = self._part_speakers(commit)
         words = list(commit.words)
         if words and self._is_mark_too_late(words[0]):
@@ -101,9 +111,14 @@ class Session:
         elif self._script_score:
             timing = Timing(*map(to_seconds, (commit.span.start, commit.span.end, commit.speech)))
             events.append(self._script_score.follow(text, changes, timing))
+        if text:
+            events += self._take_cue(None) or self._fill_blanks(settled=not text.strip(CLOSING_MARKS))
         return events + self._corrections()
 
-    def apply(self, operation: Correct | Undo | Redo | AddTerm | Review | SetKind) -> list[Event]:
+    def end_utterance(self) -> list[Event]:
+        return self._take_cue(self.revisions.transcribed_to) or self._fill_blanks(settled=True)
+
+    def apply(self, operation: Correct | Undo | Redo | AddTerm | Review | SetKind | Leave) -> list[Event]:
         try:
             match operation:
                 case Correct():
@@ -116,6 +131,8 @@ class Session:
                     events = self._add_term(operation)
                 case Review():
                     events = [self._mark_reviewed(operation)]
+                case Leave():
+                    events = self._leave(operation)
                 case SetKind():
                     events = [self._set_kind(operation)]
         except ScribeError as refusal:
@@ -129,7 +146,55 @@ class Session:
         return (runs[0].start, runs[-1].end) if runs else (0, 0)
 
     def finish(self) -> list[Event]:
-        return [*([self._script_score.finish()] if self._script_score else []), Done(self.document.text)]
+        filled = self._fill_blanks(settled=True, last=True)
+        scored = [self._script_score.finish()] if self._script_score else []
+        return [*filled, *scored, Done(self.document.text)]
+
+    def _take_cue(self, silent_from: int | None) -> list[Event]:
+        fresh = min(self.revisions.untouched, self._formatter.reach)
+        if not (cue := self.takes_cues and self._cues.find(self.document, fresh, silent_from)):
+            return []
+        after = len(self.document) - cue.end
+        events = [self._edit(Changed(cue.start, cue.end, "", "command"))[0]]
+        before = self.document.slice(cue.start - self._blanks.reach, cue.start)
+        for change in self._blanks.close(before):  # Or the next case's first words would fill them.
+            start, end = (len(self.document) - after + edge for edge in (change.start, change.end))
+            events.append(self._edit(Changed(start, end, change.text, "format"))[0])
+        self._formatter.seal(self.document)
+        return [
+            *events,
+            Cue(cue.action, to_seconds(cue.at), self.revisions.latest, len(self.document) - after),
+        ]
+
+    def _leave(self, operation: Leave) -> list[Event]:
+        """What the operator has typed after the cue stays."""
+        offset, _, _ = self.revisions.rebase(operation.revision, operation.offset, operation.offset)
+        self._has_left = True
+        groups = groupby(list(self.document.runs(offset)), key=lambda each: each[1].corrected)
+        spoken = [list(group) for typed, group in groups if not typed]
+        spans = [(max(offset, runs[0][0]), runs[-1][0] + len(runs[-1][1].text)) for runs in spoken]
+        edits = [
+            self._edit(Changed(start, end, "", "command"))[0] for start, end in spans[::-1] if start < end
+        ]
+        return [*edits, Left(operation.ref)]
+
+    def _fill_blanks(self, *, settled: bool, last: bool = False) -> list[Event]:
+        events: list[Event] = []
+        while filling := self._blanks.filling(
+            self.document.slice(len(self.document) - self._blanks.reach, len(self.document)),
+            self.revisions.untouched,
+            settled=settled,
+            last=last,
+        ):
+            for change in filling.changes:
+                start, end = len(self.document) + change.start, len(self.document) + change.end
+                events.append(self._edit(Changed(start, end, change.text, change.cause))[0])
+            if self._script_score:
+                events.append(self._script_score.follow("", filling.changes))
+            self._formatter.reach = min(self._formatter.reach, filling.rest)
+            if not filling.rest:
+                self._formatter.seal(self.document)
+        return events
 
     def _part_speakers(self, commit: Commit) -> list[Event]:
         spoken = [commit.span] if commit.gap else [w for w in commit.words if w.text.strip(CLOSING_MARKS)]
@@ -156,7 +221,8 @@ class Session:
         if not word.text or word.text.strip(CLOSING_MARKS):
             return False
         ending = self.document.slice(len(self.document) - 1, len(self.document))
-        return not ending or (not self.revisions.untouched and (ending.isspace() or ending in CLOSING_MARKS))
+        is_sealed = not (self.revisions.untouched and self._formatter.reach)
+        return not ending or (is_sealed and (ending.isspace() or ending in CLOSING_MARKS))
 
     def _restore(self, stored: Sequence[Entry]) -> None:
         last_words: list[Word] = []

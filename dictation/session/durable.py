@@ -23,6 +23,7 @@ from dictation.protocol.operations import (
     Correct,
     Describe,
     Flush,
+    Leave,
     Lock,
     Operation,
     Play,
@@ -73,7 +74,11 @@ class EndOfTake:
     """The audio has paused, so what the encoder holds back is stored too."""
 
 
-SessionInput = Commit | EndOfTake | Operation | Event
+class EndOfUtterance:
+    """A long pause followed the last commit."""
+
+
+SessionInput = Commit | EndOfTake | EndOfUtterance | Operation | Event
 
 
 def load_calibration() -> OperatorPace:
@@ -124,6 +129,7 @@ class DurableSession:
             self._closing = stack.pop_all()
 
     def handle(self, item: SessionInput) -> list[Event]:
+        self.session.takes_cues = self.session.case.listed and self.details.fields.paper == "order"
         if isinstance(item, Commit):
             self._take_over()
             self._note_model()
@@ -132,6 +138,8 @@ class DurableSession:
                 self._take_audio()
         elif isinstance(item, EndOfTake):
             return self.end_take()
+        elif isinstance(item, EndOfUtterance):
+            self._unreleased += self.session.end_utterance()
         elif isinstance(item, Play):
             return [*self.tick(), self._clip(item)]
         elif isinstance(item, Flush):
@@ -194,7 +202,9 @@ class DurableSession:
             self._reserve.release()
             self.end_take()
 
-    def _apply_once(self, operation: Correct | Undo | Redo | AddTerm | Review | SetKind) -> list[Event]:
+    def _apply_once(
+        self, operation: Correct | Undo | Redo | AddTerm | Review | SetKind | Leave
+    ) -> list[Event]:
         if operation.ref in self._applied_refs:
             return []
         events = self.session.apply(operation)

@@ -17,7 +17,7 @@ from dictation.recognition.modes import check_mode, policy_for
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from dictation.session.core import CaseOptions
-from dictation.session.durable import DurableSession, EndOfTake, SessionInput, SessionOptions
+from dictation.session.durable import DurableSession, EndOfTake, EndOfUtterance, SessionInput, SessionOptions
 from dictation.session.takeover import is_awaited
 from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
@@ -239,6 +239,8 @@ class LiveDictation:
             self._enqueue(item)
         else:
             self._emit(item)
+        if isinstance(item, Commit) and item.words and not self._is_transcribing_before(item.span.end):
+            self._enqueue(EndOfUtterance())
 
     def _enqueue(self, item: SessionInput) -> None:
         self._queued += 1

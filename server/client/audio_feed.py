@@ -10,6 +10,7 @@ from dictation.audio.microphone import Microphone
 from dictation.audio.sources import Playback, Source
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
+from server.client.audio_switch import AudioSwitch
 from server.client.client import Client
 from server.protocol.messages import Pause
 
@@ -23,7 +24,7 @@ class AudioFeed:
     def __init__(
         self,
         source: Source,
-        client: Client,
+        client: Client | AudioSwitch,
         warn: Callable[[str], None],
         changed: Callable[[], None] = lambda: None,
     ) -> None:

@@ -55,6 +55,8 @@ class Start(_Message, frozen=True, kw_only=True):
     costs: CostModel | None = None
     mode: Mode | None = None
     """By default `transcribe`, or that of the resumed dictation."""
+    listed: bool = False
+    """It is a case of a cause list. In a daily order, a phrase such as "next case" then gives a `cue`."""
     client: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]{8,64}$")] | None = None
     """A random key, the same on each connection of one client. With it, audio is numbered."""
     follow: Short | None = None
@@ -72,6 +74,7 @@ class Start(_Message, frozen=True, kw_only=True):
     def case_options(self) -> CaseOptions:
         return CaseOptions(
             terms=self.terms,
+            listed=self.listed,
             script=self.script,
             domains=self.domains,
             domain_files=self.domain_files,

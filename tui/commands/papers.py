@@ -59,7 +59,7 @@ def export(
     lines, fields = "\n".join(heading or ()), paper_options.fields_from(paper, field)
     read = partial(Transcript.of, folder, lines, fields, read_text(style) if style else None)
     try:
-        transcript = _caught_up(folder, read, model)
+        transcript = caught_up(folder, read, model)
     except DamagedError:
         if not (folder.path / TEXT).exists() or (ending or file.suffix.lower()) in (".json", ".srt", ".vtt"):
             raise
@@ -73,7 +73,7 @@ def export(
         log.warning("%s To go through it: scribe-live dictate --resume %s --paused", unchecked, folder.id)
 
 
-def _caught_up(folder: "Folder", read: Callable[[], "Transcript"], model: str | None) -> "Transcript":
+def caught_up(folder: "Folder", read: Callable[[], "Transcript"], model: str | None) -> "Transcript":
     from dictation.export.incomplete import with_rest_as_gap
     from dictation.journal.journal import BusyError
 

@@ -14,6 +14,10 @@ T = TypeVar("T")
 _SECONDS_BETWEEN_LINES = 10
 
 
+def has_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def printable(text: str) -> str:
     """Blank out control characters, so that users' text cannot send commands to the terminal."""
     return regex.sub(r"[\p{Cc}\u202a-\u202e\u2066-\u2069]", " ", text)

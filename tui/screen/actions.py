@@ -29,6 +29,7 @@ _UNDO_SECONDS = 2
 _MOST_SPOKEN = 50
 _FLAGS = {
     "gap": "A gap",
+    "blank": "A blank",
     "doubtful": "A doubtful word",
     "number": "A number",
     "negation": "A negation",
@@ -44,6 +45,11 @@ class Actions:
         self._app, self._sync, self._status, self._notify = app, sync, status, notify
         self._buffer, self._keys, self._client = sync.buffer, status.keys, status.client
         self._playing: asyncio.Task[None] | None = None
+        self._running: set[asyncio.Task[None]] = set()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
 
     async def run(self, action: str) -> None:
         match action:
@@ -75,7 +81,8 @@ class Actions:
             except OSError as error:
                 self._notify(explain(error), palette.WARNING)
 
-        task = asyncio.create_task(reporting())
+        self._running.add(task := asyncio.create_task(reporting()))
+        task.add_done_callback(self._running.discard)
         self._app.run_worker(_outcome(task))
         return task
 

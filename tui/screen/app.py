@@ -15,11 +15,14 @@ from dictation.protocol import events as wire
 from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
 from server.client.audio_feed import AudioFeed
+from server.client.audio_switch import AudioSwitch
 from server.client.client import Client
+from server.client.sitting import Call, Sitting
 from server.client.state import ClientState
 from server.protocol.messages import Stop
 from tui.screen import palette
 from tui.screen.actions import Actions
+from tui.screen.calling import Calling, Shown
 from tui.screen.editing import Editor
 from tui.screen.keys import Keymap, Pedal
 from tui.screen.layout.cells import count_vowel_signs, shown
@@ -48,6 +51,9 @@ class Setup:
     paused: bool = False
     note: str = ""
     toggles: socket.socket | None = None
+    sitting: Sitting | None = None
+    first_call: Call | None = None
+    """With a sitting, the paper that the screen opens on."""
 
 
 class DictationApp(App[None]):
@@ -61,11 +67,23 @@ class DictationApp(App[None]):
         self._bindings.key_to_bindings.clear()  # Textual's own Ctrl+Q would not wait for the last words.
         self.register_theme(palette.THEME)
         self.theme = palette.THEME.name
-        self.client, self._setup = client, setup
+        self._setup = setup
+        self.calling = setup.sitting and Calling(
+            self, setup.sitting, AudioSwitch(client, setup.source.sample_rate), self._show, self.show_notice
+        )
+        sink = self.calling.switch if self.calling else client
+        self.feed = AudioFeed(setup.source, sink, self._warn, self.show_status)
+        self.feed.paused = setup.paused
+        self._pedal = Pedal()
+        self._notice_timer: Timer | None = None
+        self._alarmed = self.interrupted = False
+        self._take(client)
+
+    def _take(self, client: Client) -> None:
+        """Make the parts that belong to one dictation. With a cause list, each case has its own."""
+        self.client, setup = client, self._setup
         self.buffer = Buffer()
         self.sync = EditSync(client, self.buffer)
-        self.feed = AudioFeed(setup.source, client, self._warn, self.show_status)
-        self.feed.paused = setup.paused
         self.state = ClientState(self.feed)
         self.status = ScreenStatus(client, self.feed, self.state, setup.keys, setup.note)
         self.transcript = Transcript(self.buffer, written_language(client.ready.language, client.ready.mode))
@@ -74,9 +92,6 @@ class DictationApp(App[None]):
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
         self._editor = Editor(self.buffer, self.transcript)
         self._actions = Actions(self, self.sync, self.status, self.show_notice)
-        self._pedal = Pedal()
-        self._notice_timer: Timer | None = None
-        self._alarmed = self.interrupted = False
 
     def compose(self) -> ComposeResult:
         ready = self.client.ready
@@ -84,27 +99,54 @@ class DictationApp(App[None]):
         yield self._state_bar
         with Horizontal(id="panes"):
             yield Vertical(self.transcript, *filter(None, [self.teleprompter]), id="texts")
-            yield self.scoreboard
+            yield Vertical(*([self.calling.new_pane()] if self.calling else []), self.scoreboard, id="side")
         yield self._message_bar
-        yield KeyBar(self._setup.keys)
+        yield KeyBar(self._setup.keys, with_list=bool(self.calling))
 
     def on_mount(self) -> None:
-        self.show_status()
+        self._follow()
         self._feeding = self.run_worker(self.feed.run())
-        self.run_worker(self._listen())
-        self.run_worker(self.sync.run(self.show_status))
         if self._setup.toggles:
             self.run_worker(answer_toggles(self._setup.toggles, self.toggle))
 
-    async def _listen(self) -> None:
+    async def _show(self, client: Client) -> None:
+        finishing = self.status.finishing
+        self._take(client)
+        self.status.finishing = finishing
+        await self.recompose()
+        self._follow()
+
+    def _follow(self) -> None:
+        self.show_status()
+        listening = asyncio.create_task(self._listen(self.client, self.sync, self.state))
+        self.run_worker(asyncio.wait_for(listening, None))
+        saving = self.run_worker(self.sync.run(self.show_status))
+        listening.add_done_callback(lambda _: saving.cancel())
+        if self.calling:
+            sync, actions = self.sync, self._actions
+            self.calling.shown = Shown(
+                self.client, sync, self.state, listening, lambda: sync.is_typing or actions.is_busy
+            )
+
+    async def _listen(self, client: Client, sync: EditSync, state: ClientState) -> str:
+        """Return why the dictation failed, if it did. One that has left the screen is not drawn."""
+        failure = ""
         try:
-            async for event in self.client.events():
-                self.handle(event)
+            async for event in client.events():
+                if client is self.client:
+                    self.handle(event)
+                else:
+                    sync.handle(event)
+                    state.apply(event)
         except ScribeError as error:
-            self.status.failure, self.status.notice = str(error), None
-            self.feed.end()
-        if self.status.finishing:
-            self.exit()
+            failure = str(error)
+        if client is self.client:
+            if failure:
+                self.status.failure, self.status.notice = failure, None
+                self.feed.end()
+            if self.status.finishing:
+                self.exit()
+        return failure
 
     def handle(self, event: wire.Event) -> None:
         self.sync.handle(event)
@@ -129,6 +171,8 @@ class DictationApp(App[None]):
                 )
             case wire.Notice(message, None):
                 self._warn(message)
+            case wire.Cue() if self.calling:
+                self.calling.on_cue(event)
             case wire.Resumed():
                 self.run_worker(self.sync.save())
         self.show_status()
@@ -180,7 +224,7 @@ class DictationApp(App[None]):
                 if self._pedal.toggles(now):
                     self.toggle()
             case "help":
-                await self.push_screen(Help(self._setup.keys))
+                await self.push_screen(Help(self._setup.keys, self.client.ready))
             case "quit" if self.status.failure:
                 self.exit()
             case "quit":
@@ -192,6 +236,15 @@ class DictationApp(App[None]):
                     await asyncio.wait([asyncio.create_task(self.sync.save())], timeout=_LAST_SAVE_SECONDS)
                 self.interrupted = True
                 self.exit()
+            case "cause_list" | "next_case" | "previous_case" | "pass_over" if not self.status.finishing:
+                if not self.calling:
+                    self.show_notice(
+                        "This dictation is not part of a cause list. `scribe-live day` opens one."
+                    )
+                elif action == "cause_list":
+                    await self.calling.open_list()
+                else:
+                    await self.calling.on_key(action)
             case _ if not self.status.finishing:
                 await self._actions.run(action)
                 self.transcript.show_cursor()
@@ -207,9 +260,11 @@ class DictationApp(App[None]):
         if not self.status.finishing:
             self.status.finishing = True
             if not self.client.connected:
-                self.client.give_up()
+                (self.calling or self.client).give_up()
             self.feed.end()
             self.show_notice("")
             await self._feeding.wait()
+            if self.calling:
+                await self.calling.settle()
             await self.sync.save()
             await self.client.send(Stop())

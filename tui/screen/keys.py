@@ -13,6 +13,8 @@ class Action(NamedTuple):
     key: str
     label: str
     meaning: str
+    yields: bool = False
+    """If the settings give its key to another action, it is left with none."""
 
 
 ACTIONS = {
@@ -25,9 +27,14 @@ ACTIONS = {
     "term": Action("f2", "Name", "Add a name or term, or accept the one that is offered"),
     "reviewed": Action("f7", "Checked", "The text up to the cursor is checked: score my corrections"),
     "export": Action("ctrl+s", "Export", "Export to DOCX, ODT, TXT, JSON, SRT or VTT"),
+    "next_case": Action("ctrl+n", "Next case", "Call the next case of the cause list", yields=True),
+    "previous_case": Action("ctrl+p", "", "Go back to the case before", yields=True),
+    "pass_over": Action("ctrl+o", "Pass over", "Pass this case over, to call it again later", yields=True),
+    "cause_list": Action("ctrl+l", "List", "Choose any case, take a deposition, export the day", yields=True),
     "help": Action("f1", "Help", "This page"),
     "quit": Action("ctrl+q", "Quit", "Wait for the last words, and quit. Ctrl+C does not wait"),
 }
+FOR_CAUSE_LIST = ("next_case", "previous_case", "pass_over", "cause_list")
 INTERRUPT = "ctrl+c"
 
 _SPELLING = regex.compile(r"(?:(ctrl|control|alt|shift)\s*[-+ ]\s*)*(.+)")
@@ -39,11 +46,16 @@ _REPEAT_SECONDS, _FIRST_REPEAT_SECONDS = 0.07, 1.0
 
 class Keymap:
     def __init__(self, changes: dict[str, str] | None = None) -> None:
-        self._keys = {name: action.key for name, action in ACTIONS.items()}
+        own = {}
         for name, key in (changes or {}).items():
             if name.lower() not in ACTIONS:
                 raise _settings_error(f"there is no action {name!r}. Use one of: {', '.join(ACTIONS)}")
-            self._keys[name.lower()] = _key_named(key)
+            own[name.lower()] = _key_named(key)
+        self._keys = {
+            name: own.get(name, action.key)
+            for name, action in ACTIONS.items()
+            if name in own or not (action.yields and action.key in own.values())
+        }
         self.actions = {INTERRUPT: "interrupt"}
         for name, key in self._keys.items():
             if self.actions.setdefault(key, name) != name:
@@ -53,7 +65,7 @@ class Keymap:
 
     def __getitem__(self, action: str) -> str:
         """The key as it is shown: Ctrl+Q."""
-        *modifiers, key = self._keys[action].split("+")
+        *modifiers, key = self._keys.get(action, "no key").split("+")
         return "+".join([*modifiers, (key_to_character(key) or "").strip() or key]).title()
 
 

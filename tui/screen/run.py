@@ -14,17 +14,19 @@ from dictation.settings import load_settings
 from scribe_live.errors import ScribeError
 from server.client.client import ATTENDED_RETRY_SECONDS, open_dictation
 from server.client.downloads import keep_text
+from server.client.sitting import Call, Sitting
 from server.protocol.messages import Start
 from tui.options.dictation import server_at
-from tui.output.console import printable
+from tui.output.console import has_terminal, printable
 from tui.output.events import PlainPrinter, stream, summary
 from tui.screen.app import DictationApp, Setup
 from tui.screen.keys import Keymap
 from tui.toggle import toggle_socket
 
 
-def has_terminal() -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+def run_day(sitting: Sitting, call: Call, setup: Setup, server: str | None, model: str | None) -> None:
+    start = sitting.start_for(sitting.day(), call)
+    run_dictation(start, replace(setup, sitting=sitting, first_call=call), server, model)
 
 
 def run_dictation(start: Start, setup: Setup, server: str | None, model: str | None) -> None:
@@ -48,13 +50,18 @@ def run_dictation(start: Start, setup: Setup, server: str | None, model: str | N
 
 async def _on_screen(url: str, start: Start, setup: Setup, server: str | None) -> DictationApp:
     async with open_dictation(url, start, ATTENDED_RETRY_SECONDS) as client:
+        if setup.sitting and setup.first_call:
+            setup.sitting.note_opened(setup.sitting.day(), setup.first_call, client.ready.id)
         app = DictationApp(client, setup)
         try:
             with _stderr_deferred():
                 await app.run_async()
         finally:
             _report(app, server)
-    if client.rescued and not app.status.failure:
+            if app.calling:
+                await app.calling.close()
+                print(*map(printable, app.calling.faults), sep="\n", end="\n" * bool(app.calling.faults))
+    if client.rescued and not (app.status.failure or app.calling):
         print(printable(client.rescued), flush=True)
     return app
 
@@ -68,7 +75,8 @@ def _report(app: DictationApp, server: str | None) -> None:
     lines = [f"{app.scoreboard.border_title}:", summary(score)] if score and score.tokens else []
     where = f" --server {server}" if server else ""
     lines += filter(None, [gap_warning(app.buffer.gap_notes)])
-    lines += [place, f"To go on: scribe-live dictate --resume {ready.id}{where}"]
+    command = f"day --date {app.calling.date:%d.%m.%Y}" if app.calling else f"dictate --resume {ready.id}"
+    lines += [place, f"To go on: scribe-live {command}{where}"]
     print(*map(printable, "\n".join(lines).split("\n")), sep="\n", flush=True)
 
 

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from dictation.document.gaps import BLANK
 from scribe_live import Token, tokenize
 from scribe_live.language.opposites import opposites
 from scribe_live.language.sentences import SENTENCE_ENDS
@@ -10,7 +11,7 @@ from scribe_live.numbers import is_negation, is_number_word
 from tui.screen.layout.cells import word_after, word_before
 from tui.screen.state.buffer import Spans
 
-Kind = Literal["gap", "doubtful", "number", "negation", "opposite"]
+Kind = Literal["gap", "blank", "doubtful", "number", "negation", "opposite"]
 _STRIDE = 600
 _SENTENCE_REACH = 250
 
@@ -35,13 +36,13 @@ def _kind(token: Token, language: str, own_opposites: tuple[str, ...]) -> Kind |
 
 @lru_cache(maxsize=512)
 def flags_in(text: str, language: str, own_opposites: tuple[str, ...] = ()) -> tuple[Flag, ...]:
-    """The numbers, negations and opposites. A number of several words is one."""
+    """The numbers, negations, opposites and blanks. A number of several words is one."""
     flags: list[Flag] = []
     for token in tokenize(text):
         if kind := _kind(token, language, own_opposites):
             joins = flags and flags[-1].kind == kind == "number" and text[flags[-1].end : token.start] in " -"
             flags.append(Flag(flags.pop().start if joins else token.start, token.end, kind))
-    return tuple(flags)
+    return (*flags, *(Flag(*blank.span(), "blank") for blank in BLANK.finditer(text)))
 
 
 def next_flag(

@@ -27,6 +27,10 @@ class EditSync:
         self.refusal = ""
         """Why the typing is not saved. It stays in the buffer, and is sent again later."""
 
+    @property
+    def is_typing(self) -> bool:
+        return time.monotonic() - self._last_typed < 2 * _BURST_GAP_SECONDS
+
     def handle(self, event: Event) -> None:
         buffer, operation = self.buffer, None
         if self._waiting and getattr(event, "ref", None) == self._waiting[0].ref:

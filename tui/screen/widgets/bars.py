@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dictation.audio.level import STEPS, Level
 from dictation.protocol.events import Ready
 from tui.screen import palette
-from tui.screen.keys import ACTIONS, Keymap
+from tui.screen.keys import ACTIONS, FOR_CAUSE_LIST, Keymap
 from tui.screen.layout.cells import clipped
 from tui.screen.palette import Fragment
 from tui.screen.widgets.pane import Pane, Row, prose, row_width, spread
@@ -65,12 +65,13 @@ class MessageBar(Pane):
 
 
 class KeyBar(Pane):
-    def __init__(self, keys: Keymap) -> None:
+    def __init__(self, keys: Keymap, with_list: bool) -> None:
         super().__init__()
         self._keys = keys
+        self._hidden = () if with_list else FOR_CAUSE_LIST
 
     def lay_out(self, width: int, height: int) -> list[Row]:
-        names = [name for name, action in ACTIONS.items() if action.label]
+        names = [name for name, action in ACTIONS.items() if action.label and name not in self._hidden]
         for spare in ("", "undo", "term", "reviewed", "export", "play", "next"):
             names = [name for name in names if name != spare]
             row: Row = []

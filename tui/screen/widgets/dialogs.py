@@ -1,4 +1,4 @@
-"""The help page, and a question with a one-line answer. Dictation goes on behind them."""
+"""The help page, a question with a one-line answer, and a form. Dictation goes on behind them."""
 
 from typing import ClassVar
 
@@ -6,11 +6,13 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from scribe_live import CATEGORIES
+from dictation.formatting.conventions import conventions_for
+from dictation.protocol.events import Ready
+from scribe_live import CATEGORIES, ScribeError
 from tui.output.console import printable
 from tui.screen import palette
 from tui.screen.keys import ACTIONS, Keymap
@@ -18,12 +20,18 @@ from tui.screen.layout.cells import shown
 from tui.screen.widgets.transcript import CHECKED, FLAG_STYLES
 
 _KEY = f"bold {palette.ACCENT}"
+_DAY = {
+    "next_case": "Calls the next case. Pause before and after it",
+    "previous_case": "Goes back to the case before",
+    "pass_over": "Passes this case over",
+    "next_blank": "Ends the words for a blank, or skips the blank",
+}
 
 
 class Help(ModalScreen[None]):
-    def __init__(self, keys: Keymap) -> None:
+    def __init__(self, keys: Keymap, ready: Ready) -> None:
         super().__init__()
-        self._keys = keys
+        self._keys, self._ready = keys, ready
 
     def compose(self) -> ComposeResult:
         text = Text()
@@ -43,14 +51,35 @@ class Help(ModalScreen[None]):
         text.append("\n           » skipped, « repeated and ~ off script are not errors")
         text.append("\nScore      ", "bold").append("Bars are recent rates; ↑ is worse than the whole so far")
         with VerticalScroll(classes="dialog") as box:
-            box.border_title, box.border_subtitle = "Help", "Any key closes this"
+            box.border_title, box.border_subtitle = "Help", "↓ for voice commands. Any other key closes"
             yield Static(text)
+            yield Static(_phrases(self._ready))
 
     def on_key(self, event: events.Key) -> None:
-        if event.key not in ("up", "down"):
+        if event.key not in ("up", "down", "pageup", "pagedown"):
             event.stop()
             if self.is_active:
                 self.dismiss()
+
+
+def _phrases(ready: Ready) -> Text:
+    """What can be said, from the bundled commands and the user's own."""
+    try:
+        file = conventions_for(ready.language, "", ready.mode).command_file
+    except ScribeError as error:
+        return Text(shown(str(error)))
+    commands = [each for name, each in file.commands.items() if each.say and not name.startswith("misheard")]
+    sections = {
+        "Voice commands": [(" / ".join(each.say[:2]), each.writes) for each in commands],
+        "Stock phrases": [(phrase, written) for phrase, written in file.stock.items() if written],
+        "In a daily order": [(phrase, _DAY[action]) for phrase, action in file.day.items() if action],
+    }
+    text = Text()
+    for title, lines in sections.items():
+        text.append(f"\n{title}\n" * bool(lines), "bold")
+        for phrase, written in lines:
+            text.append(shown(phrase), _KEY).append(f"  {shown(written)}\n")
+    return text
 
 
 class Question(ModalScreen[str]):
@@ -75,6 +104,35 @@ class Question(ModalScreen[str]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self.is_active:
             self.dismiss(event.value.strip())
+
+
+class Form(ModalScreen[dict[str, str]]):
+    """Gives the answers under their labels, or none if it was cancelled."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("escape", "dismiss({})"),
+        ("up", "app.focus_previous"),
+        ("down", "app.focus_next"),
+    ]
+
+    def __init__(self, title: str, explanation: str, answers: dict[str, str]) -> None:
+        super().__init__()
+        self._title, self._explanation = title, explanation
+        self._fields = {label: _Field(answer, compact=True) for label, answer in answers.items()}
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog", can_focus=False) as box:
+            box.border_title, box.border_subtitle = self._title, "Enter goes on, Esc cancels"
+            yield Static(Text(shown(self._explanation)))
+            for label, field in self._fields.items():
+                field.cursor_blink = False
+                yield Horizontal(Static(Text(label)), field, classes="field")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if event.input is not [*self._fields.values()][-1]:
+            self.focus_next()
+        elif self.is_active:
+            self.dismiss({label: field.value.strip() for label, field in self._fields.items()})
 
 
 class _Field(Input):

@@ -15,6 +15,7 @@ from tui.screen.widgets.pane import Pane, Row, Span, styled
 
 FLAG_STYLES: dict[Kind, str] = {
     "gap": palette.GAP,
+    "blank": f"bold {palette.ACCENT}",
     "doubtful": f"underline {palette.DOUBTFUL}",
     "number": f"bold {palette.WARNING}",
     "opposite": f"bold underline {palette.BAD}",
