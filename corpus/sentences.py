@@ -154,12 +154,12 @@ class Sentences:
 
     def _expand(self, template: str) -> str:
         text = _CHOICE.sub(lambda match: self._random.choice(match[1].split("|")), template)
-        return _SLOT.sub(lambda match: self._fill(match[1]), text)
+        return _SLOT.sub(lambda match: self.fill(match[1]), text)
 
-    def _fill(self, slot: str) -> str:
+    def fill(self, slot: str) -> str:
         random = self._random
         if slot[0].isupper():
-            return capitalised(self._fill(slot.lower()))
+            return capitalised(self.fill(slot.lower()))
         if slot in spoken_numbers.SLOTS:
             return spoken_numbers.SLOTS[slot](random)
         if slot in ("made_up_name", "made_up_place"):
@@ -168,7 +168,7 @@ class Sentences:
             )
             return capitalised(stem + random.choice(_NAME_ENDINGS if "name" in slot else _PLACE_ENDINGS))
         if slot in ("spelt", "spelt_name"):
-            name = self._fill("first").split()[0]
+            name = self.fill("first").split()[0]
             letters = " ".join(name.upper())
             return (
                 letters

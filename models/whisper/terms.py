@@ -68,6 +68,7 @@ class TermIndex:
         parts += [(word, word) for term in terms for word in term.split() if len(word) > _SHORTEST_KEY]
         sounds = {term: sound_key(part) for part, term in parts if len(sound_key(part)) >= _SHORTEST_KEY}
         self._terms, self._keys = list(sounds), list(sounds.values())
+        self._spellings = set(map(letters_of, self._terms))
         self._by_letters = {letters_of(term): term for term in self._terms if term not in bundled}
 
     def spelt_in(self, text: str) -> list[str]:
@@ -84,6 +85,8 @@ class TermIndex:
             text = "".join(word.text for word in phrase)
             is_name = phrase[0].text[1:2].isupper() and (start > 0 or phrase[0].probability < _SURE)
             is_doubtful = min(word.probability for word in phrase) < _SURE
+            if letters_of(text) in self._spellings:
+                continue  # It is a term already.
             if (is_name or is_doubtful) and len(key := sound_key(text)) >= _SHORTEST_KEY:
                 keys.append(key)
                 needed.append(_LIKE_A_NAME if is_name and is_doubtful else _LIKE_A_WORD)
