@@ -34,6 +34,8 @@ class Ready(_Event, frozen=True, kw_only=True):
     fields: Fields = Fields()
     locked: bool = False
     terms: tuple[Term, ...] = ()
+    opposites: tuple[str, ...] = ()
+    """The `@opposites` lines of the domain files, for a screen that marks such words."""
     text_file: str | None = None
     """Where a plain copy of the text is kept. Only a client on the server's machine is told."""
     mode: Mode = "transcribe"

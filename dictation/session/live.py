@@ -22,6 +22,7 @@ from dictation.session.takeover import is_awaited
 from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
 from scribe_live.language.sentences import split_mark
+from scribe_live.tokenizer.domains import own_opposites
 
 T = TypeVar("T")
 
@@ -178,6 +179,7 @@ class LiveDictation:
             fields=durable.details.fields,
             locked=bool(durable.details.locked),
             terms=durable.terms,
+            opposites=own_opposites(durable.session.case.vocabularies()),
             text_file=str(durable.text_file),
             mode=durable.details.mode,
             revision=durable.session.revisions.latest,

@@ -109,7 +109,9 @@ class Actions:
                 [checked, *(start for start, _ in buffer.gaps.within(0, checked))]
             )  # Or at a gap in it.
         language = written_language(ready.language, ready.mode)
-        if flag := next_flag(buffer.text, buffer.doubts, buffer.gaps, language, offset, forwards):
+        if flag := next_flag(
+            buffer.text, buffer.doubts, buffer.gaps, language, offset, forwards, ready.opposites
+        ):
             buffer.move_to(flag.end, flag.start)
             played = "its speech" if flag.kind == "gap" else "its sentence"
             self._notify(f"{_FLAGS[flag.kind]}. Type to replace it; {keys['play']} plays {played}.", "")

@@ -86,7 +86,9 @@ class DictationApp(App[None]):
         self.sync = EditSync(client, self.buffer)
         self.state = ClientState(self.feed)
         self.status = ScreenStatus(client, self.feed, self.state, setup.keys, setup.note)
-        self.transcript = Transcript(self.buffer, written_language(client.ready.language, client.ready.mode))
+        self.transcript = Transcript(
+            self.buffer, written_language(client.ready.language, client.ready.mode), client.ready.opposites
+        )
         self.teleprompter = Teleprompter(setup.script) if setup.script else None
         self.scoreboard = Scoreboard(bool(setup.script), setup.keys["reviewed"])
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
