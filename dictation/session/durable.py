@@ -215,7 +215,8 @@ class DurableSession:
         details = self.details
         if isinstance(operation, Lock):
             locked = details.locked or Locked(time.time(), self.session.revisions.latest)
-            self.details = msgspec.structs.replace(details, locked=locked)
+            fields = details.fields if details.locked else details.fields.over(load_settings().fields)
+            self.details = msgspec.structs.replace(details, locked=locked, fields=fields)
         elif details.locked and operation.fields != details.fields:
             return Notice("This paper is locked, so its fields cannot be changed.", operation.ref)
         else:

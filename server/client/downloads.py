@@ -1,5 +1,6 @@
 """Save a dictation on the client's machine: as an export, or as a plain copy of the text on the screen."""
 
+import json
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from urllib.parse import quote
 from dictation.document.entries import Details
 from dictation.document.runs import Run
 from dictation.export import Transcript, check_target, write_export, write_target
+from dictation.export.unchecked import unchecked_in
 from dictation.journal.store import Store
 from dictation.protocol.events import Ready
 from scribe_live.errors import ScribeError
@@ -32,18 +34,19 @@ def keep_text(ready: Ready, text: str) -> Path:
     return path
 
 
-def export_to(client: Client, text: str, path: Path, overwrite: bool) -> bool:
-    """Write the server's own export. If that server is lost, write the bare `text` and return False."""
+def export_to(client: Client, text: str, path: Path, overwrite: bool) -> str:
+    """Write the server's own export, or the bare `text` if that server is lost. Give any warning."""
     ready, store, ending = client.ready, Store(), path.suffix.lower()
     check_target(path, overwrite=overwrite)
     if store.has(ready.id):
-        write_export(Transcript.of(store.folder(ready.id)), path, overwrite=overwrite)
-        return True
+        write_export(transcript := Transcript.of(store.folder(ready.id)), path, overwrite=overwrite)
+        return unchecked_in(transcript)
     if client.connected:
         with suppress(Unreachable):
-            route = f"/v1/dictations/{quote(ready.id, safe='')}{ending}"
-            write_target(http_request(client.url, token_for(client.url), route), path, overwrite=overwrite)
-            return True
+            route, token = f"/v1/dictations/{quote(ready.id, safe='')}", token_for(client.url)
+            content, about = (http_request(client.url, token, each) for each in (route + ending, route))
+            write_target(content, path, overwrite=overwrite)
+            return str(json.loads(about)["unchecked"])
     if ending in _TIMED:
         raise ScribeError("The times are on the server, which is lost. Export as .docx, .odt or .txt.")
     details = Details(
@@ -52,7 +55,8 @@ def export_to(client: Client, text: str, path: Path, overwrite: bool) -> bool:
         model=ready.model,
         name=ready.name,
         heading=ready.heading,
+        fields=ready.fields,
         mode=ready.mode,
     )
     write_export(Transcript(ready.id, details, [Run(text, text, 0, 0)]), path, overwrite=overwrite)
-    return False
+    return "The server is lost, so it has the text without its style, chosen kinds or corrections."

@@ -9,6 +9,7 @@ import typer
 
 from scribe_live.errors import ScribeError
 from tui.options import dictation as options
+from tui.options import papers as paper_options
 from tui.options import scoring as scoring_options
 from tui.output.console import has_terminal, notice, print_json, printable
 
@@ -34,6 +35,8 @@ def dictate(
     resume: options.Resume = None,
     name: options.Name = None,
     heading: options.Heading = None,
+    paper: paper_options.Paper = None,
+    field: paper_options.Field = None,
     vocabulary: options.Vocabulary = None,
     style: options.Style = None,
     language: options.Language = None,

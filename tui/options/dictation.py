@@ -66,6 +66,8 @@ class Case:
     resume: str | None = None
     name: str | None = None
     heading: list[str] | None = None
+    paper: str | None = None
+    field: list[str] | None = None
     vocabulary: Path | None = None
     style: Path | None = None
     costs: Path | None = None
@@ -98,12 +100,14 @@ def start_message(case: Case, sample_rate: int) -> "Start":
     """Read and check every file that the options name, so that a mistake is told before any model loads."""
     from dictation.formatting import load_conventions
     from dictation.journal.store import Store
+    from dictation.protocol.fields import Fields
     from dictation.settings import chosen, load_settings
     from dictation.vocabulary import read_terms
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
     from scribe_live.modes import mode_named, written_language
     from scribe_live.paths import home_folder
     from server.protocol.messages import Start
+    from tui.options.papers import fields_from
     from tui.options.scoring import cost_model
 
     language = case.language
@@ -132,7 +136,7 @@ def start_message(case: Case, sample_rate: int) -> "Start":
         resume=Store().resolve(case.resume) if case.resume and not case.server else case.resume,
         name=case.name,
         heading="\n".join(case.heading) if case.heading else None,
-        fields=None if case.resume else load_settings().fields,
+        fields=fields_from(case.paper, case.field).over(Fields() if case.resume else load_settings().fields),
         terms=read_terms(case.vocabulary) if case.vocabulary else (),
         style=read_text(case.style) if case.style else None,
         costs=cost_model(case.costs, case.typing_speed),

@@ -1,28 +1,36 @@
-"""What the action keys do to the record: step, play, undo, add a term, review and export."""
+"""What the action keys do to the record: step, play, undo, add a term and review. `paper` has the rest."""
 
 import asyncio
-import os
 from collections.abc import Callable, Coroutine
-from pathlib import Path
+from typing import TypeVar
 
 from textual.app import App
+from textual.screen import Screen
 
 from dictation.audio import speaker
-from dictation.document.gaps import gap_warning
 from dictation.formatting import Term
 from dictation.protocol.events import Clip, Event, Notice
-from dictation.protocol.operations import AddTerm, Operation, Play, Redo, Review, Undo
+from dictation.protocol.operations import (
+    AddTerm,
+    Operation,
+    Play,
+    Redo,
+    Review,
+    Undo,
+)
 from dictation.vocabulary import with_terms
 from models.audio import from_pcm
 from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
-from server.client.downloads import export_to
 from tui.output.errors import explain
 from tui.screen import palette
+from tui.screen.paper import PaperActions
 from tui.screen.state.flags import next_flag, sentence_at
 from tui.screen.state.status import ScreenStatus
 from tui.screen.state.sync import EditSync
 from tui.screen.widgets.dialogs import Question
+
+T = TypeVar("T")
 
 # Later keys wait this long for an undo, so that they land in the text that it leaves.
 _UNDO_SECONDS = 2
@@ -44,6 +52,7 @@ class Actions:
         """`app` runs the workers and shows the dialogs. `notify` shows a message in a style."""
         self._app, self._sync, self._status, self._notify = app, sync, status, notify
         self._buffer, self._keys, self._client = sync.buffer, status.keys, status.client
+        self._paper = PaperActions(app, sync, status, notify, self._ask)
         self._playing: asyncio.Task[None] | None = None
         self._running: set[asyncio.Task[None]] = set()
 
@@ -67,10 +76,19 @@ class Actions:
                 await asyncio.wait([self._start(self._ask(self._review))], timeout=_UNDO_SECONDS)
             case "term":
                 await self._ask_for_term()
+            case "kind":
+                await asyncio.wait([self._start(self._ask(self._paper.next_kind))], timeout=_UNDO_SECONDS)
+            case "paper" if self._client.ready.locked:
+                self._notify("This paper is locked, so its fields cannot be changed.", palette.WARNING)
+            case "paper":
+                await self._question(self._paper.form(), self._paper.describe)
+            case "lock":
+                explanation = (
+                    "Later changes will be listed in it as corrections. Type yes to lock it for good."
+                )
+                await self._question(Question("Lock this paper?", explanation), self._paper.lock)
             case "export":
-                explanation = "The file's ending chooses the format: .docx, .odt, .txt, .json, .srt or .vtt."
-                name = f"dictation-{self._client.ready.id}.docx"
-                await self._question(Question("Export", explanation, name, selected=True), self._export)
+                await self._question(self._paper.export_question(), self._paper.export)
 
     def _start(self, action: Coroutine[None, None, object]) -> asyncio.Task[None]:
         async def reporting() -> None:
@@ -92,8 +110,8 @@ class Actions:
             raise ScribeError(answer.message)
         return answer
 
-    async def _question(self, question: Question, then: Callable[[str], Coroutine[None, None, None]]) -> None:
-        def answered(answer: str | None) -> None:
+    async def _question(self, question: Screen[T], then: Callable[[T], Coroutine[None, None, None]]) -> None:
+        def answered(answer: T | None) -> None:
             if answer:
                 self._start(then(answer))
 
@@ -161,34 +179,6 @@ class Actions:
         (term,) = with_terms((), [Term(written, tuple(spoken.split(",")[:_MOST_SPOKEN]))])
         await self._ask(lambda ref: AddTerm(ref=ref, written=term.written, spoken=term.spoken))
         self._notify(f"“{term.written}” is in this case's vocabulary.", palette.GOOD)
-
-    async def _export(self, name: str) -> None:
-        path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's own raises on an unknown user.)
-        if not os.path.lexists(path):
-            await self._write(path, overwrite=False)
-            return
-
-        async def confirmed(answer: str) -> None:
-            if answer.lower() in ("y", "yes"):
-                await self._write(path, overwrite=True)
-
-        await self._question(
-            Question("Replace the file?", f"{path} exists. Type yes to replace it."), confirmed
-        )
-
-    async def _write(self, path: Path, overwrite: bool) -> None:
-        if not self._status.failure:
-            await self._sync.save()
-        if self._buffer.replica.pending():
-            raise ScribeError(
-                "Nothing was exported, since your last typing is not saved. Quit to get a copy."
-            )
-        if await asyncio.to_thread(export_to, self._client, self._buffer.text, path, overwrite):
-            warning = gap_warning(self._buffer.gap_notes)
-            message = f"Exported to {path.name}. {warning}" if warning else f"Exported to {path}"
-            self._notify(message, palette.WARNING if warning else palette.GOOD)
-        else:
-            self._notify(f"The server is lost, so {path} has the text without its style.", palette.WARNING)
 
 
 async def _outcome(task: asyncio.Task[None]) -> None:

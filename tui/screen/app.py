@@ -154,7 +154,7 @@ class DictationApp(App[None]):
         self.sync.handle(event)
         self.state.apply(event)
         match event:
-            case wire.Partial() | wire.Final() | wire.Edit() | wire.Reviewed():
+            case wire.Partial() | wire.Final() | wire.Edit() | wire.Reviewed() | wire.Outline():
                 self.transcript.redraw()
             case wire.Scored() if self.teleprompter:
                 self.teleprompter.follow(event)

@@ -20,10 +20,12 @@ async def test_a_remote_export_has_the_times_and_a_lost_server_leaves_the_text(
             await speak(client, 0, 3.6)
             await client.send(Pause())
             final = await Copy().until(client, Final)
-            assert await asyncio.to_thread(export_to, client, "", tmp_path / "a.SRT", False)
+            assert "Not checked yet" in await asyncio.to_thread(
+                export_to, client, "", tmp_path / "a.SRT", False
+            )
     subtitles = (tmp_path / "a.SRT").read_text("utf-8")
     assert " --> " in subtitles and final.text.split()[0] in subtitles
-    assert not export_to(client, "On the screen", tmp_path / "b.docx", False)
+    assert "server is lost" in export_to(client, "On the screen", tmp_path / "b.docx", False)
     assert b"On the screen" in ZipFile(tmp_path / "b.docx").read("word/document.xml")
     with pytest.raises(ScribeError, match="The times are on the server"):
         export_to(client, "On the screen", tmp_path / "b.srt", False)

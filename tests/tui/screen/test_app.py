@@ -111,7 +111,7 @@ async def test_lines_are_walked_and_clicked_in_a_long_text(server_url):
         await operator.sees("line 18x")
         assert "more below" in operator.screen
         x, y = operator.app.transcript.content_region.offset
-        operator.app.post_message(events.MouseDown(None, x + 4, y + 1, 0, 0, 1, False, False, False))
+        operator.app.post_message(events.MouseDown(None, x + 9, y + 1, 0, 0, 1, False, False, False))
         await operator.until(lambda: buffer.cursor == buffer.text.index("\n", buffer.top) + 3, 10)
         operator.press("escape")
         await operator.sees("line 299")

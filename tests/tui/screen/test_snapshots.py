@@ -11,14 +11,29 @@ import regex
 from syrupy.extensions.image import SVGImageSnapshotExtension
 
 from dictation.audio.sources import Playback
-from dictation.protocol.events import Final, Partial, Paused, Ready, Reviewed, Scored, Status, TimedWord
+from dictation.protocol.events import (
+    Final,
+    Outline,
+    ParagraphStart,
+    Partial,
+    Paused,
+    Ready,
+    Reviewed,
+    Scored,
+    Status,
+    TimedWord,
+)
 from scribe_live import LiveScorer
 from tests.support import RECORDING
 from tui.screen.app import DictationApp, Setup
 
 SCRIPT = "The witness did not pay Rs. 500 to PW1 that day. She went home by the river road and stayed there."
 HEARD = "The witness did pay Rs. 900 to PW1 that day. She went home by the liver road"
-TEXT = [Final(HEARD, (TimedWord("liver", 0, 1, 0.2, HEARD.index("liver"), True),)), Partial(" and stayed")]
+TEXT = [
+    Final(HEARD, (TimedWord("liver", 0, 1, 0.2, HEARD.index("liver"), True),)),
+    Outline(0, (ParagraphStart(0, "narrative", "1."),)),
+    Partial(" and stayed"),
+]
 # Fixed, so that a change to the cost model does not change the pictures.
 COSTS = {
     "correction_seconds": 18,

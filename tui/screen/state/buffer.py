@@ -1,11 +1,13 @@
 """The editor's buffer: the text, the cursor, the partial, and the spans of doubts, gaps and checked text."""
 
 import math
+from bisect import bisect_left
+from functools import lru_cache
 
 import numpy as np
 import regex
 
-from dictation.protocol.events import Edit, Final, TimedWord
+from dictation.protocol.events import Edit, Final, ParagraphStart, TimedWord
 from server.client.replica import Change, Replica
 
 # For this long after a key, the cursor does not jump past new words, where Backspace would erase them.
@@ -13,6 +15,11 @@ _TYPING_SECONDS = 5
 _LINE_BREAK = regex.compile(r"\R")
 _UNTYPABLE = regex.compile(r"(?!\n)[\p{Cc}\p{Cs}]")
 _BARE = regex.compile(r"[\p{L}\p{N}].*[\p{L}\p{M}\p{N}\u200c\u200d]|[\p{L}\p{N}]", regex.DOTALL)
+
+
+@lru_cache(maxsize=1)
+def _line_starts(text: str) -> list[int]:
+    return [0, *(found.end() for found in regex.finditer("\n", text))]
 
 
 class Buffer:
@@ -23,6 +30,7 @@ class Buffer:
         self.top = 0
         """Where the first line in view starts."""
         self.doubts, self.gaps, self.reviewed = Spans(), Spans(), Spans()
+        self.outline: list[ParagraphStart] = []
         self.following = True
         self._typed_at = -math.inf
 
@@ -69,6 +77,18 @@ class Buffer:
     @property
     def gap_notes(self) -> list[str]:
         return [self.text[start:end] for start, end in self.gaps.within(0, len(self.text))]
+
+    def paragraphs_within(self, start: int, end: int) -> list[tuple[int, ParagraphStart]]:
+        """Those that start in this span of the shown text, each with its offset."""
+        lines = _line_starts(self.replica.confirmed)
+
+        def offset_of(paragraph: ParagraphStart) -> int:
+            if paragraph.line >= len(lines):  # The new outline is on its way.
+                return len(self.text) + len(self.partial) + 1
+            return self.replica.shown_at(lines[paragraph.line])
+
+        first, stop = (bisect_left(self.outline, edge, key=offset_of) for edge in (start, end))
+        return [(offset_of(each), each) for each in self.outline[first:stop]]
 
     def checked_before(self, offset: int) -> int:
         """Where the checked text that opens the document ends."""

@@ -5,8 +5,8 @@ import itertools
 import time
 from collections.abc import Callable
 
-from dictation.protocol.events import Edit, Event, Final, Notice, Partial, Reviewed
-from dictation.protocol.operations import Correct, Operation
+from dictation.protocol.events import Edit, Event, Final, Notice, Outline, Partial, Reviewed
+from dictation.protocol.operations import Correct, Operation, SetKind
 from server.client.client import Client
 from tui.screen.state.buffer import Buffer
 
@@ -47,8 +47,12 @@ class EditSync:
                 buffer.confirm(event)
             case Edit():
                 buffer.rewrite(event, time.monotonic())
-                if operation:  # Move the cursor to what the undo or redo changed.
+                if operation and not isinstance(
+                    operation, SetKind
+                ):  # Move the cursor to what the undo or redo changed.
                     buffer.move_to(buffer.replica.shown_at(event.start + len(event.text)))
+            case Outline(drop_from, paragraphs):
+                buffer.outline[drop_from:] = paragraphs
             case Reviewed(start, end):
                 buffer.mark_reviewed(start, end)
 

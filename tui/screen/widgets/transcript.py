@@ -22,7 +22,9 @@ FLAG_STYLES: dict[Kind, str] = {
     "negation": f"bold underline {palette.BAD}",
 }
 CHECKED = ("✓ ", palette.GOOD)
-_GUTTER = 2
+_GUTTER = 7
+# Where nothing is printed before a paragraph, or its label is too wide for the gutter.
+_TAGS = {"heading": "head", "certificate": "cert", "question": "Q.", "answer": "A.", "court_question": "Ct Q"}
 _WHEEL_LINES = 3
 
 
@@ -105,7 +107,19 @@ class Transcript(Pane):
             if left < end + line.last and right > start
         )
         checked = buffer.reviewed.within(start, end)
-        return [CHECKED if checked else ("  ", ""), *_styled(text[start:end] + " " * line.last, own)]
+        gutter = [CHECKED if checked else ("  ", ""), self._label(line)]
+        return [*gutter, *_styled(text[start:end] + " " * line.last, own)]
+
+    def _label(self, line: Line) -> tuple[str, str]:
+        """The number or label that will be printed before the line."""
+        room, label, style = _GUTTER - 3, "", palette.ACCENT
+        for _, paragraph in self._buffer.paragraphs_within(line.start, line.end + line.last):
+            label = paragraph.label
+            if paragraph.kind in ("heading", "certificate"):
+                label, style = _TAGS[paragraph.kind], palette.QUIET
+            elif len(label) > room or not label.isascii():
+                label = _TAGS.get(paragraph.kind, label[-room:])
+        return f"{label:>{room}} ", style
 
     def line_at(self, offset: int) -> Line:
         text = self._buffer.text + self._buffer.partial
