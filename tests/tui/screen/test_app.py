@@ -61,7 +61,7 @@ async def test_a_deposition_is_dictated_corrected_scored_exported_and_resumed(se
     assert Path(ready.text_file).read_text("utf-8") == f"{corrected} End\n"
     async with operating(server_url, start={"resume": ready.id}) as operator:
         await operator.has(f"{corrected} End")
-        await operator.sees("✓ Note: ")
+        await operator.sees("✓   1. Note: ")
 
 
 async def test_typing_that_crosses_dictation_is_kept_and_quitting_flushes_the_last_words(
