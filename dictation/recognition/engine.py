@@ -15,6 +15,8 @@ from models.recogniser import Request, Word, to_samples
 from models.store.cache import canonical, find
 from scribe_live.errors import ScribeError
 
+_TRANSLATOR = "small"
+
 
 class Engine:
     def __init__(self, lineup: Lineup, language: str) -> None:
@@ -61,6 +63,7 @@ class Engines:
         self._language = language
         self._others = others
         self._loaded = {language: load(language, model)}
+        self._translators: dict[str, Engine] = {}
         self._loading = threading.Lock()
 
     def get(self, language: str | None) -> Engine:
@@ -68,13 +71,25 @@ class Engines:
         if language not in self._loaded:
             with self._loading:
                 if language not in self._loaded:
-                    self._loaded[language] = self._engine_for(language)
+                    self._loaded[language] = self._engine_for(language, self._prepared_for(language))
         return self._loaded[language]
 
-    def _engine_for(self, language: str) -> Engine:
+    def translator(self, language: str) -> Engine:
+        """A stock model, for a language whose own model cannot translate."""
+        with self._loading:
+            if language not in self._translators:
+                if not _is_prepared(_TRANSLATOR, language):
+                    raise ScribeError(
+                        "This server has no model that translates. "
+                        f"On its machine, run: scribe-live models --language {language} --model {_TRANSLATOR}"
+                    )
+                self._translators[language] = self._engine_for(language, _TRANSLATOR)
+        return self._translators[language]
+
+    def _engine_for(self, language: str, model: str) -> Engine:
         """Languages with the same models share them, or a client could fill the memory by naming many."""
-        model, drafts = self._prepared_for(language), language_of(language).drafts
-        for other in self._loaded.values():
+        drafts = language_of(language).drafts
+        for other in (*self._loaded.values(), *self._translators.values()):
             if (other.model, language_of(other.language).drafts) == (canonical(model), drafts):
                 engine = copy.copy(other)
                 engine.language = language
@@ -84,11 +99,15 @@ class Engines:
         return engine
 
     def _prepared_for(self, language: str) -> str:
-        """A client never makes the server fetch a model."""
         for name in (self._others.get(language), default_model(language)):
-            if name and (found := find(name)) and all(map(find, draft_models(found, language))):
+            if name and _is_prepared(name, language):
                 return name
         raise ScribeError(
             f"This server has no model for {language!r}. "
             f"On its machine, run: scribe-live models --language {language}"
         )
+
+
+def _is_prepared(model: str, language: str) -> bool:
+    """A client never makes the server fetch a model."""
+    return (found := find(model)) is not None and all(map(find, draft_models(found, language)))

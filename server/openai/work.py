@@ -11,6 +11,7 @@ from starlette.requests import Request
 
 from dictation.recognition.scheduler import AbandonedError
 from models.audio import UntrustedFile
+from models.store.profile import trained_to_translate
 from scribe_live.errors import ScribeError
 from server.auth.access import owner_of
 from server.core.limits import Refusal
@@ -95,6 +96,8 @@ class UploadQueue:
         options = fields.options(translate=translate)
         fields.refuse_the_rest()
         engine = await asyncio.to_thread(self.services.engines.get, options.language or None)
+        if options.mode == "translate" and not trained_to_translate(engine.model):
+            engine = await asyncio.to_thread(self.services.engines.translator, engine.language)
         upload = await asyncio.to_thread(Recording, UntrustedFile(file), engine, options, channel)
         self.services.check_running()
         return upload, wanted
