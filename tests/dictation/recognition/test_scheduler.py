@@ -12,6 +12,7 @@ from dictation.recognition.engine import Engine, Engines
 from dictation.recognition.scheduler import AbandonedError
 from models.lineup import Lineup
 from models.recogniser import Request
+from models.store.cache import Prepared
 from scribe_live import ScribeError
 
 
@@ -67,9 +68,9 @@ async def test_a_dictation_with_a_backlog_waits_for_one_pass_of_all_uploads():
     assert held.started == ["a", *["live"] * 4, "b", "c", "a", "b", "c"]
 
 
-async def test_an_upload_gives_way_on_a_second_worker_and_in_another_language(monkeypatch):
+async def test_an_upload_gives_way_on_a_second_worker_and_in_another_language(monkeypatch, tmp_path):
     held = Held()
-    monkeypatch.setattr(dictation.recognition.engine, "find", bool)
+    monkeypatch.setattr(dictation.recognition.engine, "find", lambda name: Prepared(name, tmp_path))
     engines = Engines("en", load=lambda language, _: Engine(Lineup(held, None, 2), language))
     live = asyncio.create_task(dictate(engines.get("en"), 3))
     await until(lambda: held.started)
@@ -102,7 +103,7 @@ async def test_an_abandoned_upload_stops_waiting():
     assert (held.started, engine.scheduler.queued) == (["live"], 0)
 
 
-def test_languages_with_one_model_load_it_once(monkeypatch):
+def test_languages_with_one_model_load_it_once(monkeypatch, tmp_path):
     loaded = []
 
     def load(language, model):
@@ -110,7 +111,7 @@ def test_languages_with_one_model_load_it_once(monkeypatch):
         held.name = model
         return Engine(Lineup(held, None, 1), language)
 
-    monkeypatch.setattr(dictation.recognition.engine, "find", bool)
+    monkeypatch.setattr(dictation.recognition.engine, "find", lambda name: Prepared(name, tmp_path))
     engines = Engines("en", "base", load=load)
     assert [engines.get(language).language for language in ("fr", "de", "ta")] == ["fr", "de", "ta"]
     assert [held.name for held in loaded] == ["base", "large-v3-turbo"]
