@@ -75,6 +75,15 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
         return "en" if self.translate else self.language
 
 
+class SecondOpinion(msgspec.Struct, frozen=True):
+    """A model's view of words that are written already."""
+
+    words: list[Word]
+    """Those words, each with the probability that this model gives it."""
+    texts: list[str]
+    """What the model would write itself, the likeliest first."""
+
+
 class Recogniser(Protocol):
     @property
     def name(self) -> str: ...

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from models.hardware import Share, has_avx512, load_whisper, runtime, usable_cores
 from models.languages import language_of
-from models.recogniser import BEAM, SAMPLE_RATE, Request, Word, text_of, to_samples
+from models.recogniser import BEAM, SAMPLE_RATE, Request, SecondOpinion, Word, text_of, to_samples
 from models.store.adapters import BASES
 from models.store.cache import SIZES, Prepared
 from models.store.checkpoint import read_json
@@ -89,6 +89,22 @@ class Whisper:
 
     def transcribe(self, request: Request) -> list[Word]:
         return self._decode(self._encode(request, self._live_shape(request)), request)
+
+    def second_opinion(self, request: Request) -> SecondOpinion:
+        """Weigh `request.guess` against a whole sentence's audio, and search for other readings of it."""
+        encoded, request = self._encode(request, self._live_shape(request)), self._with_few_terms(request)
+        words = self._align(encoded, request, self._tokens.encode(request.guess))[0]
+        start = [*self._start(request), self._tokens.no_timestamps]
+        (result,) = self._model.generate(
+            encoded,
+            [start],
+            beam_size=request.beam,
+            num_hypotheses=request.beam,
+            length_penalty=0,
+            max_length=2 * self._budget(request) + len(start),
+            suppress_tokens=self._tokens.banned(request.written_language, True, not self._streams),
+        )
+        return SecondOpinion(words, [self._tokens.decode(ids) for ids in result.sequences_ids])
 
     def transcribe_each(self, requests: Sequence[Request]) -> list[list[Word]]:
         """`transcribe` for passes with different prompts. Equal windows are encoded as one batch."""
