@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from dictation.document.entries import Doubt
 from dictation.document.runs import Run, placed, rewritten, text_in
 from scribe_live.language.sentences import ends_sentence
 
@@ -103,6 +104,13 @@ class Document:
             run.reviewed = True
             self._changed[self._block_of[run]] = None
 
+    def doubt(self, doubt: Doubt) -> None:
+        for _, run in self.runs(doubt.offset, doubt.offset + 1):
+            if run.text:
+                run.risk, run.doubtful = doubt.risk, run.doubtful or doubt.marked
+                run.alternatives += doubt.alternatives
+                self._changed[self._block_of[run]] = None
+
     def flag(self, splice: Splice) -> Splice:
         """Flag a change's words for review, and give it widened to whole words: at least the one before."""
         earlier = [run for _, run in self.runs(splice.offset - _FLAG_REACH, splice.offset) if run.text]
@@ -110,7 +118,7 @@ class Document:
         while earlier and not ((text := text_in(near + splice.after)).strip() and text[0].isspace()):
             near.insert(0, earlier.pop())
         for run in near + splice.after:
-            run.flagged = bool(run.text.strip())
+            run.doubtful = bool(run.text.strip())
         return Splice(splice.offset - len(text_in(near)), near + splice.before, near + splice.after)
 
     def take_changed(self, *, everything: bool = False) -> list[Block]:

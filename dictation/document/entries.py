@@ -62,7 +62,32 @@ class Checked(_Entry, frozen=True):
     end: int
 
 
-Entry = Spoken | Changed | Checked
+class Alternative(msgspec.Struct, frozen=True, array_like=True):
+    """Another hearing has `text` for `replaces`, which starts `shift` code points into the word's run."""
+
+    shift: int
+    replaces: str
+    text: str
+    rank: int
+    """The lower, the likelier."""
+
+
+class Doubt(msgspec.Struct, frozen=True, array_like=True):
+    """About the run that starts at `offset`."""
+
+    offset: int
+    risk: float
+    marked: bool
+    alternatives: tuple[Alternative, ...] = ()
+
+
+class Doubted(_Entry, frozen=True):
+    """Later evidence on words that are written. It may add a mark, and never takes one away."""
+
+    doubts: tuple[Doubt, ...]
+
+
+Entry = Spoken | Changed | Checked | Doubted
 
 SpeakerState = Literal["dictating", "lost", "displaced"]
 """A `lost` client's connection failed. Another client has added audio after a `displaced` one."""

@@ -22,7 +22,7 @@ def note_for(gap: Untranscribed) -> str:
 
 def run_for(gap: Untranscribed, note: str) -> Run:
     """It has no machine text, so words that are typed in its place count as words that the machine missed."""
-    return Run(note, "", gap.start, gap.end, probability=0.0, gap=gap.reason)
+    return Run(note, "", gap.start, gap.end, probability=0.0, doubtful=True, gap=gap.reason)
 
 
 def gaps_in(runs: list[Run]) -> list[Gap]:

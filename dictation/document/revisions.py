@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from dictation.document.document import Document, Splice
-from dictation.document.entries import Changed, Checked, Entry, Spoken, Untranscribed
+from dictation.document.entries import Changed, Checked, Doubted, Entry, Said, Spoken, Untranscribed
 from dictation.document.gaps import run_for
 from dictation.document.kinds import ChosenKinds
+from dictation.document.risk import FirstHearing, deserves_mark
 from dictation.document.runs import Run, machine_text_in, text_in
 from dictation.protocol.events import Cause
 from scribe_live.errors import ScribeError
@@ -32,6 +33,7 @@ class Revisions:
         self.transcribed_to = 0
         self.untouched = 0
         """How much of the end of the text lies after all gaps and all of the operator's corrections."""
+        self._first_hearing = FirstHearing()
         self._steps: list[_Step] = []
         self._done: dict[int, Splice] = {}
         self._undone: dict[int, Splice] = {}
@@ -48,7 +50,7 @@ class Revisions:
         match entry:
             case Spoken(words, until):
                 self.transcribed_to = max(self.transcribed_to, until)
-                return self._append([Run(w.text, w.text, w.start, w.end, w.probability) for w in words])
+                return self._append([self._run_for(word) for word in words])
             case Changed(gap=Untranscribed() as gap):
                 splice = self._append([run_for(gap, entry.text)])
                 self.untouched = 0
@@ -60,6 +62,10 @@ class Revisions:
             case Checked(start, end):
                 self.document.mark_reviewed(start, end)
                 return Splice(start, [], [])
+            case Doubted(doubts):
+                for doubt in doubts:
+                    self.document.doubt(doubt)
+                return Splice(0, [], [])
 
     def undo(self, revision: int | None = None) -> Changed:
         """The entry that takes back a correction or a command."""
@@ -88,6 +94,12 @@ class Revisions:
             elif step.start - margin < end:
                 start, end, intact = min(start, step.start), max(end, step.end) + growth, False
         return start, end, intact
+
+    def _run_for(self, word: Said) -> Run:
+        risk = self._first_hearing.risk(word.text, word.probability)
+        run = Run(word.text, word.text, word.start, word.end, word.probability, risk=risk)
+        run.doubtful = deserves_mark(word.text, risk)
+        return run
 
     def _append(self, runs: list[Run]) -> Splice:
         splice = self.document.append(runs)

@@ -8,11 +8,11 @@ from itertools import groupby
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from dictation.document.entries import Alternative
 from dictation.protocol.events import GapReason
 from scribe_live.language.sentences import ends_sentence
 
 _WORD = regex.compile(r"\s*+\S+|\s+")
-_DOUBTFUL_BELOW = 0.5
 
 
 @dataclass(eq=False, slots=True)
@@ -26,14 +26,13 @@ class Run:
     probability: float = 1.0
     corrected: bool = False
     reviewed: bool = False
-    flagged: bool = False
-    """The formatter asked for a review."""
+    doubtful: bool = False
+    """It is marked for review, for its risk or because the formatter asked."""
     gap: GapReason | None = None
     """The text is the whole note for a gap, and the times are those of its speech."""
-
-    @property
-    def doubtful(self) -> bool:
-        return self.flagged or self.probability < _DOUBTFUL_BELOW
+    risk: float = 0.0
+    """The chance that it is wrong."""
+    alternatives: tuple[Alternative, ...] = ()
 
 
 def text_in(runs: Iterable[Run]) -> str:
@@ -53,6 +52,7 @@ def whole_words(runs: Iterable[Run]) -> list[Run]:
             start = last.start if last.text.strip() else run.start
             probability = min(last.probability, run.probability)
             words.append(Run(last.text + run.text, "", start, max(last.end, run.end), probability))
+            words[-1].risk, words[-1].doubtful = max(last.risk, run.risk), last.doubtful or run.doubtful
         elif run.text:
             words.append(run)
     return words
@@ -103,6 +103,7 @@ def rewritten(old: list[Run], text: str, before: Run | None, *, by_operator: boo
     for run in runs:
         if note := notes.get(run.text.strip()):  # A gap stays open while its note is whole.
             run.start, run.end, run.probability, run.gap = note.start, note.end, note.probability, note.gap
+            run.doubtful = True
     return runs
 
 
@@ -118,12 +119,13 @@ def _replacing(old: list[Run], words: list[str], before: Run | None, by_operator
     edges = [start + (end - start) * index // len(words) for index in range(len(words) + 1)]
     runs = [Run(word, word, edges[index], edges[index + 1]) for index, word in enumerate(words)]
     doubt = min((run.probability for run in old if run.text), default=1.0)
-    flagged = any(run.flagged for run in old if run.text)
+    risk = max((run.risk for run in old if run.text), default=0.0)
+    doubtful = any(run.doubtful for run in old if run.text)
     reviewed = any(run.reviewed for run in old) if old else bool(before and before.reviewed)
     for run in runs:
         if by_operator:
             run.machine = machine_text_in(old) if run is runs[0] else ""
             run.corrected, run.reviewed = True, reviewed
         else:
-            run.probability, run.flagged = doubt, flagged
+            run.probability, run.risk, run.doubtful = doubt, risk, doubtful
     return runs

@@ -7,7 +7,7 @@ import msgspec
 from dictation.formatting.kinds import Kind
 from dictation.formatting.terms import Term
 from dictation.protocol.fields import Fields
-from scribe_live import Mark, Score
+from scribe_live import Category, Mark, Score
 from scribe_live.modes import Mode
 
 PROTOCOL_VERSION = 1
@@ -38,6 +38,8 @@ class Ready(_Event, frozen=True, kw_only=True):
     """The `@opposites` lines of the domain files, for a screen that marks such words."""
     text_file: str | None = None
     """Where a plain copy of the text is kept. Only a client on the server's machine is told."""
+    script: str | None = None
+    """The stored script of a resumed dictation, if the client gave none."""
     mode: Mode = "transcribe"
     revision: int = 0
     """The client is up to date once it has applied this revision."""
@@ -73,6 +75,8 @@ class TimedWord(msgspec.Struct, frozen=True):
     """The operator should check it: the recogniser or the formatter was unsure."""
     gap: GapReason | None = None
     """It is no word, but the whole note that stands for a gap."""
+    risk: float = 0.0
+    """The chance that it is wrong."""
 
 
 class Final(_Event, frozen=True):
@@ -97,6 +101,29 @@ class Edit(_Event, frozen=True):
     revision: int = 0
     ref: str | None = None
     """The `ref` of the message that this answers."""
+
+
+class Doubts(_Event, frozen=True):
+    """These words have become doubtful, after a second hearing or a correction elsewhere. No text changes."""
+
+    words: tuple[TimedWord, ...]
+    revision: int
+
+
+class Choice(msgspec.Struct, frozen=True):
+    """`text` may belong in this span."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Offered(_Event, frozen=True):
+    """The answer to `alternatives`: up to four choices, the likeliest first."""
+
+    choices: tuple[Choice, ...]
+    revision: int
+    ref: str | None = None
 
 
 class Gap(_Event, frozen=True):
@@ -128,6 +155,21 @@ class Corrections(Score, frozen=True, kw_only=True, tag_field="type", tag="corre
     label: str = "From your corrections"
     pace: float = 1.0
     """This operator's time for a correction, as a multiple of the cost model's."""
+
+
+class Estimate(_Event, frozen=True, kw_only=True):
+    """With no script: the errors to expect in the machine's text. The operator's corrections are counted."""
+
+    label: str = "Estimate"
+    tokens: int
+    words: int
+    errors: dict[Category, float]
+    rates: dict[Category, float]
+    wer_s: float
+    correction_seconds: float
+    typing_seconds: float
+    checked: float
+    """The share of the text that the operator has checked, in which nothing is estimated."""
 
 
 class Reviewed(_Event, frozen=True):
@@ -256,9 +298,12 @@ Event = (
     | Partial
     | Final
     | Edit
+    | Doubts
+    | Offered
     | Gap
     | Scored
     | Corrections
+    | Estimate
     | Reviewed
     | Terms
     | Outline

@@ -63,6 +63,10 @@ class Play(_OnSpan, frozen=True, kw_only=True):
     """Fetch the span's audio. The answer is a `clip`."""
 
 
+class Alternatives(_OnSpan, frozen=True, kw_only=True):
+    """Ask what else the words in the span, or the word at a point, may be. The answer is `offered`."""
+
+
 class SetKind(_Operation, frozen=True, kw_only=True, tag="kind"):
     """Give a kind to the paragraph at `offset`. The answer is an `edit` that changes no text."""
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ class AbandonedError(Exception):
 class Scheduler:
     def __init__(self) -> None:
         self._live = 0
+        self._last_live = time.monotonic()
         self._queue: deque[object] = deque()
         self._changed = threading.Condition()
 
@@ -23,6 +25,11 @@ class Scheduler:
     def queued(self) -> int:
         """The number of low-priority passes that are waiting or running."""
         return len(self._queue)
+
+    async def wait_for_quiet(self, seconds: float) -> None:
+        """Until no dictation has had a pass for this long, and no upload is waiting."""
+        while self._live or self._queue or time.monotonic() - self._last_live < seconds:
+            await asyncio.sleep(seconds / 4)
 
     @contextmanager
     def live(self) -> Iterator[None]:
@@ -55,4 +62,5 @@ class Scheduler:
     def _count(self, change: int) -> None:
         with self._changed:
             self._live += change
+            self._last_live = time.monotonic()
             self._changed.notify_all()

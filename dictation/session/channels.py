@@ -62,7 +62,7 @@ def transcribe_each(
     runs, length = [], 0
     for run, is_spoken in _in_turns(segments):
         times = to_seconds(run.start), to_seconds(run.end)
-        word = TimedWord(run.text, *times, run.probability, length, run.doubtful, run.gap)
+        word = TimedWord(run.text, *times, run.probability, length, run.doubtful, run.gap, run.risk)
         note = Edit(length, length, run.text, "format", (word,) if run.gap else ())
         emit(Final(run.text, (word,)) if is_spoken else note)
         runs.append(run)

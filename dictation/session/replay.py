@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from dictation.document.document import Splice
-from dictation.document.entries import Changed, Entry, Spoken
+from dictation.document.entries import Changed, Doubted, Entry, Spoken
 from dictation.document.gaps import gaps_in
 from dictation.document.revisions import Revisions
 from dictation.document.runs import Run, placed, text_in
-from dictation.protocol.events import Edit, Event, Final, Reviewed, TimedWord
+from dictation.protocol.events import Doubts, Edit, Event, Final, Reviewed, TimedWord
 from models.recogniser import to_seconds
 from scribe_live.errors import ScribeError
 
@@ -17,16 +17,22 @@ def replay(entries: Iterable[Entry], since: int | None, until: int | None) -> tu
     """The changes after revision `since`, or else the whole text; and the revision that they reach."""
     revisions = Revisions()
     events: list[Event] = []
+    may_lack_marks = False
     for entry in entries:
         if revisions.latest == until and _changes_text(entry):
             break
         before, splice = revisions.latest, revisions.apply(entry)
+        may_lack_marks |= isinstance(entry, Doubted) and (since or 0) <= before
         if since is not None and since <= before < revisions.latest:
             events += events_for(entry, splice, revisions.latest)
     if since is None:
         return snapshot(revisions), revisions.latest
     if since > revisions.latest:
         raise ScribeError(f"The stored dictation has no revision {since}. Open it afresh, without `since`.")
+    if may_lack_marks:
+        events += doubts_event(
+            ((at, run) for at, run in revisions.document.runs() if run.doubtful), revisions
+        )
     return [*events, *_reviewed(revisions)], revisions.latest
 
 
@@ -51,6 +57,11 @@ def event_for(entry: Entry, splice: Splice, revision: int) -> Final | Edit:
     return Final(text_in(splice.after), words, revision)
 
 
+def doubts_event(runs: Iterable[tuple[int, Run]], revisions: Revisions) -> list[Event]:
+    words = _timed(runs)
+    return [Doubts(words, revisions.latest)] if words else []
+
+
 def _changes_text(entry: Entry) -> bool:
     return isinstance(entry, Changed) or (isinstance(entry, Spoken) and bool(entry.words))
 
@@ -71,6 +82,7 @@ def _timed(runs: Iterable[tuple[int, Run]]) -> tuple[TimedWord, ...]:
             offset=at + run.text.index(word),
             doubtful=run.doubtful,
             gap=run.gap,
+            risk=run.risk,
         )
         for at, run in runs
         if (word := run.text.strip())

@@ -23,7 +23,13 @@ class Snapshot:
 
     def apply(self, event: Event) -> None:
         match event:
-            case events.Partial() | events.Status() | events.Corrections() | events.Paused():
+            case (
+                events.Partial()
+                | events.Status()
+                | events.Corrections()
+                | events.Estimate()
+                | events.Paused()
+            ):
                 self._latest[type(event)] = event
             case events.Final():
                 self.revision = event.revision

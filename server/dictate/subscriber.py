@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from dictation.protocol.events import Ack, Clip, Done, Edit, Error, Event, Final, Notice, Ready
+from dictation.protocol.events import Ack, Clip, Done, Edit, Error, Event, Final, Notice, Offered, Ready
 from dictation.protocol.operations import Operation
 from server.auth.access import is_loopback
 
@@ -70,7 +70,9 @@ class Subscriber:
         sender, _, ref = msgspec.json.decode(tagged)
         if sender == (self.key or self._name):
             return msgspec.structs.replace(event, ref=ref)
-        return None if isinstance(event, Notice | Clip) else msgspec.structs.replace(event, ref=None)
+        return (
+            None if isinstance(event, Notice | Clip | Offered) else msgspec.structs.replace(event, ref=None)
+        )
 
     def _queue(self, event: Event) -> None:
         if self._unsent_bytes > MOST_UNSENT_BYTES:

@@ -43,6 +43,8 @@ class CommandFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     """Stock paragraphs, by their phrase."""
     day: dict[str, Literal["next_case", "previous_case", "pass_over", "next_blank", ""]] = {}
     """Phrases that act on the cause list or a blank. The session carries them out."""
+    fix: dict[str, Literal["correct", "to", "spell", ""]] = {}
+    """The words of "correct X to Y" and of "spell R A M U". The session carries these out too."""
 
     def __post_init__(self) -> None:
         for patterns in (self.never, *(each.only + each.never for each in self.commands.values())):
