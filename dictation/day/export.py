@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dictation.day.day import Day
+from dictation.document.gaps import BLANK
 from dictation.export import Transcript, check_target, write_together
 from dictation.export.unchecked import unchecked_in
 from dictation.journal.journal import Folder
@@ -42,6 +43,7 @@ def write_files(files: Files, *, each: bool, overwrite: bool, template: Path | N
 
 
 def warnings_about(files: Files) -> list[str]:
-    """For each paper that has something left to check, its case and what that is."""
-    papers = (paper for papers in files.values() for paper in papers)
+    """Each paper's case with what is left to check in it. Gaps and blanks come first, as they will print."""
+    papers = [paper for papers in files.values() for paper in papers]
+    papers.sort(key=lambda paper: not (paper.gaps or BLANK.search(paper.text)))
     return [f"{paper.details.fields.case}: {left}" for paper in papers if (left := unchecked_in(paper))]

@@ -96,7 +96,7 @@ class Session:
         words = list(commit.words)
         if words and self._is_mark_too_late(words[0]):
             del words[0]
-        if words and not self.revisions.latest:
+        if words and not len(self.document) and self._formatter.is_unused:
             words[0] = msgspec.structs.replace(words[0], text=words[0].text.lstrip())
         said = tuple(Said(word.text, word.start, word.end, round(word.probability, 3)) for word in words)
         splice = self._record(spoken := Spoken(said, commit.span.end))

@@ -24,6 +24,7 @@ class TailFormatter:
         self._restart("")
 
     def add(self, words: Sequence[Word]) -> list[Change]:
+        self.is_unused = False
         self._length += (size := len(text_of(words)))
         self.reach += size
         changes = []
@@ -60,5 +61,6 @@ class TailFormatter:
         self._formatter = Formatter(self._conventions, text)
         self._formatter.set_terms(self._terms)
         self._length = len(text)
+        self.is_unused = True
         self.reach = 0
         """How many code points at the end of the document the formatter wrote, and so may change."""

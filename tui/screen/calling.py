@@ -21,7 +21,7 @@ from tui.output.errors import explain
 from tui.screen import palette
 from tui.screen.day import Choice, DayPage
 from tui.screen.state.sync import EditSync
-from tui.screen.widgets.menu import Line, Menu, case_row
+from tui.screen.widgets.menu import Line, Menu, short_row
 
 _OPENING_SECONDS = 2  # Later keys wait this long for a case to open, so that they land in it.
 _REPEAT_SECONDS = 0.1
@@ -117,7 +117,7 @@ class Calling:
         await asyncio.gather(*self._finishing.values())
 
     def _draw(self, day: Day) -> None:
-        lines = [Line(case_row(case), Call(index)) for index, case in enumerate(day.cases)]
+        lines = [Line(short_row(case), Call(index)) for index, case in enumerate(day.cases)]
         self.pane.show(lines, Call(day.current))
 
     def _start(self, where: CueAction | Call, cue: Cue | None = None) -> "asyncio.Future[None]":

@@ -4,6 +4,7 @@ import asyncio
 import datetime
 import os
 from collections.abc import Awaitable, Callable
+from itertools import chain
 from pathlib import Path
 
 from rich.text import Text
@@ -35,9 +36,9 @@ NEW = "new"
 _MOST_RECENT = 200
 _PAGE = 15
 _STEPS = {"up": -1, "down": 1, "pageup": -_PAGE, "pagedown": _PAGE, "home": -(10**6), "end": 10**6}
-_KEYS = {"Enter": "Open", "^D": "Deposition", "^G": "Judgment", "^O": "Load list", "^S": "Export day"}
-_KEYS |= {"^E": "Export each case"}
-_HOME_KEYS = {"F3": "Court", "^Q": "Quit"}
+_OPENING_KEYS = {"Enter": "Open", "^D": "Deposition", "^G": "Judgment"}
+_DAY_KEYS = {"^O": "Load a list", "^S": "Export the day", "^E": "Export each case"}
+_HOME_KEYS = {"F3": "Court and judge", "^Q": "Quit"}
 _HEADING = f"bold {palette.ACCENT}"
 
 
@@ -52,10 +53,10 @@ class DayPage(ModalScreen[Choice | None]):
         self._search, self._message = Static(), MessageBar()
 
     def compose(self) -> ComposeResult:
-        keys = Text()
-        for key, label in (_KEYS | ({"Esc": "Back"} if self._settle else _HOME_KEYS)).items():
-            keys.append(f" {key}\u00a0", _HEADING).append(label.replace(" ", "\u00a0") + " ", palette.QUIET)
-        yield from (self._search, self._menu, self._message, Static(keys))
+        yield from (self._search, self._menu, self._message)
+        for keys in (_OPENING_KEYS | ({"Esc": "Back"} if self._settle else _HOME_KEYS), _DAY_KEYS):
+            parts = (((f" {key} ", _HEADING), (f"{label} ", palette.QUIET)) for key, label in keys.items())
+            yield Static(Text.assemble(*chain.from_iterable(parts)))
 
     def on_mount(self) -> None:
         self._show(Call(self._day.current))

@@ -108,6 +108,12 @@ def test_a_cue_leaves_only_the_words_before_it(language, script, action, left):
     assert (cue.action, judge.dictate("More|.")) == (action, left)
 
 
+def test_a_case_that_was_passed_over_starts_clean_when_it_is_called_again():
+    judge = Judge()
+    judge.dictate("Pass over|~~|.")
+    assert judge.reopened().say("Heard", ".") == "Heard."
+
+
 def test_a_cue_that_is_not_followed_loses_nothing_and_can_be_undone():
     judge = Judge()
     assert judge.dictate("Heard.|~~|Next case|~~|.|Both sides|.") == "Heard. Both sides."

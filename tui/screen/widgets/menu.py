@@ -18,14 +18,16 @@ class Line(NamedTuple, Generic[T]):
     """A line with none is a heading, which the mark skips."""
 
 
+def short_row(case: Case) -> Row:
+    return [_STATES[case.state], (f"{case.listed.item:>3}  ", palette.QUIET), (case.listed.number, "bold")]
+
+
 def case_row(case: Case) -> Row:
     listed = case.listed
     note = "passed over" if case.state == "passed over" else listed.stage
     return [
-        _STATES[case.state],
-        (f"{listed.item:>3}  ", palette.QUIET),
-        (listed.number + " " * max(2, 20 - width_of(listed.number)), "bold"),
-        (listed.parties, ""),
+        *short_row(case),
+        (" " * max(2, 20 - width_of(listed.number)) + listed.parties, ""),
         (f"  {note}", palette.QUIET),
     ]
 
