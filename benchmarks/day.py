@@ -83,7 +83,10 @@ def time_launch(model: list[str]) -> None:
     with psutil.Popen(command, stdin=inner, stdout=inner, stderr=inner, env=os.environ | size) as process:
         os.close(inner)
         cpu = 0.0
-        for step, text in (("Launch to the day's page", b"Recent"), ("Enter to recording", b"RECORDING")):
+        for step, text in (
+            ("Launch to the day's page", b"New dictation"),
+            ("Enter to recording", b"RECORDING"),
+        ):
             seen = b""
             while text not in seen:
                 seen += os.read(terminal, 1 << 16)

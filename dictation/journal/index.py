@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 _VERSION = 1  # Raise it when a row's content or the search terms change. The index is then made again.
 _WAIT_SECONDS = 120
+_WORTH_TELLING = 1000
 _SCHEMA = (
     "CREATE TABLE dictations (id TEXT PRIMARY KEY, stamp TEXT, created REAL, owner TEXT, summary BLOB)",
     "CREATE TABLE terms (id TEXT PRIMARY KEY, terms BLOB)",
@@ -81,6 +82,8 @@ class Index:
         names = os.listdir(self._root)  # noqa: PTH208
         stamps = {each: _stamp(f"{self._root}/{each}") for each in names}
         _delete(database, [each for each, stamp in known.items() if stamps.get(each) != stamp])
+        if (count := len(stamps) - len(known)) > _WORTH_TELLING:
+            log.info("Indexing %d dictations. This is done once.", count)
         for each, stamp in stamps.items():
             if known.get(each) != stamp:
                 try:

@@ -38,7 +38,7 @@ _PAGE = 15
 _STEPS = {"up": -1, "down": 1, "pageup": -_PAGE, "pagedown": _PAGE, "home": -(10**6), "end": 10**6}
 _OPENING_KEYS = {"Enter": "Open", "^D": "Deposition", "^G": "Judgment"}
 _DAY_KEYS = {"^O": "Load a list", "^S": "Export the day", "^E": "Export each case"}
-_HOME_KEYS = {"F3": "Court and judge", "^Q": "Quit"}
+_HOME_KEYS = {"Tab": "Other list", "F3": "Court", "^Q": "Quit"}
 _HEADING = f"bold {palette.ACCENT}"
 
 
@@ -49,11 +49,24 @@ class DayPage(ModalScreen[Choice | None]):
         self._day, self._settle = Day.load(date), settle
         self._query = ""
         self._stored: list[Summary] = []
-        self._menu: Menu[Choice] = Menu(f"{date:%A, %d.%m.%Y}")
+        self._cases: Menu[Choice] = Menu(f"{date:%A, %d.%m.%Y}")
+        self._dictations: Menu[Choice] = Menu("Dictations, newest first")
+        self._prefers_dictations = False
         self._search, self._message = Static(), MessageBar()
 
+    @property
+    def _menu(self) -> Menu[Choice]:
+        """The list that the arrows and Enter act on."""
+        first, second = (self._cases, self._dictations)[:: -1 if self._prefers_dictations else 1]
+        return second if first.value is None else first
+
+    def _mark_menu(self) -> None:
+        for menu in (self._cases, self._dictations):
+            menu.is_marked = menu is self._menu
+            menu.redraw()
+
     def compose(self) -> ComposeResult:
-        yield from (self._search, self._menu, self._message)
+        yield from (self._search, self._cases, *([] if self._settle else [self._dictations]), self._message)
         for keys in (_OPENING_KEYS | ({"Esc": "Back"} if self._settle else _HOME_KEYS), _DAY_KEYS):
             parts = (((f" {key} ", _HEADING), (f"{label} ", palette.QUIET)) for key, label in keys.items())
             yield Static(Text.assemble(*chain.from_iterable(parts)))
@@ -76,6 +89,9 @@ class DayPage(ModalScreen[Choice | None]):
         match event.key:
             case key if key in _STEPS:
                 self._menu.move(_STEPS[key])
+            case "tab" | "shift+tab":
+                self._prefers_dictations = self._menu is self._cases
+                self._mark_menu()
             case "enter" if chosen:
                 self._choose(chosen)
             case "escape" if self._settle and not self._query:
@@ -125,22 +141,22 @@ class DayPage(ModalScreen[Choice | None]):
             found = await asyncio.to_thread(Store().summaries, search=query, most=_MOST_RECENT)
             if query == self._query:
                 self._stored = found
-                self._show(self._menu.value)
+                self._show(self._cases.value)
 
     def _show(self, marked: Choice | None) -> None:
         hint = "Type a name, a case number or any word to search"
         self._search.update(
             Text.assemble((" Search: ", _HEADING), self._query or (hint, palette.PROVISIONAL))
         )
-        lines = self._case_lines()
+        self._cases.show(self._case_lines(), marked)
+        lines: list[Line[Choice]] = []
         if not (self._settle or self._query):
-            lines += [Line([]), Line([("+ New dictation", palette.GOOD)], NEW)]
-        if self._stored:
-            lines += [Line([]), Line([("Dictations" if self._query else "Recent dictations", _HEADING)])]
+            lines.append(Line([("+ New dictation", palette.GOOD)], NEW))
         for each in self._stored:
             row = [(f"  {each.created:%d.%m.%Y %H:%M}  ", palette.QUIET), (each.title or "Empty", "")]
             lines.append(Line(row, each.id))
-        self._menu.show(lines, marked)
+        self._dictations.show(lines)
+        self._mark_menu()
 
     def _case_lines(self) -> list[Line[Choice]]:
         cases, query = self._day.cases, self._query.strip()

@@ -181,6 +181,7 @@ async def test_home_asks_for_the_court_once_loads_a_list_and_finds_a_dictation(c
     folder = old.store(name="[red]Yesterday")
     async with (app := HomeApp(date.today())).run_test(size=(100, 24)):
         await (operator := Operator(app)).sees("[red]Yesterday")
+        assert "Leela" in operator.screen
         operator.press(*"രാമൻ")
         await operator.until(lambda: "Yesterday" in operator.screen and "Leela" not in operator.screen)
         operator.press("enter")

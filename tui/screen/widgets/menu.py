@@ -37,6 +37,7 @@ class Menu(Pane, Generic[T]):
         super().__init__(title)
         self._lines: list[Line[T]] = []
         self._at = 0
+        self.is_marked = True
 
     @property
     def value(self) -> T | None:
@@ -55,8 +56,9 @@ class Menu(Pane, Generic[T]):
 
     def lay_out(self, width: int, height: int) -> list[Row]:
         top = max(0, min(self._at - height // 2, len(self._lines) - height))
+        marked = self._at if self.is_marked else None
         return [
-            _fitted(line.row, width, palette.SELECTED * (at == self._at and line.value is not None))
+            _fitted(line.row, width, palette.SELECTED * (at == marked and line.value is not None))
             for at, line in enumerate(self._lines[top : top + height], top)
         ]
 
