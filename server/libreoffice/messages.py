@@ -77,15 +77,23 @@ class End(_Message, frozen=True):
 
 
 class Echo(_Message, frozen=True):
-    """Answered by `echo`, once all text before it is written."""
+    """Answered by `echo`, once all text before it is written and the user's changes are reported."""
 
 
-Message = Begin | Languages | State | Words | Change | Echo | End
+class Accepted(_Message, frozen=True):
+    """The changes in the last `corrected` are in the text now, and later offsets count them."""
+
+
+Message = Begin | Languages | State | Words | Change | Echo | Accepted | End
 
 
 class Reply(msgspec.Struct, frozen=True):
-    type: Literal["begun", "go", "pause", "notice", "echo", "ended", "failed"]
+    type: Literal["begun", "go", "pause", "notice", "echo", "corrected", "ended", "failed"]
     message: str = ""
+    changes: tuple[tuple[int, int, str], ...] = ()
+    """For `corrected`: the start, end and new text of what the user changed, the last place first."""
+    handled: int = 0
+    """For `corrected`: how many `words` and `change` messages came before those offsets."""
 
 
 def line(message: Message) -> bytes:

@@ -1,4 +1,4 @@
-"""Carries one dictation from the server to Writer, and the shortcut from Writer to the microphone."""
+"""Carries one dictation from the server to Writer, and the shortcut and the corrections from Writer back."""
 
 import asyncio
 from collections.abc import Callable
@@ -11,15 +11,18 @@ from dictation.protocol import events
 from scribe_live.errors import ScribeError
 from server.client.audio_feed import AudioFeed
 from server.client.client import Client
+from server.client.replica import Change
 from server.client.state import ClientState
+from server.libreoffice.corrections import Corrections
 from server.libreoffice.fonts import languages_for, missing_font
-from server.libreoffice.messages import End, Message, Reply, State, line
+from server.libreoffice.messages import Accepted, Echo, End, Message, Reply, State, line
 from server.libreoffice.status_bar import StatusBar
 from server.libreoffice.undo_steps import UndoSteps
 from server.protocol.messages import Stop
 
 _NOTICE_SECONDS = 10
 _WATCH_SECONDS = 0.5
+_LAST_CORRECTIONS_SECONDS = 5
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -35,6 +38,11 @@ class Relay:
         self._state = ClientState(self._feed)
         self._bar = StatusBar(client, self._state)
         self._steps = UndoSteps()
+        self._corrections = Corrections()
+        self._texts_sent = 0
+        self._has_news = asyncio.Event()
+        self._is_reported = False
+        """Whether Writer has answered the last `echo`, or has gone."""
         self._shown: State | None = None
         self._notice_ends: asyncio.TimerHandle | None = None
         self._leaving = asyncio.Event()
@@ -58,6 +66,7 @@ class Relay:
                 self._leaving.wait(),
                 self._watch(),
                 self._send_audio(),
+                self._send_corrections(),
             )
             forwarding, reading, leaving, *_ = tasks = [group.create_task(job) for job in jobs]
             # If Writer goes first, the last words are still waited for, so that they are stored.
@@ -97,7 +106,30 @@ class Relay:
                 self.failure = self.failure or self._feed.fault
             self._bar.finishing = True
             self._update()
+            await self._wait_for_corrections()
             await self._client.send(Stop())
+
+    async def _send_corrections(self) -> None:
+        while await self._has_news.wait():
+            self._has_news.clear()
+            if operation := self._corrections.next_operation():
+                await self._client.send(operation)
+
+    async def _wait_for_corrections(self) -> None:
+        """A stopped dictation takes no more of them. Writer may be in a dialog, so the wait is short."""
+        self._send(Echo())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_CORRECTIONS_SECONDS):
+                while not (self._is_reported and self._corrections.is_settled):
+                    await asyncio.sleep(0.02)
+
+    def _take_corrections(self, reply: Reply) -> None:
+        """If more text is on its way to Writer, the offsets are out of date, and Writer reports again."""
+        if reply.handled == self._texts_sent:
+            self._corrections.add(Change(*change) for change in reply.changes)
+            self._steps.text = self._corrections.replica.text
+            self._send(Accepted())
+            self._has_news.set()
 
     async def _forward_events(self) -> None:
         try:
@@ -114,12 +146,14 @@ class Relay:
     def _handle(self, event: events.Event) -> None:
         if isinstance(event, events.Gap):
             event = events.Notice(f"Some speech gave no words. Say it again, or type it over {event.note}.")
+        self._has_news.set()
         if isinstance(event, events.Notice):
-            self._show_notice(event.message)
+            self._show_notice(self._corrections.warning_for(event))
             return
         self._state.apply(event)
-        if isinstance(event, events.Final | events.Edit):
-            for message in self._steps.messages_for(event):
+        if isinstance(event, events.Final | events.Edit) and (moved := self._corrections.for_writer(event)):
+            for message in self._steps.messages_for(moved):
+                self._texts_sent += 1
                 self._send(message)
         self._show(event)
         self._update()
@@ -137,7 +171,11 @@ class Relay:
                     break
                 if reply.type in ("pause", "go"):
                     self.set_paused(reply.type == "pause")
+                if reply.type == "corrected":
+                    self._take_corrections(reply)
+                self._is_reported |= reply.type == "echo"
                 self._show_notice(reply.message)
+        self._is_reported = True
         if self._feed:
             self._feed.end()
 

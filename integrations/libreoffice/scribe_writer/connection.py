@@ -54,9 +54,9 @@ class Connection(unohelper.Base, XCallback, XTerminateListener):
         if not self._closed and self._callback_pending.acquire(blocking=False):
             self._main_thread.addCallback(self, None)
 
-    def _reply(self, kind: str, message: str = "") -> None:
+    def _reply(self, kind: str, message: str = "", **fields: Any) -> None:
         with suppress(OSError):
-            self._socket.sendall(json.dumps({"type": kind, "message": message}).encode() + b"\n")
+            self._socket.sendall(json.dumps({"type": kind, "message": message, **fields}).encode() + b"\n")
 
     def notify(self, _: Any) -> None:
         try:

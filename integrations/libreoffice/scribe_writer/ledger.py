@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import groupby
 
-from .pieces import Piece, cursor_at, tokens
+from .pieces import Piece, Stretch, between, tokens
 
 _RECENT = 300
 """This many recent pieces have a range each. Older ones are merged, since every range slows Writer."""
@@ -35,15 +35,26 @@ class Rewrite:
 class Ledger:
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
+        self.stretches: list[Stretch] = []
         self.length = 0
         self._merged = 0
 
     def splice(self, index: int, count: int, pieces: list[Piece]) -> None:
+        """The new pieces stay in the stretch of those that they replace or follow, unless they have one."""
+        near = self.pieces[index : index + count] or self.pieces[max(0, index - 1) : index + 1]
+        for piece in pieces:
+            piece.stretch = piece.stretch or (near[0].stretch if near else None)
         self.length += _size(pieces) - _size(self.pieces[index : index + count])
         self.pieces[index : index + count] = pieces
 
     def forget_places(self) -> None:
         self.pieces = [Piece(piece.source, lost=True) for piece in self.pieces]
+        self.stretches = []
+
+    @property
+    def forgotten(self) -> int:
+        """How many of the first pieces are in another document, or in none."""
+        return next((at for at, piece in enumerate(self.pieces) if piece.stretch), len(self.pieces))
 
     def before(self, index: int) -> Piece | None:
         """The last piece before this index that was written."""
@@ -108,10 +119,11 @@ class Ledger:
             )
             if not (is_plain and piece.select() and (not run or run[-1].touches(piece))):
                 break
+            if run and run[-1].stretch is not piece.stretch:
+                break
             run.append(piece)
         if len(run) > 1:
-            place, source = cursor_at(run[0].select()), "".join(piece.source for piece in run)
-            place.gotoRange(run[-1].end(), True)
+            place, source = between(run[0].select(), run[-1].end()), "".join(piece.source for piece in run)
             self.splice(self._merged, len(run), [Piece(source, source, place)])
         self._merged += 1
 

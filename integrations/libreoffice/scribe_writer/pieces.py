@@ -21,6 +21,8 @@ _MARK = f"[{re.escape(MARKS)}]"
 # It tells only spaces and marks from the rest, so `re` cannot part a letter from its vowel sign.
 _TOKEN = re.compile(rf"[^\S\n]*\n\s*|[^\S\n]*\S*[^\s{re.escape(MARKS)}]|[^\S\n]*{_MARK}|\s+")
 _PEEK_LENGTH = 8
+_LONGEST_STEP = 30_000  # A cursor takes its count as 16 bits.
+BORDER_LENGTH = 40
 
 
 def tokens(text: str) -> list[str]:
@@ -46,9 +48,28 @@ def insert(place: Range, text: str) -> Range:
     return place
 
 
+def between(start: Range, end: Range) -> Range:
+    cursor = cursor_at(start)
+    cursor.gotoRange(end, True)
+    return cursor
+
+
+def step(place: Range, count: int) -> Range:
+    """The range of so many characters after a place, or before it if the count is negative."""
+    cursor = cursor_at(place)
+    for done in range(0, abs(count), _LONGEST_STEP):
+        (cursor.goRight if count > 0 else cursor.goLeft)(min(abs(count) - done, _LONGEST_STEP), True)
+    return cursor
+
+
+def order(one: Range, other: Range) -> int:
+    """Negative if `one` starts first."""
+    return -int(one.getText().compareRegionStarts(one, other))
+
+
 def same_place(one: Range, other: Range) -> bool:
     with suppress(OfficeError):  # They are in different cells, frames or notes.
-        return bool(one.getText().compareRegionStarts(one, other) == 0)
+        return order(one, other) == 0
     return False
 
 
@@ -67,6 +88,21 @@ def text_after(place: Range) -> str:
 
 
 @dataclass(eq=False)
+class Stretch:
+    """Text that was dictated in one place, and the document's own text that borders on it."""
+
+    place: Range
+    before: str
+    after: str
+
+    @classmethod
+    def around(cls, start: Range, end: Range) -> Stretch:
+        text = start.getText()
+        before, after = between(text.getStart(), start).getString(), between(end, text.getEnd()).getString()
+        return cls(cursor_at(start), before[-BORDER_LENGTH:], after[:BORDER_LENGTH])
+
+
+@dataclass(eq=False)
 class Piece:
     source: str
     """The text as the server has it."""
@@ -77,6 +113,7 @@ class Piece:
     """The document has other text in its place, or none."""
     instead: list[Piece] = field(default_factory=list)
     """The words that stayed as heard, where a rewrite was refused."""
+    stretch: Stretch | None = None
 
     @property
     def now(self) -> str:
@@ -89,8 +126,7 @@ class Piece:
         if not self.place or not self.now.startswith(self.shown):
             return None
         # A cursor steps by code points. A comment or a picture takes a step too, and so fails the check.
-        cursor = cursor_at(self.place.getStart())
-        cursor.goRight(len(self.shown), True)
+        cursor = step(self.place.getStart(), len(self.shown))
         return cursor if cursor.getString() == self.shown else None
 
     def end(self) -> Range:
@@ -105,13 +141,12 @@ class Piece:
         if len(parts) < 2:
             return [self]
         if not (whole := self.select()):
-            return [Piece(part, lost=True) for part in parts]
+            return [Piece(part, lost=True, stretch=self.stretch) for part in parts]
         pieces, start = [], whole.getStart()
         first = self.shown[: len(self.shown) - len(self.source) + len(parts[0])]
         for index, part in enumerate(parts):
             shown = part if index else first
-            cursor = cursor_at(start)
-            cursor.goRight(len(shown), True)
-            pieces.append(Piece(part, shown, cursor))
+            cursor = step(start, len(shown))
+            pieces.append(Piece(part, shown, cursor, stretch=self.stretch))
             start = cursor.getEnd()
         return pieces

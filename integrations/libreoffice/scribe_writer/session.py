@@ -11,6 +11,8 @@ from com.sun.star.document import XDocumentEventListener
 
 from .document import Document
 from .languages import LanguageTagger
+from .ledger import Ledger
+from .reporter import Reporter
 from .shortcut import Shortcut
 from .typist import Typist
 from .windows import Bar, Windows
@@ -38,14 +40,15 @@ class _Saves(unohelper.Base, XDocumentEventListener):
 
 
 class Session:
-    def __init__(self, context: Any, begin: Message, reply: Callable[[str, str], None]) -> None:
+    def __init__(self, context: Any, begin: Message, reply: Callable[..., None]) -> None:
         self._reply = reply
         self._follows: bool = begin["follows"]
         self._shortcut = Shortcut(context, begin["key"], self._pressed)
         self._windows = Windows(context, self._shortcut)
         self._documents = {0: Document(self._windows.choose(begin["document"]))}
         """The document for each take (the speech between two pauses) and for the takes after it."""
-        self._typist = Typist(self._follows)
+        self._typist = Typist(ledger := Ledger(), self._follows)
+        self._reporter = Reporter(ledger, reply)
         self._waiting: deque[Message] = deque()
         self._state: Message = {"title": "Starting", "detail": "", "tone": "info", "on": None, "take": 0}
         self._missed: Document | None = None
@@ -63,6 +66,8 @@ class Session:
             self._state = message
         elif message["type"] == "languages":
             self._typist.tagger = LanguageTagger(message)
+        elif message["type"] == "accepted":
+            self._reporter.accept()
         elif message["type"] == "end" and message["at_once"]:
             self._waiting = deque([message])
         else:
@@ -83,6 +88,8 @@ class Session:
         if self._windows.has(self._latest.model):
             self._latest.ime.check()
         obstacle = self._write()
+        if not (self._waiting or self._follows):
+            self._reporter.report(self._windows.has)
         if self._waiting and self._waiting[0]["type"] == "end":
             self.close(self._waiting[0]["failure"])
             self._reply("ended", "")
@@ -92,6 +99,7 @@ class Session:
 
     def close(self, failure: str = "") -> None:
         self._events.removeDocumentEventListener(self._saves)
+        self._reporter.close()
         for document in self._documents.values():
             document.ime.close()
         self._windows.release(self._latest.model, failure)
@@ -101,6 +109,8 @@ class Session:
         until = time.monotonic() + _LONGEST_CALLBACK_SECONDS
         while self._waiting and self._waiting[0]["type"] != "end" and time.monotonic() < until:
             if self._waiting[0]["type"] == "echo":
+                if not self._follows and len(self._waiting) == 1:
+                    self._reporter.report(self._windows.has, at_once=True)
                 self._reply(self._waiting.popleft()["type"], "")
                 continue
             document = self._document_for(self._waiting[0]["step"]["take"])
@@ -110,7 +120,9 @@ class Session:
                 return "Dictated text waits until you finish typing."
             if obstacle := self._obstacle(document):
                 return f"Dictated text is waiting: {obstacle}."
-            if warning := self._typist.handle(self._waiting.popleft(), document):
+            with self._reporter.writing(document.model):
+                warning = self._typist.handle(self._waiting.popleft(), document)
+            if warning:
                 self._reply("notice", warning)
         return ""
 

@@ -2,12 +2,28 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
+
+from com.sun.star.uno import Exception as OfficeError
 
 from .document import Document
 from .languages import LanguageTagger
 from .ledger import Ledger, Rewrite, in_runs
-from .pieces import MARKS, Piece, Range, cursor_at, insert, is_letter, text_after, text_before, tokens
+from .pieces import (
+    MARKS,
+    Piece,
+    Range,
+    Stretch,
+    cursor_at,
+    insert,
+    is_letter,
+    order,
+    same_place,
+    text_after,
+    text_before,
+    tokens,
+)
 
 _OPENERS = "([“‘"
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(65529, 65532), 65534, 65535), " ")
@@ -18,9 +34,9 @@ class Typist:
     tagger: LanguageTagger
     _document: Document
 
-    def __init__(self, follows: bool) -> None:
+    def __init__(self, ledger: Ledger, follows: bool) -> None:
         self._follows = follows
-        self._ledger = Ledger()
+        self._ledger = ledger
         self._model: Any = None
         self._utterance: int | None = None
         self._text_after = ""
@@ -73,7 +89,13 @@ class Typist:
             space = place.getEnd()
             space.setString(" ")
             self._document.move_cursor(space.getEnd(), place := space.getStart())
-        ledger.splice(index, 1, self._write(index, parts, place, place))
+        goes_with_last = bool(last and is_there and _continues(last, place))
+        pieces = self._write(index, parts, place, place)
+        if not goes_with_last and (written := [piece for piece in pieces if piece.place]):
+            ledger.stretches.append(Stretch.around(written[0].place.getStart(), written[-1].end()))  # type: ignore[union-attr]
+            for piece in pieces:
+                piece.stretch = ledger.stretches[-1]
+        ledger.splice(index, 1, pieces)
         self._note_end()
 
     def _is_mark_missing(self, last: Piece, place: Range) -> bool:
@@ -166,6 +188,14 @@ class Typist:
         last = self._ledger.before(len(self._ledger.pieces))
         if last and last.now and self._ledger.pieces[-1].shown:
             self._text_after = text_after(last.end())
+
+
+def _continues(last: Piece, place: Range) -> bool:
+    """Whether none of the document's own text lies between the last dictated piece and this place."""
+    with suppress(OfficeError):  # They are in different cells, frames or notes.
+        if last.stretch and not last.stretch.after:
+            return order(last.end(), place) <= 0
+    return same_place(last.end(), place)
 
 
 def _is_untouched(before: Piece | None, piece: Piece | None, after: Piece | None) -> bool:

@@ -96,7 +96,9 @@ class Dictation:
         self.deliver(Edit(start, start + len(old), new, "operator"))
 
     def reply(self):
-        return msgspec.json.decode(self._replies.readline(), type=Reply)
+        """These scripts have no record, so the user's corrections are never accepted."""
+        reply = msgspec.json.decode(self._replies.readline(), type=Reply)
+        return self.reply() if reply.type == "corrected" else reply
 
     def settle(self):
         self.send(Echo())
