@@ -205,8 +205,14 @@ class Client:
         if self._socket:
             self._socket.transport.abort()  # A normal close would end the dictation.
         self._socket = await open_socket(self.url)
+        # A server of an earlier release refuses fields that it does not know, so unused ones are left out.
+        used = {
+            name: value
+            for name, value in msgspec.to_builtins(start).items()
+            if value is not None and value is not False
+        }
         with suppress(ConnectionClosed):
-            await self._socket.send(msgspec.json.encode(start), text=True)
+            await self._socket.send(msgspec.json.encode(used), text=True)
         if not isinstance(ready := await self._read(opening=True), Ready):
             raise ScribeError(f"{self.url} did not answer as a scribe-live server does. Check the address.")
         self.connected = True
