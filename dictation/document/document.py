@@ -99,9 +99,9 @@ class Document:
         runs = self._runs_of(first, stop)
         self._refill(first, stop, runs[:at] + others + runs[at + len(present) :])
 
-    def mark_reviewed(self, start: int, end: int) -> None:
+    def mark_reviewed(self, start: int, end: int, checked: bool) -> None:
         for _, run in self.runs(start, end):
-            run.reviewed = True
+            run.reviewed = run.checked = checked
             self._changed[self._block_of[run]] = None
 
     def doubt(self, doubt: Doubt) -> None:

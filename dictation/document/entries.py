@@ -53,13 +53,18 @@ class Changed(_Entry, frozen=True):
     """The formatter was unsure, so the words here are marked for review."""
     paragraph: KindChange | None = None
     """The kind of the paragraph in which `text` ends."""
+    author: str = ""
+    """Whose correction it is. An undo takes back only its author's corrections, and voice commands."""
+    continues: bool = False
+    """It is more of its author's last correction, so one undo takes back both."""
 
 
 class Checked(_Entry, frozen=True):
-    """The operator has reviewed this span."""
+    """The operator has reviewed this span, or has taken that mark off."""
 
     start: int
     end: int
+    checked: bool = True
 
 
 class Alternative(msgspec.Struct, frozen=True, array_like=True):

@@ -33,6 +33,17 @@ class ChosenKinds:
         elif change.paragraph:
             self.by_offset[self._line_start(change.start + len(change.text))] = change.paragraph
 
+    def join(self, first: tuple[int, Splice], second: tuple[int, Splice], offset: int) -> None:
+        """Two revisions become one step of undo, which starts at `offset` and is known by the first."""
+        (revision, earlier), (following, later) = first, second
+        end = earlier.offset + len(text_in(earlier.after))
+        growth = end - earlier.offset - len(text_in(earlier.before))
+        kinds = {earlier.offset + at: kind for at, kind in self._replaced.get(revision, {}).items()}
+        for at, kind in self._replaced.pop(following, {}).items():
+            if not earlier.offset <= (at := later.offset + at) <= end:
+                kinds[at - growth if at > end else at] = kind
+        self._replaced[revision] = {at - offset: kind for at, kind in kinds.items()}
+
     def _within(self, start: int, length: int) -> dict[int, Kind]:
         return {at - start: kind for at, kind in self.by_offset.items() if start <= at <= start + length}
 

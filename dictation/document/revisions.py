@@ -22,6 +22,23 @@ class _Step(NamedTuple):
     size: int
     cause: Cause | Literal["final"]
     length_before: int
+    author: str = ""
+
+
+class _Joined(NamedTuple):
+    """A step of undo as it stands now, and the placed runs around it and the change that continues it."""
+
+    revision: int
+    step: Splice
+    around: list[tuple[int, Run]]
+
+    def followed_by(self, change: Splice) -> Splice:
+        runs = [run for _, run in self.around]
+        a, c = runs.index(self.step.after[0]), runs.index(change.before[0])
+        b, d = a + len(self.step.after), c + len(change.before)
+        first, stop = min(a, c), max(b, d)
+        before = runs[first:a] + self.step.before + runs[b:stop]
+        return Splice(self.around[first][0], before, runs[first:c] + change.after + runs[d:stop])
 
 
 class Revisions:
@@ -39,6 +56,8 @@ class Revisions:
         self._undone: dict[int, Splice] = {}
         self._with_follow_up: dict[int, Splice] = {}
         """Each command together with what followed from it: the next word's space and capital."""
+        self._open: dict[str, int] = {}
+        """For each author whose last act was to type: the step of undo that more typing may join."""
         for entry in entries:
             self.apply(entry)
 
@@ -56,25 +75,27 @@ class Revisions:
                 self.untouched = 0
                 return splice
             case Changed():
+                joined = self._to_join(entry)
                 splice = self._change(entry)
                 self.kinds.follow(entry, splice, self.latest)
+                self._note_typing(entry, splice, joined)
                 return self.document.flag(splice) if entry.doubtful else splice
-            case Checked(start, end):
-                self.document.mark_reviewed(start, end)
+            case Checked(start, end, checked):
+                self.document.mark_reviewed(start, end, checked)
                 return Splice(start, [], [])
             case Doubted(doubts):
                 for doubt in doubts:
                     self.document.doubt(doubt)
                 return Splice(0, [], [])
 
-    def undo(self, revision: int | None = None) -> Changed:
+    def undo(self, revision: int | None = None, author: str = "") -> Changed:
         """The entry that takes back a correction or a command."""
         if revision is not None and revision not in self._done:
             raise ScribeError("That change is no correction or voice command that can be undone.")
-        return self._reversal(self._done, revision, "undo")
+        return self._reversal(self._done, revision, "undo", author)
 
-    def redo(self) -> Changed:
-        return self._reversal(self._undone, None, "redo")
+    def redo(self, author: str = "") -> Changed:
+        return self._reversal(self._undone, None, "redo", author)
 
     def rebase(self, revision: int, start: int, end: int) -> tuple[int, int, bool]:
         """Where a span of that revision is now, and whether its text is surely the same."""
@@ -110,7 +131,9 @@ class Revisions:
 
     def _change(self, change: Changed) -> Splice:
         length, by_operator = len(self.document), change.cause == "operator"
-        self._steps.append(_Step(change.start, change.end, len(change.text), change.cause, length))
+        self._steps.append(
+            _Step(change.start, change.end, len(change.text), change.cause, length, change.author)
+        )
         splice = self._revert(change)
         if splice is None:
             splice = self.document.replace(change.start, change.end, change.text, by_operator=by_operator)
@@ -119,12 +142,41 @@ class Revisions:
             else:
                 self._note_follow_up(splice)
             if by_operator:
-                self._undone.clear()
+                for revision in [each for each in self._undone if self._is_own(each, change.author)]:
+                    del self._undone[revision]
         if by_operator:
             self.untouched = min(self.untouched, length - splice.offset - len(text_in(splice.before)))
         else:
             self.untouched += len(self.document) - length
         return splice
+
+    def _is_own(self, revision: int, author: str) -> bool:
+        """Anyone may take back a voice command, since the speaker seldom has the keyboard."""
+        step = self._steps[revision - 1]
+        return step.cause == "command" or step.author == author
+
+    def _to_join(self, change: Changed) -> _Joined | None:
+        """The step that this change continues, if that can still be undone."""
+        revision = self._open.get(change.author, 0)
+        if not change.continues or not (step := self._done.get(revision)):
+            return None
+        if (offset := self.document.find(step.after)) is None:
+            return None
+        start, end = min(offset, change.start), max(offset + len(text_in(step.after)), change.end)
+        around = list(self.document.runs(start - 1, end + 1))
+        return _Joined(revision, Splice(offset, step.before, step.after), around)
+
+    def _note_typing(self, change: Changed, splice: Splice, joined: _Joined | None) -> None:
+        if change.cause != "operator":
+            return
+        if change.reverts is not None or change.paragraph:
+            self._open.pop(change.author, None)
+        elif joined:
+            del self._done[self.latest]
+            whole = self._done[joined.revision] = joined.followed_by(splice)
+            self.kinds.join((joined.revision, joined.step), (self.latest, splice), whole.offset)
+        else:
+            self._open[change.author] = self.latest
 
     def _note_follow_up(self, splice: Splice) -> None:
         """Attach a change of spacing or case to the command before it, so that one undo reverses both."""
@@ -135,10 +187,10 @@ class Revisions:
             if self.document.find(after := command.after + splice.after) is not None:
                 self._with_follow_up[last] = Splice(command.offset, command.before + splice.before, after)
 
-    def _reversal(self, stack: dict[int, Splice], revision: int | None, verb: str) -> Changed:
-        if not stack:
+    def _reversal(self, stack: dict[int, Splice], revision: int | None, verb: str, author: str) -> Changed:
+        wanted = revision or next((each for each in reversed(stack) if self._is_own(each, author)), None)
+        if not wanted:
             raise ScribeError(f"There is nothing to {verb}.")
-        wanted = next(reversed(stack)) if revision is None else revision
         splice = self._with_follow_up.get(wanted)
         if splice is None or self.document.find(splice.after) is None:
             splice = stack[wanted]
@@ -150,7 +202,7 @@ class Revisions:
         end, text = offset + len(text_in(splice.after)), text_in(splice.before)
         if self._steps[wanted - 1].cause == "command" and self.document.slice(end, end + 1).isalnum():
             text += " "  # The command had closed the gap before the next word.
-        return Changed(offset, end, text, "operator", wanted)
+        return Changed(offset, end, text, "operator", wanted, author=author)
 
     def _revert(self, change: Changed) -> Splice | None:
         """Restore the original runs, with their times, so that the change before can be undone too."""

@@ -26,6 +26,9 @@ class Run:
     probability: float = 1.0
     corrected: bool = False
     reviewed: bool = False
+    """It counts in the score from corrections: it was checked, or was typed in checked text."""
+    checked: bool = False
+    """The operator has checked this very word."""
     doubtful: bool = False
     """It is marked for review, for its risk or because the formatter asked."""
     gap: GapReason | None = None

@@ -17,7 +17,7 @@ class HistoryItem(msgspec.Struct, frozen=True):
     time: datetime
     revision: int
     kind: str
-    """heard, gap, format, command, operator, kind, undo, redo or reviewed."""
+    """heard, gap, format, command, operator, kind, undo, redo, reviewed or unreviewed."""
     offset: int
     was: str
     text: str
@@ -31,8 +31,8 @@ def history_of(folder: Folder) -> Iterator[HistoryItem]:
         match entry:
             case Spoken():
                 kind = "heard"
-            case Checked(start, end):
-                kind, text = "reviewed", revisions.document.slice(start, end)
+            case Checked(start, end, checked):
+                kind, text = "reviewed" if checked else "unreviewed", revisions.document.slice(start, end)
             case Changed() if entry.gap:
                 kind = "gap"
             case Changed(cause="operator") if entry.paragraph:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from dictation.document.entries import Details, Entry, Spoken
 from dictation.journal import audio as audio_table
 from dictation.journal import sqlite
+from models.audio import from_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import remove_leftovers
@@ -89,6 +90,13 @@ class Folder:
             return 0
         with self._reading(AUDIO) as audio:
             return audio_table.length(audio)
+
+    def audio(self, start: int, end: int) -> Audio:
+        """What is on disk of these samples. It is empty if the audio was dropped."""
+        if not (self.path / AUDIO).exists():
+            return from_pcm(b"")
+        with self._reading(AUDIO) as connection:
+            return audio_table.read(connection, start, end)
 
     def repair_audio(self) -> None:
         """Put what can be read of damaged audio into a new file. The caller must hold the lock."""

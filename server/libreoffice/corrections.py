@@ -28,6 +28,7 @@ class Corrections:
     def add(self, changes: Iterable[Change]) -> None:
         self._is_refused = False
         for change in changes:
+            self.replica.end_correction()
             self.replica.type(change)
 
     def next_operation(self) -> Correct | None:

@@ -1,48 +1,13 @@
 """What the operator should check: gaps, numbers, negations, opposites and doubtful words."""
 
-from functools import lru_cache
-from typing import Literal, NamedTuple
-
-from dictation.document.gaps import BLANK
-from scribe_live import Token, tokenize
-from scribe_live.language.opposites import opposites
+from dictation.feedback.flags import Flag, flags_in
+from scribe_live import tokenize
 from scribe_live.language.sentences import SENTENCE_ENDS
-from scribe_live.numbers import is_negation, is_number_word
 from tui.screen.layout.cells import word_after, word_before
 from tui.screen.state.buffer import Spans
 
-Kind = Literal["gap", "blank", "doubtful", "number", "negation", "opposite"]
 _STRIDE = 600
 _SENTENCE_REACH = 250
-
-
-class Flag(NamedTuple):
-    start: int
-    end: int
-    kind: Kind
-
-
-def _kind(token: Token, language: str, own_opposites: tuple[str, ...]) -> Kind | None:
-    if any(map(str.isdigit, token.text)) or token.category == "numeral":
-        return "number"
-    if token.category == "punctuation":
-        return None
-    if any(is_negation(word, language) for word in token.text.split()):
-        return "negation"
-    if opposites(own_opposites).sides(token.key):
-        return "opposite"
-    return "number" if is_number_word(token.text, "en" if token.text.isascii() else language) else None
-
-
-@lru_cache(maxsize=512)
-def flags_in(text: str, language: str, own_opposites: tuple[str, ...] = ()) -> tuple[Flag, ...]:
-    """The numbers, negations, opposites and blanks. A number of several words is one."""
-    flags: list[Flag] = []
-    for token in tokenize(text):
-        if kind := _kind(token, language, own_opposites):
-            joins = flags and flags[-1].kind == kind == "number" and text[flags[-1].end : token.start] in " -"
-            flags.append(Flag(flags.pop().start if joins else token.start, token.end, kind))
-    return (*flags, *(Flag(*blank.span(), "blank") for blank in BLANK.finditer(text)))
 
 
 def next_flag(

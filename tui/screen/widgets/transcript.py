@@ -6,11 +6,11 @@ from itertools import islice
 from textual import events
 from textual.geometry import Offset
 
+from dictation.feedback.flags import Kind, flags_in
 from tui.screen import palette
 from tui.screen.layout.cells import fitting, grapheme_before, width_of, word_after, word_before
 from tui.screen.layout.wrapping import Line, line_above, lines_from
 from tui.screen.state.buffer import Buffer
-from tui.screen.state.flags import Kind, flags_in
 from tui.screen.widgets.pane import Pane, Row, Span, styled
 
 FLAG_STYLES: dict[Kind, str] = {

@@ -1,7 +1,8 @@
 import pytest
 
+from dictation.feedback.flags import flags_in
 from tui.screen.state.buffer import Spans
-from tui.screen.state.flags import flags_in, next_flag, sentence_at
+from tui.screen.state.flags import next_flag, sentence_at
 
 
 @pytest.mark.parametrize(
