@@ -4,6 +4,7 @@ import asyncio
 import time
 
 import msgspec
+from starlette.requests import Request
 
 from models.hardware import usable_cores
 from scribe_live.errors import ScribeError
@@ -48,3 +49,12 @@ class Throttle:
         self._credit, self._at = min(self._limits.audio_burst, self._credit + earned) - seconds, now
         if self._credit < 0:
             await asyncio.sleep(-self._credit / self._limits.audio_rate)
+
+
+async def read_body(request: Request, most: int) -> bytes:
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > most:
+            raise Refusal(413, f"That is over {most:,} bytes. Send a smaller file, or only its text.")
+    return bytes(body)

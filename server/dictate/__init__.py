@@ -8,6 +8,7 @@ from starlette.websockets import WebSocket
 from server.core.services import Api, Services
 from server.dictate.connection import Connection
 from server.dictate.http import DictationRoutes
+from server.dictate.records import RecordRoutes
 from server.dictate.rooms import Rooms
 from server.protocol.messages import PATH
 from server.protocol.schema import schema
@@ -15,7 +16,7 @@ from server.protocol.schema import schema
 
 def api(services: Services) -> Api:
     rooms = Rooms(services)
-    routes = DictationRoutes(rooms)
+    routes, records = DictationRoutes(rooms), RecordRoutes(rooms)
 
     async def dictate(socket: WebSocket) -> None:
         await Connection(socket, rooms).serve()
@@ -30,5 +31,8 @@ def api(services: Services) -> Api:
             Route("/v1/dictations", routes.listing),
             Route("/v1/dictations/{id}.{format}", routes.export),
             Route("/v1/dictations/{id}", routes.about),
+            Route("/v1/dictations/{id}", records.change, methods=["PATCH", "DELETE"]),
+            Route("/v1/dictations/{id}/details", records.details),
+            Route("/v1/dictations/{id}/audio", records.audio),
         ]
     )

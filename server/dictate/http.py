@@ -19,7 +19,7 @@ from server.dictate.rooms import Rooms
 from server.dictate.stored import full_id, is_finished, own_details
 from server.protocol.messages import Start
 
-_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 class DictationRoutes:
@@ -34,7 +34,7 @@ class DictationRoutes:
         ]
         for row in rows:
             del row["text_file"]
-        return Response(msgspec.json.encode(rows), media_type="application/json", headers=_PRIVATE)
+        return Response(msgspec.json.encode(rows), media_type="application/json", headers=PRIVATE)
 
     async def export(self, request: Request) -> Response:
         if (ending := "." + request.path_params["format"].lower()) not in FORMATS:
@@ -47,14 +47,14 @@ class DictationRoutes:
         name = f'filename="dictation-{transcript.id}{ending}"'
         if not (own := transcript.file_stem).startswith("dictation-"):
             name += f"; filename*=UTF-8''{quote(own + ending)}"
-        headers = _PRIVATE | {"Content-Disposition": f"attachment; {name}"}
+        headers = PRIVATE | {"Content-Disposition": f"attachment; {name}"}
         return Response(content, media_type="application/octet-stream", headers=headers)
 
     async def about(self, request: Request) -> Response:
         """What a front end needs beside an export: the file's name, and what to tell the user."""
         transcript = await self._transcript(request)
         unchecked = await asyncio.to_thread(unchecked_in, transcript)
-        return JSONResponse({"file_stem": transcript.file_stem, "unchecked": unchecked}, headers=_PRIVATE)
+        return JSONResponse({"file_stem": transcript.file_stem, "unchecked": unchecked}, headers=PRIVATE)
 
     async def _transcript(self, request: Request) -> Transcript:
         owner = owner_of(request)

@@ -6,16 +6,21 @@ from urllib.request import ProxyHandler, Request, build_opener
 import docx
 import pytest
 
-from server.auth import tickets
+from dictation.document.entries import Details
+from dictation.journal.store import Store
+from server.auth import tickets, tokens
 from tests.server.page.driving import web
 from tests.support import TOKEN
 
 SCRIPT = "പ്രതി വന്നില്ല.\nHe paid ₹500."
 
 
-def _ask(url, path, body=None, token=TOKEN, **headers):
+def _ask(url, path, body=None, token=TOKEN, method=None, **headers):
     request = Request(
-        web(url) + path, body, headers | ({"Authorization": f"Bearer {token}"} if token else {})
+        web(url) + path,
+        body,
+        headers | ({"Authorization": f"Bearer {token}"} if token else {}),
+        method=method,
     )
     try:
         response = build_opener(ProxyHandler({})).open(request)
@@ -33,7 +38,9 @@ def _word_file():
     return file.getvalue()
 
 
-@pytest.mark.parametrize("path", ["/", "/client.js", "/v1/script", "/v1/tickets", "/v1/tickets/any"])
+@pytest.mark.parametrize(
+    "path", ["/", "/client.js", "/v1/script", "/v1/flags", "/v1/tickets", "/v1/tickets/any"]
+)
 def test_every_route_needs_a_token(url, path):
     status, body, _ = _ask(url, path, token=None)
     assert status == 401
@@ -82,3 +89,23 @@ def test_a_script_file_becomes_text(url, ending, content):
 def test_a_script_that_cannot_be_read_is_explained(url, ending, cause):
     status, message, _ = _ask(url, f"/v1/script?ending={ending}", b"not a document")
     assert status == 400 and cause in message and "/" not in message
+
+
+def test_only_its_owner_reads_renames_or_deletes_a_dictation_and_not_while_it_is_open(url):
+    folder = Store().create(Details(created=1, language="en", model="none"))
+    path, clerk = f"/v1/dictations/{folder.id}", tokens.issue("clerk")
+    changes = [(path, b'{"name": "PW1"}', "PATCH"), (path, None, "DELETE")]
+    for route, body, method in [
+        *changes,
+        (f"{path}/details", None, "GET"),
+        (f"{path}/audio?start=0&end=1", None, "GET"),
+    ]:
+        status, message, _ = _ask(url, route, body, clerk, method)
+        assert status == 404 and "for this token" in message
+    with folder.locked():
+        assert [_ask(url, route, body, method=method)[0] for route, body, method in changes] == [409, 409]
+    assert _ask(url, path, b'{"name": 1}', method="PATCH")[0] == 400
+    for span in ("", "start=nan&end=1", "start=0&end=500", "start=1e300&end=1e300"):
+        assert _ask(url, f"{path}/audio?{span}")[0] == 400
+    assert "no audio" in _ask(url, f"{path}/audio?start=0&end=1")[1]
+    assert [_ask(url, route, body, method=method)[0] for route, body, method in changes] == [204, 204]
