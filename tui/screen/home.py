@@ -1,6 +1,7 @@
 """What plain `scribe-live` opens. It loads no model, so it is there at once."""
 
 import datetime
+import logging
 from typing import ClassVar
 
 from textual.app import App
@@ -24,4 +25,8 @@ class HomeApp(App[Choice | None]):
         self._page = DayPage(date)
 
     def on_mount(self) -> None:
+        logging.disable(logging.WARNING)  # It would be written across the page. `list` tells of damage.
         self.push_screen(self._page, self.exit)
+
+    def on_unmount(self) -> None:
+        logging.disable(logging.NOTSET)

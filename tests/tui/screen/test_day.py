@@ -108,7 +108,7 @@ async def test_three_cases_and_a_deposition_come_out_as_pdfs(server_url, cause_l
         operator.press("ctrl+l")
         await operator.sees("└ PW1, Suresh")
         operator.press("ctrl+s")
-        await operator.sees("Export the day")
+        await operator.sees("The ending chooses")
         operator.press(*str(tmp_path / "day.pdf"), "enter")
         await operator.sees("Exported to")
         await operator.quit()
