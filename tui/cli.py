@@ -16,8 +16,7 @@ from tui.commands.curate import curate
 from tui.commands.dictate import day, demo, devices, dictate, toggle
 from tui.commands.evaluate import evaluate
 from tui.commands.format import format_lines
-from tui.commands.models import models
-from tui.commands.packs import install_models, pack_models
+from tui.commands.models import install_models, models, pack_models
 from tui.commands.papers import export, lock, template
 from tui.commands.records import delete, history, list_dictations, rename
 from tui.commands.score import score

@@ -27,7 +27,7 @@ class RuntimeProfile(msgspec.Struct, frozen=True, kw_only=True):
     token_rate: int
     """As in languages.toml, for its own vocabulary."""
     streams: bool = False
-    """It was trained on windows cut from running speech, with prompts: see `models.training.crops`."""
+    """It was trained on windows cut from running speech, with prompts: see `models.training.data.crops`."""
 
 
 def read_profile(folder: Path) -> RuntimeProfile | None:

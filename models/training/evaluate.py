@@ -9,7 +9,7 @@ import scribe_live
 from models.hardware import Share, usable_cores
 from models.recogniser import Request, text_of, to_samples
 from models.store.cache import Prepared
-from models.training.corpus import Row, audio_of
+from models.training.data.corpus import Row, audio_of
 from models.whisper.recogniser import Whisper
 from scribe_live import Domain, Score, ScribeError
 

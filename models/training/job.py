@@ -13,7 +13,7 @@ from models.store.adapters import adapter_folder
 from models.store.cache import canonical, checkpoint_of
 from models.store.checkpoint import is_converted, read_json
 from models.store.profile import read_profile
-from models.training.corpus import Row, read_manifest
+from models.training.data.corpus import Row, read_manifest
 from models.training.recipe import Recipe
 from scribe_live import ScribeError
 

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
-from models.training.batches import Windows, plain
-from models.training.corpus import Clip, Material
+from models.training.data.batches import Windows, plain
+from models.training.data.corpus import Clip, Material
 from models.training.forward import Batch
 from models.training.model import TrainableWhisper
 from models.training.progress import History, Point, Progress

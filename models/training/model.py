@@ -26,9 +26,9 @@ from models.store.checkpoint import read_json
 from models.store.convert import later_heads
 from models.store.profile import read_profile
 from models.store.tokenizer import read_tokenizer
-from models.training import augment
-from models.training.corpus import Clip, Window
 from models.training.ctc import POSITION, Cuts, find_cuts, letter_times
+from models.training.data import augment
+from models.training.data.corpus import Clip, Window
 from models.training.forward import AS_TAUGHT, IGNORED, Batch, Network, ctc_loss, encode
 from models.training.letter_vocabulary import letter_vocabulary
 from models.training.recipe import Recipe, Stage

@@ -20,8 +20,8 @@ from models.store.checkpoint import is_converted, read_json
 from models.store.convert import convert
 from models.store.profile import RuntimeProfile, read_profile, write_profile
 from models.training import resources
-from models.training.augment import read_noises
-from models.training.corpus import Clip, Material, hold_out, load_clips
+from models.training.data.augment import read_noises
+from models.training.data.corpus import Clip, Material, hold_out, load_clips
 from models.training.job import AUDIO, CHECKPOINT, Job, claim_folder, trainable
 from models.training.loop import Loop
 from models.training.model import TrainableWhisper

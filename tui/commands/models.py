@@ -1,11 +1,13 @@
-"""`scribe-live models`."""
+"""`scribe-live models`, and `pack-models` and `install-models` for a court with no internet."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from scribe_live.errors import ScribeError
 from tui.options import dictation as options
-from tui.output.console import print_json
+from tui.output.console import notice, print_json
 
 
 def models(
@@ -51,3 +53,40 @@ def models(
             Text(name), ", ".join(use), f"{prepared[name].megabytes} MB" if name in prepared else "no"
         )
     Console().print(table)
+
+
+def pack_models(
+    file: Annotated[Path, typer.Argument(help="The pack to write, such as models.zip.")],
+    language: Annotated[
+        list[str] | None, typer.Option(help="First prepare this language. May be repeated.")
+    ] = None,
+    model: Annotated[list[str] | None, typer.Option(help="Pack only this model. May be repeated.")] = None,
+) -> None:
+    """Put this machine's models into one file, for a machine with no internet."""
+    from dictation.settings import chosen
+    from models.store.cache import find, prepare, prepared_models
+    from models.store.pack import write_pack
+
+    if file.exists():
+        raise ScribeError(f"{file} exists already. Choose another name, or delete it first.")
+    for code in language or ([] if model else [chosen(None, None)[0]]):
+        models(language=code)
+    wanted = list(map(prepare, model or []))
+    if language or not model:  # `find` passes over what an earlier release left in the cache.
+        wanted += filter(None, (find(each.name) for each in prepared_models() if not _is_folder(each.name)))
+    if folders := [each.name for each in wanted if _is_folder(each.name)]:
+        raise ScribeError(f"{folders[0]} is a folder, which needs no pack. Copy it, and pass it as --model.")
+    write_pack(packed := list(dict.fromkeys(wanted)), file)
+    notice(f"{file} has {', '.join(each.name for each in packed)} ({file.stat().st_size / 1e6:,.0f} MB).")
+    notice(f"On the other machine, run: scribe-live install-models {file.name}")
+
+
+def _is_folder(name: str) -> bool:
+    return Path(name).is_absolute()
+
+
+def install_models(file: Annotated[Path, typer.Argument(help="A pack from `pack-models`.")]) -> None:
+    """Install a pack of models, with no internet."""
+    from models.store.pack import install_pack
+
+    notice(f"Installed {', '.join(each.name for each in install_pack(file))}.")

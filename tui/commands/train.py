@@ -62,7 +62,7 @@ def train(
     from dictation.settings import load_settings, set_default_model
     from models.languages import language_of
     from models.store.cache import canonical
-    from models.training.corpus import read_manifest
+    from models.training.data.corpus import read_manifest
     from models.training.job import Job, read_data, usual_recipe
     from scribe_live import load_domain
     from scribe_live.paths import home_folder

@@ -11,7 +11,7 @@ from models.audio import read_audio, stream_audio
 from models.lineup import for_recordings
 from models.recogniser import Request, text_of, to_samples, to_seconds
 from models.store.cache import prepare
-from models.whisper import recogniser as whisper_module
+from models.whisper import model as whisper_module
 from tests.dictation.speaking import (
     SHORT_ANSWERS,
     between,

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from models.training import augment
-from models.training.batches import Windows
-from models.training.corpus import Clip, Material, hold_out
 from models.training.ctc import POSITION, find_cuts, letter_times
+from models.training.data import augment
+from models.training.data.batches import Windows
+from models.training.data.corpus import Clip, Material, hold_out
 from models.training.recipe import Stage, load_recipe
 
 LETTER = 8 * POSITION

@@ -8,7 +8,7 @@ from models.store.adapters import merge_adapter
 from models.store.cache import Prepared
 from models.store.checkpoint import read_weights
 from models.store.convert import convert
-from models.training.corpus import Window
+from models.training.data.corpus import Window
 from models.training.recipe import load_recipe
 from models.whisper.recogniser import Whisper
 from models.whisper.tokens import Tokens

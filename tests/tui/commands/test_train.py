@@ -14,7 +14,7 @@ from models.hardware import Share, runtime
 from models.recogniser import Request
 from models.store import cache as store
 from models.store.profile import read_profile
-from models.training.corpus import audio_of, read_manifest
+from models.training.data.corpus import audio_of, read_manifest
 from models.training.job import usual_recipe
 from models.training.recipe import recipe_text
 from models.whisper.recogniser import Whisper

@@ -58,9 +58,9 @@ def no_portaudio(tmp_path, monkeypatch):
 
 
 def test_the_demo_prints_the_text_and_the_score_with_no_terminal_and_no_portaudio(no_portaudio):
-    result = run("demo", "--model", "base")
+    result = run("demo")
     assert result.returncode == 0, result.stderr
-    for expected in ("synthetic", "did not give him the money", "lexical", "Correcting takes"):
+    for expected in ("synthetic", "Rs. 1,25,000/-", "did not honour it", "lexical", "Correcting takes"):
         assert expected in result.stdout
 
 

@@ -15,9 +15,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from models.recogniser import SAMPLE_RATE, Audio, to_samples
-from models.training import augment
-from models.training.corpus import Clip, Material, Window
 from models.training.ctc import POSITION
+from models.training.data import augment
+from models.training.data.corpus import Clip, Material, Window
 from models.training.recipe import Recipe, Stage
 from models.whisper.tokens import term_list
 

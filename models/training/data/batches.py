@@ -10,10 +10,10 @@ import numpy as np
 from numpy.random import Generator
 
 from models.recogniser import SAMPLE_RATE, Audio, to_samples
-from models.training import augment
-from models.training.corpus import Clip, Material, Window
-from models.training.crops import Crops
 from models.training.ctc import POSITION, Cuts
+from models.training.data import augment
+from models.training.data.corpus import Clip, Material, Window
+from models.training.data.crops import Crops
 from models.training.recipe import Recipe, Stage
 
 FULL_WINDOW = to_samples(30)
