@@ -8,6 +8,7 @@ from typing import Protocol
 
 from models.audio import stream_audio
 from models.recogniser import SAMPLE_RATE, Audio
+from scribe_live.errors import ScribeError
 
 
 class Source(Protocol):
@@ -21,6 +22,15 @@ class Source(Protocol):
 
     def blocks(self) -> AsyncIterator[Audio]:
         """Audio at the pace of speech. Close the iterator to pause, and call again to go on."""
+
+
+class NoMicrophone:
+    """Stands in where a dictation is opened only to be read back."""
+
+    name, sample_rate = "no microphone", SAMPLE_RATE
+
+    def blocks(self) -> AsyncIterator[Audio]:
+        raise ScribeError("There is no microphone. To dictate, plug one in and open this dictation again.")
 
 
 class Playback:

@@ -2,8 +2,12 @@
 
 import asyncio
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
+
+import av
+import numpy as np
 
 from dictation.audio import speaker_process
 from dictation.audio.microphone import INSTALL_PORTAUDIO
@@ -16,7 +20,24 @@ _STALL_SECONDS = 3
 _ECHO_SECONDS = 0.4
 
 
-async def play(audio: Audio, sample_rate: int) -> None:
+def at_speed(audio: Audio, sample_rate: int, speed: float) -> Audio:
+    """Quicker or slower, at the same pitch."""
+    if speed == 1:
+        return audio
+    graph, frame = av.filter.Graph(), av.AudioFrame.from_ndarray(audio[None], "flt", "mono")
+    frame.sample_rate = sample_rate
+    source = graph.add_abuffer(sample_rate=sample_rate, format="flt", layout="mono")
+    graph.link_nodes(source, graph.add("atempo", str(speed)), graph.add("abuffersink")).configure()
+    graph.push(frame)
+    graph.push(None)
+    parts = [audio[:0]]
+    with suppress(EOFError):
+        while isinstance(part := graph.pull(), av.AudioFrame):
+            parts.append(part.to_ndarray()[0])
+    return np.concatenate(parts)
+
+
+async def play(audio: Audio, sample_rate: int, on_start: Callable[[], None] = lambda: None) -> None:
     """Returns once the room is quiet again, also when it is cancelled.
 
     Each call has a new process, which finds headphones that were plugged in since the last.
@@ -38,6 +59,7 @@ async def play(audio: Audio, sample_rate: int) -> None:
             raise ScribeError(f"Playing audio needs {INSTALL_PORTAUDIO}.")
         if answer != b"\n":
             raise _fault(answer.decode(errors="replace").strip() or "the device will not open")
+        on_start()
         await asyncio.wait_for(process.wait(), len(audio) / sample_rate + _STALL_SECONDS)
     except TimeoutError:
         raise _fault("the device does not answer") from None

@@ -1,1 +1,1 @@
-"""What a dictation tells its operator: scores, the operator's pace, and terms to add."""
+"""What a dictation tells its operator: scores, estimates, marks, alternatives and terms to add."""

@@ -18,6 +18,15 @@ class Suggester:
     def __init__(self) -> None:
         self._places: dict[str, dict[int, str]] = {}
         """For each term, what the recogniser wrote for it at each time in the audio."""
+        self.names: dict[int, tuple[str, str]] = {}
+        """At each such time, what the recogniser wrote and what the operator last made of it."""
+
+    def on_spoken_correction(self, recognised: str, written: str) -> set[tuple[str, str]]:
+        """The name that it adds, if it is one. It has no time in the audio, so it gets a negative one."""
+        if not _could_be_term(written):
+            return set()
+        self.names[min([0, *self.names]) - 1] = recognised, written
+        return {(recognised, written)}
 
     def on_correction(self, correction: Splice, known: Container[str]) -> Iterator[Suggestion]:
         """Each term is offered once, when it is corrected in a second place."""
@@ -27,7 +36,11 @@ class Suggester:
             if unchanged or len(runs) > _MOST_WORDS:
                 continue
             written, recognised = (_bare(text(runs)) for text in (text_in, machine_text_in))
-            if recognised and recognised != written and written not in known and _could_be_term(written):
+            self.names.pop(runs[0].start, None)
+            if not recognised or recognised == written or not _could_be_term(written):
+                continue
+            self.names[runs[0].start] = recognised, written
+            if written not in known:
                 places = self._places.setdefault(written, {})
                 is_new = runs[0].start not in places
                 places[runs[0].start] = recognised

@@ -250,6 +250,8 @@ class Clip(_Event, frozen=True):
     start: float
     end: float
     ref: str | None = None
+    words: tuple[TimedWord, ...] = ()
+    """The words that are spoken in it, for highlighting."""
 
 
 class Status(_Event, frozen=True):

@@ -99,4 +99,6 @@ class Leave(_Operation, frozen=True, kw_only=True):
     offset: Count
 
 
-Operation = Correct | Undo | Redo | AddTerm | Review | Play | SetKind | Describe | Lock | Flush | Leave
+Operation = (
+    Correct | Undo | Redo | AddTerm | Review | Play | Alternatives | SetKind | Describe | Lock | Flush | Leave
+)

@@ -11,14 +11,18 @@ from dictation.recognition.scheduler import Scheduler
 from models.audio import read_audio
 from models.languages import code_of, language_of
 from models.lineup import Lineup, choose_model, default_model, draft_models, for_dictation
-from models.recogniser import Request, Word, to_samples
+from models.recogniser import Request, SecondOpinion, Word, to_samples
 from models.store.cache import canonical, find
+from models.whisper.recogniser import Whisper
 from scribe_live.errors import ScribeError
 
 _TRANSLATOR = "small"
 
 
 class Engine:
+    quiet_seconds = 2.0
+    """A second hearing waits for a silence this long, after which speech seldom resumes at once."""
+
     def __init__(self, lineup: Lineup, language: str) -> None:
         self.language = language
         self.model = lineup.final.name
@@ -42,6 +46,22 @@ class Engine:
         assert self._lineup.draft
         with self.scheduler.live():
             return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.draft, request))
+
+    @property
+    def hears_twice(self) -> bool:
+        """Other models take too long over a sentence, and no risks have been fitted for them."""
+        return self.streams and all(
+            isinstance(each, Whisper) for each in (self._lineup.final, self._lineup.draft)
+        )
+
+    async def second_opinions(self, request: Request) -> list[SecondOpinion]:
+        """The final model's and the draft model's. Each starts only while every dictation is silent."""
+        opinions = []
+        for model, pool in ((self._lineup.final, self._finals), (self._lineup.draft, self._drafts)):
+            assert isinstance(model, Whisper)
+            await self.scheduler.wait_for_quiet(self.quiet_seconds)
+            opinions.append(await asyncio.wrap_future(pool.submit(model.second_opinion, request)))
+        return opinions
 
     def transcribe_low_priority(self, request: Request, abandoned: threading.Event) -> list[Word]:
         """One pass of an upload. It blocks, and gives way to live passes."""

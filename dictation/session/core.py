@@ -1,35 +1,52 @@
 """A dictation's logic: commits and operations in, events and journal entries out. It has no clock or file."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import partial
 from itertools import groupby
 
 import msgspec
 
 from dictation.document.document import Splice
-from dictation.document.entries import Changed, Checked, Entry, Said, Spoken, Untranscribed
+from dictation.document.entries import Changed, Checked, Doubted, Entry, Said, Spoken, Untranscribed
 from dictation.document.gaps import note_for
 from dictation.document.paragraphs import paragraphs_in
 from dictation.document.revisions import Revisions
-from dictation.document.runs import machine_text_in, text_in
+from dictation.document.runs import Run, machine_text_in, text_in
+from dictation.feedback.alternatives import Name, choices_at, misheard
+from dictation.feedback.estimate import Estimator
 from dictation.feedback.operator_pace import OperatorPace
 from dictation.feedback.review_score import ReviewScore
 from dictation.feedback.script_score import ScriptScore
+from dictation.feedback.second_hearing import Unheard, doubts_about
+from dictation.feedback.spoken_corrections import SpokenCorrections
 from dictation.feedback.term_suggestions import Suggester
-from dictation.formatting import Change, Conventions, Term
-from dictation.protocol.events import Cue, Done, Event, Left, Notice, Reviewed, Terms
-from dictation.protocol.operations import AddTerm, Correct, Leave, Play, Redo, Review, SetKind, Undo
+from dictation.formatting import Change, Conventions, Term, write
+from dictation.protocol.events import Cue, Done, Event, Left, Notice, Offered, Reviewed, Terms
+from dictation.protocol.operations import (
+    AddTerm,
+    Alternatives,
+    Correct,
+    Leave,
+    Play,
+    Redo,
+    Review,
+    SetKind,
+    Undo,
+)
 from dictation.recognition.policy import Commit
 from dictation.session.blanks import Blanks
-from dictation.session.cues import Cues
-from dictation.session.replay import event_for, events_for, snapshot
+from dictation.session.cues import Cues, last_sentence
+from dictation.session.replay import doubts_event, event_for, events_for, snapshot
 from dictation.session.tail_formatter import TailFormatter
 from dictation.vocabulary import with_terms
-from models.recogniser import Word, to_seconds
+from models.recogniser import SecondOpinion, Word, to_seconds
 from scribe_live import CostModel, Timing, Vocabulary, bundled_domains, load_domain
 from scribe_live.errors import ScribeError
-from scribe_live.language.sentences import CLOSING_MARKS
+from scribe_live.language.sentences import CLOSING_MARKS, ends_sentence
 
 _RESUMED_WORDS = 80
+_LONGEST_NAME = 40
 _CONFLICT = "That text changed just as you edited it, so the edit was not made. Look at it, and edit again."
 _TAKEN_OVER = "The last client was cut off, so its text may be incomplete. Yours begins a new paragraph."
 _KEPT = "A voice command reached into text that you had corrected. Your correction was kept."
@@ -64,7 +81,10 @@ class Session:
         """Entries that the caller must store before it shows the events that came with them."""
         self._language = conventions.language
         self._formatter = TailFormatter(conventions, case.terms)
-        self._review_score = ReviewScore(self._language, domain := case.vocabularies(), case.costs)
+        self._conventions = conventions
+        self._start_scores(domain := case.vocabularies())
+        self.unheard = Unheard()
+        self._spoken_corrections = SpokenCorrections(conventions.command_file)
         self._suggester = Suggester()
         costs = case.calibration.applied_to(case.costs)
         self._script_score = (
@@ -103,6 +123,7 @@ class Session:
         changes: list[Change] = []
         if text := text_in(splice.after):
             events.append(event_for(spoken, splice, self.revisions.latest))
+            self.unheard.runs += map(copy, splice.after)
             reach = min(self.revisions.untouched, self._formatter.reach + len(text))
             changes = self._formatter.add(words)
             events += self._format(changes, len(self.document) - reach)
@@ -112,11 +133,30 @@ class Session:
             timing = Timing(*map(to_seconds, (commit.span.start, commit.span.end, commit.speech)))
             events.append(self._script_score.follow(text, changes, timing))
         if text:
-            events += self._take_cue(None) or self._fill_blanks(settled=not text.strip(CLOSING_MARKS))
-        return events + self._corrections()
+            is_mark = not text.strip(CLOSING_MARKS)
+            events += self._take_cue(None) or self._fill_blanks(settled=is_mark)
+            events += self._obey_correction() if is_mark else []
+            events += self._mark_names(self._names, len(self.document) - len(text) - _LONGEST_NAME)
+        return events + self._corrections(estimate=ends_sentence(text))
 
     def end_utterance(self) -> list[Event]:
-        return self._take_cue(self.revisions.transcribed_to) or self._fill_blanks(settled=True)
+        events = self._take_cue(self.revisions.transcribed_to) or self._obey_correction()
+        return (events or self._fill_blanks(settled=True)) + self._corrections()
+
+    def hear_again(self, sentence: list[Run], opinions: list[SecondOpinion]) -> list[Event]:
+        """`sentence` was taken from `unheard`."""
+        written = partial(write, conventions=self._conventions, terms=self.case.terms)
+        return self._doubt(doubts_about(self.document, sentence, opinions, written)) + self._corrections()
+
+    def offer(self, operation: Alternatives) -> Event:
+        try:
+            start, end, _ = self.revisions.rebase(operation.revision, operation.start, operation.end)
+        except ScribeError as refusal:
+            return Notice(str(refusal), operation.ref)
+        choices = choices_at(
+            self.document, start, end, self._names, [term.written for term in self.case.terms]
+        )
+        return Offered(choices, self.revisions.latest, operation.ref)
 
     def apply(self, operation: Correct | Undo | Redo | AddTerm | Review | SetKind | Leave) -> list[Event]:
         try:
@@ -139,16 +179,57 @@ class Session:
             return [Notice(str(refusal), operation.ref)]
         return events + self._corrections()
 
-    def audio_span(self, operation: Play) -> tuple[int, int]:
-        """In samples. Typed text has no audio, so the span may be empty."""
+    def spoken_in(self, operation: Play) -> list[tuple[int, Run]]:
+        """The span's runs that have audio, each with its offset. Typed text has none."""
         start, end, _ = self.revisions.rebase(operation.revision, operation.start, operation.end)
-        runs = [run for _, run in self.document.runs(start, end) if run.text and run.start < run.end]
-        return (runs[0].start, runs[-1].end) if runs else (0, 0)
+        return [(at, run) for at, run in self.document.runs(start, end) if run.text and run.start < run.end]
 
     def finish(self) -> list[Event]:
         filled = self._fill_blanks(settled=True, last=True)
         scored = [self._script_score.finish()] if self._script_score else []
-        return [*filled, *scored, Done(self.document.text)]
+        return [*filled, *scored, *self._corrections(), Done(self.document.text)]
+
+    @property
+    def _names(self) -> set[Name]:
+        return set(self._suggester.names.values())
+
+    def _mark_names(self, names: set[Name], start: int = 0) -> list[Event]:
+        return self._doubt(misheard(self.document, names, max(0, start))) if names else []
+
+    def _doubt(self, doubted: Doubted) -> list[Event]:
+        marked = (self.document.runs(each.offset, each.offset + 1) for each in doubted.doubts if each.marked)
+        fresh = [(at, run) for runs in marked for at, run in runs if not run.doubtful]
+        if doubted.doubts:
+            self._record(doubted)
+        return doubts_event(fresh, self.revisions)
+
+    def _obey_correction(self) -> list[Event]:
+        """Removing the phrase counts as formatting, so that one undo takes back just the correction."""
+        document, end = self.document, len(self.document)
+        at = last_sentence(document, min(self.revisions.untouched, self._formatter.reach))
+        if at is None or not (
+            fix := self._spoken_corrections.fix_for(said := document.slice(at, end), document, at)
+        ):
+            return []
+        changes = [Changed(at, end, "", "format"), Changed(*fix, "command", doubtful=True)]
+        if fix.start == at:
+            changes = [Changed(end - len(said.lstrip()), end, fix.text, "command")]
+        events: list[Event] = []
+        for change in changes:
+            if self._script_score:
+                start, stop = change.start - len(document), change.end - len(document)
+                if (
+                    -start <= self.revisions.untouched
+                ):  # Before a correction, its offsets are not the machine's.
+                    events.append(
+                        self._script_score.follow("", [Change(start, stop, change.text, "command")])
+                    )
+            was = document.slice(change.start, change.end)
+            events.append(self._edit(change)[0])
+        self._formatter.seal(document)
+        if fix.start < at:
+            events += self._mark_names(self._suggester.on_spoken_correction(was, fix.text))
+        return [*events, Notice(f"Obeyed “{said.strip()}” If that was testimony, undo, and type it.")]
 
     def _take_cue(self, silent_from: int | None) -> list[Event]:
         fresh = min(self.revisions.untouched, self._formatter.reach)
@@ -282,7 +363,9 @@ class Session:
             predicted = self._review_score.compare(text_in(splice.after), text_in(splice.before)).tally
             calibration = self.case.calibration.after(operation.seconds, predicted.correction_seconds)
             self.case = msgspec.structs.replace(self.case, calibration=calibration)
-        return [edit, *self._suggester.on_correction(splice, {term.written for term in self.case.terms})]
+        known = self._names
+        suggestions = list(self._suggester.on_correction(splice, {term.written for term in self.case.terms}))
+        return [edit, *suggestions, *self._mark_names(self._names - known)]
 
     def _operator_edit(self, change: Changed, ref: str | None) -> tuple[Event, Splice]:
         """Apply an operator's change. If it touches the end of the text, the formatter starts after it."""
@@ -311,11 +394,19 @@ class Session:
         terms = with_terms(self.case.terms, [Term(operation.written, operation.spoken)])
         self.case = msgspec.structs.replace(self.case, terms=terms)
         self._formatter.set_terms(terms)
-        self._review_score = ReviewScore(self._language, domain := self.case.vocabularies(), self.case.costs)
+        self._start_scores(domain := self.case.vocabularies())
         scored = [self._script_score.change_domain(domain)] if self._script_score else []
         return [Terms(terms, operation.ref), *scored, *self._corrections(everything=True)]
 
-    def _corrections(self, *, everything: bool = False) -> list[Event]:
+    def _start_scores(self, domain: tuple[Vocabulary, ...]) -> None:
+        self._review_score = ReviewScore(self._language, domain, self.case.costs)
+        self._estimator = Estimator(self._language, domain, self.case.costs, self._review_score.compare)
+
+    def _corrections(self, *, everything: bool = False, estimate: bool = True) -> list[Event]:
         blocks = self.document.take_changed(everything=everything)
-        score = self._review_score.update(self.document, blocks, self.case.calibration.pace(self.case.costs))
-        return [score] if score else []
+        pace = self.case.calibration.pace(self.case.costs)
+        scores: list[Event | None] = [self._review_score.update(self.document, blocks, pace)]
+        if not self._script_score:
+            self._estimator.note(blocks)
+            scores.append(self._estimator.estimate(pace) if estimate else None)
+        return [score for score in scores if score]

@@ -20,6 +20,7 @@ from scribe_live.language.sentences import ends_sentence
 _PAUSE = to_samples(0.3)
 _REACH = 1000
 _MOST_WORDS = 6
+_INITIAL = regex.compile(r"\s*\p{Lu}\.")
 _IN_QUOTATION = regex.compile(r'^[^"]*(?:"[^"]*"[^"]*)*+"[^"]*$|“[^”]*$')
 _QUESTION_OR_ANSWER = regex.compile(r"^(?:\w+ )?[QA]\.|\?")
 
@@ -58,6 +59,20 @@ class Cues:
                 if at is not None and _stands_alone(words[first], words[:first]):
                     return Found(action, start, start + len(phrase), at)
         return None
+
+
+def last_sentence(document: Document, fresh: int) -> int | None:
+    """Where the last sentence starts, if it is among the last `fresh` code points and stands alone."""
+    words = tuple(whole_words(run for _, run in document.runs(max(0, len(document) - _REACH))))
+    start = len(document)
+    for first in reversed(range(len(words))):
+        start -= len(words[first].text)
+        if start < len(document) - fresh:
+            break
+        is_initial = first and _INITIAL.fullmatch(words[first - 1].text)
+        if not is_initial and _stands_alone(words[first], words[:first]):
+            return start
+    return None
 
 
 def _pause_after(last: Run, following: tuple[Run, ...], silent_from: int | None) -> int | None:

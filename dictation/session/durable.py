@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from dictation.document.entries import Changed, Details, Entry, Locked, ModelUse, SpeakerState, Spoken
+from dictation.document.runs import Run
 from dictation.feedback.operator_pace import OperatorPace
 from dictation.formatting import Term
 from dictation.formatting.conventions import conventions_for
@@ -20,6 +21,7 @@ from dictation.protocol.events import Clip, Described, Event, Flushed, Notice, P
 from dictation.protocol.fields import Fields
 from dictation.protocol.operations import (
     AddTerm,
+    Alternatives,
     Correct,
     Describe,
     Flush,
@@ -35,11 +37,12 @@ from dictation.protocol.operations import (
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
 from dictation.session.outline import OutlineReporter
+from dictation.session.replay import timed_words
 from dictation.session.takeover import Speakers, check_not_displaced, taken_over
 from dictation.settings import load_settings
 from dictation.vocabulary import with_terms
 from models.audio import to_pcm
-from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
+from models.recogniser import SAMPLE_RATE, Audio, SecondOpinion, to_samples, to_seconds
 from models.store.cache import find
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
@@ -78,7 +81,12 @@ class EndOfUtterance:
     """A long pause followed the last commit."""
 
 
-SessionInput = Commit | EndOfTake | EndOfUtterance | Operation | Event
+class SecondHearing(msgspec.Struct, frozen=True):
+    sentence: list[Run]
+    opinions: list[SecondOpinion]
+
+
+SessionInput = Commit | SecondHearing | EndOfTake | EndOfUtterance | Operation | Event
 
 
 def load_calibration() -> OperatorPace:
@@ -142,6 +150,10 @@ class DurableSession:
             self._unreleased += self.session.end_utterance()
         elif isinstance(item, Play):
             return [*self.tick(), self._clip(item)]
+        elif isinstance(item, SecondHearing):
+            self._unreleased += self.session.hear_again(item.sentence, item.opinions)
+        elif isinstance(item, Alternatives):
+            self._unreleased.append(self.session.offer(item))
         elif isinstance(item, Flush):
             self._unreleased.append(Flushed(item.ref))
         elif isinstance(item, Describe | Lock):
@@ -256,7 +268,9 @@ class DurableSession:
         details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
         conventions = conventions_for(details.language, details.style, details.mode)
         terms = with_terms((Term(*term) for term in details.terms.items()), case.terms)
-        case = msgspec.structs.replace(case, terms=terms, calibration=self._calibration)
+        case = msgspec.structs.replace(
+            case, terms=terms, script=details.script, calibration=self._calibration
+        )
         stored = [entry for _, entry in journal.folder.entries()] if journal else []
         self.session = Session(conventions, case, stored)
         self._note_applied(stored)
@@ -336,7 +350,8 @@ class DurableSession:
 
     def _clip(self, operation: Play) -> Event:
         try:
-            start, end = self.session.audio_span(operation)
+            runs = self.session.spoken_in(operation)
+            start, end = (runs[0][1].start, runs[-1][1].end) if runs else (0, 0)
             if end - start > _LONGEST_CLIP:
                 raise ScribeError("That is over two minutes of audio. Choose a shorter stretch.")
             span = max(0, start - _CLIP_MARGIN), max(end, min(end + _CLIP_MARGIN, self.journal.saved_to))
@@ -344,4 +359,11 @@ class DurableSession:
                 raise ScribeError("That text has no audio: it was typed, or its audio was dropped.")
         except ScribeError as refusal:
             return Notice(str(refusal), operation.ref)
-        return Clip(to_pcm(audio), SAMPLE_RATE, to_seconds(span[0]), to_seconds(span[1]), operation.ref)
+        return Clip(
+            to_pcm(audio),
+            SAMPLE_RATE,
+            to_seconds(span[0]),
+            to_seconds(span[1]),
+            operation.ref,
+            timed_words(runs),
+        )

@@ -1,6 +1,7 @@
 """One live dictation: audio and operations in, events out. A thread of its own does the disk's work."""
 
 import asyncio
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ from itertools import dropwhile
 from typing import TypeVar
 
 from dictation.document.runs import text_in
+from dictation.feedback.second_hearing import MARGIN
 from dictation.protocol.events import Ack, Event, Notice, Partial, Ready, Status
 from dictation.protocol.operations import AddTerm, Flush, Lock, Operation
 from dictation.recognition.endpointing import LEAD, Span
@@ -17,12 +19,21 @@ from dictation.recognition.modes import check_mode, policy_for
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from dictation.session.core import CaseOptions
-from dictation.session.durable import DurableSession, EndOfTake, EndOfUtterance, SessionInput, SessionOptions
+from dictation.session.durable import (
+    DurableSession,
+    EndOfTake,
+    EndOfUtterance,
+    SecondHearing,
+    SessionInput,
+    SessionOptions,
+)
 from dictation.session.takeover import is_awaited
-from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
+from models.recogniser import BEAM, Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
 from scribe_live.language.sentences import split_mark
 from scribe_live.tokenizer.domains import own_opposites
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -59,6 +70,7 @@ class LiveDictation:
         check_mode(engine.model, options.mode)
         self._engine = engine
         self._options = options
+        self._has_own_script = case.script is not None
         self._emit = emit
         self._durable = DurableSession(options, case)
         self._journal_thread = ThreadPoolExecutor(1, "journal")
@@ -129,7 +141,9 @@ class LiveDictation:
                 background = [tasks.create_task(job) for job in (self._handle_queue(), self._keep_saving())]
                 self._transcribing = tasks.create_task(self._transcriber.run())
                 tasks.create_task(self._recover())
+                hearing = tasks.create_task(self._hear_again())
                 await asyncio.wait([self._transcribing])
+                hearing.cancel()
                 await asyncio.gather(*self._waiting)
                 await self._queue.join()
                 async with self._ticking:  # A tick under way may bring events.
@@ -181,6 +195,7 @@ class LiveDictation:
             terms=durable.terms,
             opposites=own_opposites(durable.session.case.vocabularies()),
             text_file=str(durable.text_file),
+            script=None if self._has_own_script else durable.details.script,
             mode=durable.details.mode,
             revision=durable.session.revisions.latest,
             position=durable.journal.end,
@@ -210,6 +225,28 @@ class LiveDictation:
             await self._run_and_emit(
                 self._durable.handle, Commit((Word(split[1], until, until),), Span(until, until), 0)
             )
+
+    async def _hear_again(self) -> None:
+        """Use each long silence for a second hearing of the sentences so far, the oldest first."""
+        engine, journal, unheard = self._engine, self._durable.journal, self._durable.session.unheard
+        while engine.hears_twice and self._options.mode == "transcribe":
+            await asyncio.sleep(0 if unheard.runs else _TICK_SECONDS)
+            await engine.scheduler.wait_for_quiet(engine.quiet_seconds)
+            if unheard.runs and (sentence := await self._on_journal_thread(unheard.take_sentence)):
+                span = max(0, sentence[0].start - MARGIN), min(sentence[-1].end + MARGIN, journal.saved_to)
+                if span[1] - span[0] <= MARGIN or span[1] < sentence[-1].end - MARGIN:
+                    continue  # Its audio is not on the disk.
+                request = Request(
+                    audio=await self._on_journal_thread(journal.audio, *span),
+                    language=engine.language,
+                    terms=self._policy.terms,
+                    guess=" " + text_in(sentence).lstrip(),
+                    beam=BEAM,
+                )
+                try:
+                    self._enqueue(SecondHearing(sentence, await engine.second_opinions(request)))
+                except RuntimeError:  # The model refused it. The dictation matters more than its marks.
+                    log.exception("A second hearing failed.")
 
     async def _recover(self) -> None:
         """Stored audio that a crash left untranscribed goes in before any that is new."""
@@ -241,7 +278,7 @@ class LiveDictation:
             self._enqueue(item)
         else:
             self._emit(item)
-        if isinstance(item, Commit) and item.words and not self._is_transcribing_before(item.span.end):
+        if isinstance(item, Commit) and not self._is_transcribing_before(item.span.end):
             self._enqueue(EndOfUtterance())
 
     def _enqueue(self, item: SessionInput) -> None:

@@ -39,7 +39,7 @@ def replay(entries: Iterable[Entry], since: int | None, until: int | None) -> tu
 def snapshot(revisions: Revisions) -> list[Event]:
     if not revisions.latest:
         return []
-    text = Final(revisions.document.text, _timed(revisions.document.runs()), revisions.latest, True)
+    text = Final(revisions.document.text, timed_words(revisions.document.runs()), revisions.latest, True)
     return [text, *gaps_in([run for _, run in revisions.document.runs()]), *_reviewed(revisions)]
 
 
@@ -51,14 +51,14 @@ def events_for(entry: Entry, splice: Splice, revision: int) -> list[Event]:
 
 def event_for(entry: Entry, splice: Splice, revision: int) -> Final | Edit:
     """The event for an entry that changed the text."""
-    words = _timed(placed(splice.after, splice.offset))
+    words = timed_words(placed(splice.after, splice.offset))
     if isinstance(entry, Changed):
         return Edit(entry.start, entry.end, entry.text, entry.cause, words, revision, entry.ref)
     return Final(text_in(splice.after), words, revision)
 
 
 def doubts_event(runs: Iterable[tuple[int, Run]], revisions: Revisions) -> list[Event]:
-    words = _timed(runs)
+    words = timed_words(runs)
     return [Doubts(words, revisions.latest)] if words else []
 
 
@@ -72,7 +72,7 @@ def _reviewed(revisions: Revisions) -> list[Event]:
     return [Reviewed(runs[0][0], runs[-1][0] + len(runs[-1][1].text)) for runs in stretches]
 
 
-def _timed(runs: Iterable[tuple[int, Run]]) -> tuple[TimedWord, ...]:
+def timed_words(runs: Iterable[tuple[int, Run]]) -> tuple[TimedWord, ...]:
     return tuple(
         TimedWord(
             word,

@@ -51,7 +51,9 @@ def dictate(
     from tui.screen.app import Setup
     from tui.screen.run import run_dictation
 
-    source = options.open_source(case := options.Case.of(locals()))
+    source = options.open_source(
+        case := options.Case.of(locals()), to_read_back=bool(resume) and has_terminal()
+    )
     start = options.start_message(case, source.sample_rate)
     run_dictation(start, Setup(source=source, paused=paused), server, options.model_for(case))
 
@@ -137,7 +139,7 @@ def _open_day(today: "Day", case: options.Case, paused: bool) -> None:
     is_reopened = isinstance(choice, str) and choice != NEW
     if is_reopened:  # It is most likely opened to be read, so nothing is recorded into it unasked.
         case = replace(case, resume=str(choice), language=None, server=None)
-    setup = Setup(source=options.open_source(case), paused=paused or is_reopened)
+    setup = Setup(source=options.open_source(case, to_read_back=is_reopened), paused=paused or is_reopened)
     start, model = options.start_message(case, setup.source.sample_rate), options.model_for(case)
     if isinstance(choice, Call):
         run_day(Sitting(today.date, start, remote=bool(case.server)), choice, setup, case.server, model)

@@ -86,14 +86,22 @@ def load_engines(language: str | None, model: str | None) -> "Engines":
     return Engines(*chosen(language, model), load_settings().models)
 
 
-def open_source(case: Case) -> "Source":
+def open_source(case: Case, *, to_read_back: bool = False) -> "Source":
     from dictation.audio.microphone import Microphone
-    from dictation.audio.sources import Playback
+    from dictation.audio.sources import NoMicrophone, Playback
     from dictation.settings import load_settings
 
     if case.recording and case.device:
         raise ScribeError("Give --input or --device, not both.")
-    return Playback(case.recording) if case.recording else Microphone(case.device or load_settings().device)
+    if case.recording:
+        return Playback(case.recording)
+    device = case.device or load_settings().device
+    try:
+        return Microphone(device)
+    except ScribeError:
+        if to_read_back and not case.device:
+            return NoMicrophone()
+        raise
 
 
 def start_message(case: Case, sample_rate: int) -> "Start":

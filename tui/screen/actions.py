@@ -1,7 +1,8 @@
 """What the action keys do to the record: step, play, undo, add a term and review. `paper` has the rest."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from textual.app import App
@@ -24,11 +25,14 @@ from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
 from tui.output.errors import explain
 from tui.screen import palette
+from tui.screen.finding import Finder, Fixer
 from tui.screen.paper import PaperActions
+from tui.screen.read_back import ReadBack
 from tui.screen.state.flags import next_flag, sentence_at
 from tui.screen.state.status import ScreenStatus
 from tui.screen.state.sync import EditSync
 from tui.screen.widgets.dialogs import Question
+from tui.screen.widgets.transcript import Transcript
 
 T = TypeVar("T")
 
@@ -53,6 +57,12 @@ class Actions:
         self._app, self._sync, self._status, self._notify = app, sync, status, notify
         self._buffer, self._keys, self._client = sync.buffer, status.keys, status.client
         self._paper = PaperActions(app, sync, status, notify, self._ask)
+        self._finder, self._fixer = (
+            Finder(app, sync, self._keys, notify),
+            Fixer(sync, self._keys, notify, self._ask),
+        )
+        self._read_back = ReadBack(self._buffer, self._ask, self._show_cursor)
+        self._reading: asyncio.Task[None] | None = None
         self._playing: asyncio.Task[None] | None = None
         self._running: set[asyncio.Task[None]] = set()
 
@@ -60,8 +70,32 @@ class Actions:
     def is_busy(self) -> bool:
         return bool(self._running)
 
+    def stop_reading(self) -> bool:
+        """Whether a read-back was under way. Its last word stays selected."""
+        self._read_back.stop_following()
+        return bool(self._reading and not self._reading.cancelling() and self._reading.cancel())
+
     async def run(self, action: str) -> None:
+        was_reading = self.stop_reading()
         match action:
+            case "read_back" | "play" if was_reading:
+                pass
+            case "read_back":
+                self._reading = self._start(self._read(after=self._reading))
+            case "speed":
+                self._notify(f"Read-back runs at {self._read_back.next_speed():g} times the speed.", "")
+                if was_reading:
+                    self._reading = self._start(self._read(after=self._reading))
+            case "fix":
+                await asyncio.wait([fixing := self._start(self._fixer.fix())], timeout=_UNDO_SECONDS)
+                fixing.cancel()  # Later, it would change whatever word the cursor has reached.
+            case "find":
+                await self._question(self._finder.find_question(), self._finder.find)
+            case "replace":
+                if not self._finder.replace():
+                    await self._question(self._finder.replace_form(), self._finder.start_replacing)
+            case "find_next" | "copy" | "cut" | "paste":
+                getattr(self._finder, action)()
             case "next" | "previous":
                 self._step(action == "next")
             case "undo" | "redo":
@@ -94,6 +128,7 @@ class Actions:
         async def reporting() -> None:
             try:
                 await action
+                self._show_cursor()
             except ScribeError as error:
                 self._notify(str(error), palette.WARNING)
             except OSError as error:
@@ -133,6 +168,8 @@ class Actions:
             buffer.move_to(flag.end, flag.start)
             played = "its speech" if flag.kind == "gap" else "its sentence"
             self._notify(f"{_FLAGS[flag.kind]}. Type to replace it; {keys['play']} plays {played}.", "")
+            if self._client.connected and not self._status.failure and flag.kind not in ("gap", "blank"):
+                self._start(self._fixer.show(_FLAGS[flag.kind]))
         elif forwards:
             buffer.move_to(len(buffer.text))
             self._notify(f"Nothing more to check. {keys['reviewed']} marks the text as checked.", "")
@@ -152,13 +189,32 @@ class Actions:
 
         clip = await self._ask(operation)
         assert isinstance(clip, Clip)
+        with self._off_the_record():
+            await speaker.play(from_pcm(clip.pcm), clip.sample_rate)
+
+    async def _read(self, after: asyncio.Task[None] | None) -> None:
+        if earlier := [task for task in (after, self._playing) if task]:
+            await asyncio.wait(earlier)
+        with self._off_the_record():
+            keys, speed = self._keys, self._read_back.speed
+            self._notify(
+                f"Reading back at speed {speed:g}. {keys['speed']} changes it; any other key stops.", ""
+            )
+            await self._read_back.run()
+
+    @contextmanager
+    def _off_the_record(self) -> Iterator[None]:
         with self._status.feed.held():
             self._status.playing = True
             self._notify("", "")
             try:
-                await speaker.play(from_pcm(clip.pcm), clip.sample_rate)
+                yield
             finally:
                 self._status.playing = False
+
+    def _show_cursor(self) -> None:
+        for transcript in self._app.screen_stack[0].query(Transcript) if self._app.screen_stack else ():
+            transcript.show_cursor()
 
     def _review(self, ref: str) -> Review:
         """Mark all text up to the cursor, even if a word is selected, as it is after stepping."""

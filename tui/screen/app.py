@@ -40,7 +40,7 @@ _NOTICE_SECONDS = 8
 _LAST_SAVE_SECONDS = 0.3
 # The actions that still work while a dialog is open, and after the dictation has failed.
 _OVER_DIALOGS = {"pause", "quit", "interrupt"}
-_WITHOUT_SERVER = {"next", "previous", "export", "help", "quit", "interrupt"}
+_WITHOUT_SERVER = {"next", "previous", "export", "find", "find_next", "copy", "help", "quit", "interrupt"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,8 +89,9 @@ class DictationApp(App[None]):
         self.transcript = Transcript(
             self.buffer, written_language(client.ready.language, client.ready.mode), client.ready.opposites
         )
-        self.teleprompter = Teleprompter(setup.script) if setup.script else None
-        self.scoreboard = Scoreboard(bool(setup.script), setup.keys["reviewed"])
+        script = setup.script or client.ready.script
+        self.teleprompter = Teleprompter(script) if script else None
+        self.scoreboard = Scoreboard(bool(script), setup.keys["reviewed"])
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
         self._editor = Editor(self.buffer, self.transcript)
         self._actions = Actions(self, self.sync, self.status, self.show_notice)
@@ -154,13 +155,17 @@ class DictationApp(App[None]):
         self.sync.handle(event)
         self.state.apply(event)
         match event:
-            case wire.Partial() | wire.Final() | wire.Edit() | wire.Reviewed() | wire.Outline():
+            case (
+                wire.Partial() | wire.Final() | wire.Edit() | wire.Doubts() | wire.Reviewed() | wire.Outline()
+            ):
                 self.transcript.redraw()
             case wire.Scored() if self.teleprompter:
                 self.teleprompter.follow(event)
                 self.scoreboard.show(event, self.teleprompter.critical)
             case wire.Corrections() if not self.teleprompter:
                 self.scoreboard.show(event, event.critical)
+            case wire.Estimate():
+                self.scoreboard.show_estimate(event)
             case wire.Corrections():
                 rates = ", ".join(f"{category} {rate:.1%}" for category, rate in event.rates.items())
                 self.show_notice(f"{event.label}: {rates}.")
@@ -213,12 +218,16 @@ class DictationApp(App[None]):
         await super().on_event(event)
 
     def _edit(self, event: events.Key | events.Paste) -> None:
+        self._actions.stop_reading()
         writable = not (self.status.failure or self.status.finishing)
         moved = isinstance(event, events.Key) and self._editor.move(event.key)
         self.sync.note_key(typed=not moved and writable and self._editor.write(event))
         self.transcript.show_cursor()
 
     async def _act(self, action: str, now: float) -> None:
+        is_selecting = self.buffer.cursor != self.buffer.anchor and len(self.screen_stack) == 1
+        if action == "interrupt" and is_selecting and not self.status.finishing:
+            action = "copy"
         if self.status.failure and action not in _WITHOUT_SERVER:
             return
         match action:

@@ -72,7 +72,8 @@ def _report(app: DictationApp, server: str | None) -> None:
         place = f"The text is in {keep_text(ready, text)}"
     except OSError as error:
         place = f"{text}\n\nThat text could not be saved ({error.strerror}). Copy it from here."
-    lines = [f"{app.scoreboard.border_title}:", summary(score)] if score and score.tokens else []
+    title = "Against the script" if app.teleprompter else "From your corrections"
+    lines = [f"{title}:", summary(score)] if score and score.tokens else []
     where = f" --server {server}" if server else ""
     lines += filter(None, [gap_warning(app.buffer.gap_notes)])
     command = f"day --date {app.calling.date:%d.%m.%Y}" if app.calling else f"dictate --resume {ready.id}"

@@ -36,7 +36,8 @@ async def test_a_deposition_is_dictated_corrected_scored_exported_and_resumed(se
         operator.press(*"Note: ")
         await operator.sees("ENDED")
         await operator.until(lambda: "school" in buffer.text.lower() and not app.state.lag)
-        assert buffer.text.startswith("Note: ") and "%" not in operator.screen
+        assert buffer.text.startswith("Note: ")
+        await operator.sees("Estimated, with no")
 
         heard = buffer.text
         buffer.move_to(heard.index("teacher") + 7, heard.index("teacher"))
@@ -46,8 +47,8 @@ async def test_a_deposition_is_dictated_corrected_scored_exported_and_resumed(se
         operator.press("ctrl+z")
         await operator.has(heard)
         operator.press("ctrl+y", "escape", "f7")
-        await operator.sees("L lexical")
-        assert "From your corrections" in operator.screen
+        await operator.sees("From your corrections")
+        assert "L lexical" in operator.screen
         assert app.scoreboard.score.errors["lexical"] >= 1
 
         operator.press("ctrl+s")

@@ -69,6 +69,20 @@ class Buffer:
         self.replica.confirm(Change(edit.start, edit.end, edit.text))
         self._mark_doubts(edit)
 
+    def add_doubts(self, words: tuple[TimedWord, ...]) -> None:
+        for word in words:
+            if not word.gap and (span := self._bare_span(word)):
+                self.doubts.add([span])
+
+    def select(self, word: TimedWord) -> None:
+        if span := self._bare_span(word):
+            self.move_to(span[1], span[0])
+
+    def _bare_span(self, word: TimedWord) -> tuple[int, int] | None:
+        """Without its marks. None if it has been typed over."""
+        found = self.text[slice(*(span := self._span(word)))] == word.text and _BARE.search(self.text, *span)
+        return found.span() if found else None
+
     def mark_reviewed(self, start: int, end: int) -> None:
         start, end = self.replica.shown_at(start), self.replica.shown_at(end)
         spans = [(start, end), *self.reviewed.within(start - 1, end + 1)]
@@ -116,8 +130,7 @@ class Buffer:
                 marks.remove(self._span(event.words[0])[0], self._span(event.words[-1])[1])
             doubted = ((self._span(word), word) for word in event.words if word.doubtful)
             shown = [(span, word) for span, word in doubted if self.text[slice(*span)] == word.text]
-            bare = (_BARE.search(self.text, *span) for span, word in shown if not word.gap)
-            self.doubts.add([found.span() for found in bare if found])
+            self.doubts.add([bare for _, word in shown if not word.gap and (bare := self._bare_span(word))])
             self.gaps.add([span for span, word in shown if word.gap])
 
     def _span(self, word: TimedWord) -> tuple[int, int]:

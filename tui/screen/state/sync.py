@@ -5,7 +5,7 @@ import itertools
 import time
 from collections.abc import Callable
 
-from dictation.protocol.events import Edit, Event, Final, Notice, Outline, Partial, Reviewed
+from dictation.protocol.events import Doubts, Edit, Event, Final, Notice, Outline, Partial, Reviewed
 from dictation.protocol.operations import Correct, Operation, SetKind
 from server.client.client import Client
 from tui.screen.state.buffer import Buffer
@@ -53,6 +53,8 @@ class EditSync:
                     buffer.move_to(buffer.replica.shown_at(event.start + len(event.text)))
             case Outline(drop_from, paragraphs):
                 buffer.outline[drop_from:] = paragraphs
+            case Doubts(words):
+                buffer.add_doubts(words)
             case Reviewed(start, end):
                 buffer.mark_reviewed(start, end)
 

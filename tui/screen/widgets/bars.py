@@ -72,7 +72,7 @@ class KeyBar(Pane):
 
     def lay_out(self, width: int, height: int) -> list[Row]:
         names = [name for name, action in ACTIONS.items() if action.label and name not in self._hidden]
-        for spare in ("", "undo", "term", "reviewed", "export", "play", "next"):
+        for spare in ("", "undo", "term", "fix", "reviewed", "export", "play", "next"):
             names = [name for name in names if name != spare]
             row: Row = []
             for name in names:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
-from dictation.protocol.events import Corrections, Scored
+from dictation.protocol.events import Corrections, Estimate, Scored
 from scribe_live import CATEGORIES, Category, CriticalError, Score
 from tui.output.score import duration
 from tui.screen import palette
@@ -41,24 +41,46 @@ class Trend:
 
 class Scoreboard(Pane):
     def __init__(self, scripted: bool, review_key: str) -> None:
-        super().__init__("Against the script" if scripted else "From your corrections")
+        super().__init__("Against the script" if scripted else "Estimate")
         self._scope = "Critical errors" if scripted else "Critical, last check"
         self._waiting = (
             "The rates appear as you read."
             if scripted
-            else "There is no script, so there is no error rate yet.\n\nCorrect the text, then press "
+            else "An estimate of the errors appears as you dictate.\n\nCorrect the text, then press "
             f"{review_key}. All before the cursor counts as checked, and your corrections give its score."
         )
         self._trend = Trend()
+        self._estimate: Estimate | None = None
         self.score: Scored | Corrections | None = None
         self.critical: list[CriticalError] = []
 
     def show(self, score: Scored | Corrections, critical: list[CriticalError]) -> None:
         self.score, self.critical = score, critical
         self._trend.add(score)
+        self._retitle()
+
+    def show_estimate(self, estimate: Estimate) -> None:
+        self._estimate = estimate
+        self._retitle()
+
+    def _retitle(self) -> None:
+        """Once all the text is checked, nothing is left to estimate."""
+        if self._estimate:
+            self.border_title = (
+                self.score.label
+                if self._is_measured and isinstance(self.score, Corrections)
+                else self._estimate.label
+            )
         self.redraw()
 
+    @property
+    def _is_measured(self) -> bool:
+        return not self._estimate or self._estimate.checked == 1
+
     def lay_out(self, width: int, height: int) -> list[Row]:
+        if self._estimate and not self._is_measured:
+            rows = list(_estimated(self._estimate, width))
+            return [*rows, [], *self._critical(width, height - len(rows) - 1)] if self.score else rows
         if not self.score or not self.score.tokens:
             return prose(self._waiting, palette.QUIET, width)
         rows = [*self._rates(self.score, width), [], *_cost(self.score, width), []]
@@ -95,7 +117,19 @@ class Scoreboard(Pane):
             yield [(clipped(f" → {error.heard or 'nothing'}", width), palette.BAD)]
 
 
-def _cost(score: Score, width: int) -> Iterator[Row]:
+def _estimated(estimate: Estimate, width: int) -> Iterator[Row]:
+    for category in CATEGORIES:
+        initial = (category[0].upper(), f"bold reverse {palette.CATEGORY[category]}")
+        yield [initial, (f" {category:<11}{estimate.rates[category]:6.1%}", "")]
+    yield [(f"  {'all':<11}{estimate.wer_s:6.1%}", "bold")]
+    yield []
+    yield from _times(estimate, width)
+    yield []
+    note = f"Estimated, with no script. Your corrections replace it: {estimate.checked:.0%} is checked."
+    yield from prose(note, palette.QUIET, width)
+
+
+def _times(score: Score | Estimate, width: int) -> Iterator[Row]:
     longest = max(score.correction_seconds, score.typing_seconds, 1)
     room = width - 20
     for name, seconds, colour in (
@@ -105,6 +139,10 @@ def _cost(score: Score, width: int) -> Iterator[Row]:
         filled = round(room * seconds / longest)
         bar = [("━" * filled, colour), ("─" * (room - filled), palette.FAINT)]
         yield [(f"{name:<10}{seconds / 60:5.1f} min ", ""), *bar]
+
+
+def _cost(score: Score, width: int) -> Iterator[Row]:
+    yield from _times(score, width)
     if score.correction_seconds and width >= _ROOMY:
         quickest, slowest = map(duration, score.correction_range)
         yield [(f"Correcting: {quickest} to {slowest}", palette.QUIET)]

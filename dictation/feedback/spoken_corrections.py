@@ -1,0 +1,80 @@
+"""Understand "correct Ramu to Raju" and "spell R A M U", and tell them from testimony.
+
+The caller passes only a sentence that stands alone between pauses. "Correct according to me" is such a
+sentence too, so the words to replace must be in the recent text, and be of a kind with their replacement.
+"""
+
+from typing import NamedTuple
+
+import regex
+
+from dictation.document.document import Document
+from dictation.feedback.alternatives import likeness, sounds_the_same
+from dictation.feedback.second_hearing import WORD
+from dictation.formatting.commands.match import CommandFile
+from scribe_live.numbers import is_number_word
+
+_CORRECT_REACH, _SPELL_REACH = 2000, 200
+_ALIKE = 0.5
+_MOST_WORDS = 4
+_LETTERS = regex.compile(r"\p{L}(?:[\s.,-]+\p{L}){2,}|\p{Lu}{3,}")
+_FEW_WORDS = rf"[^\s.,;:?]\S*(?: \S+){{0,{_MOST_WORDS - 1}}}?"
+
+
+class Fix(NamedTuple):
+    """Put `text` in this span of the document. An empty span is the command's own place."""
+
+    start: int
+    end: int
+    text: str
+
+
+class SpokenCorrections:
+    def __init__(self, file: CommandFile) -> None:
+        words = {
+            role: [say for say, does in file.fix.items() if does == role]
+            for role in ("correct", "to", "spell")
+        }
+        correct, to, spell = ("|".join(map(regex.escape, each)) or "(*FAIL)" for each in words.values())
+        self._correct = regex.compile(rf"(?i)\s*(?:{correct}) ({_FEW_WORDS}),? (?:{to}) (\S.{{0,60}}?)\.?")
+        self._spell = regex.compile(rf"(?i)\s*(?:{spell})[,:]? (.+?)\.?")
+
+    def fix_for(self, sentence: str, document: Document, at: int) -> Fix | None:
+        """`sentence` starts at offset `at`."""
+        if (found := self._spell.fullmatch(sentence)) and (word := _spelt(found[1])):
+            start = max(0, at - _SPELL_REACH)
+            for each in reversed(list(WORD.finditer(document.slice(start, at)))):
+                if each[0][0].isupper() and sounds_the_same(each[0], word):
+                    return _unless_corrected(Fix(start + each.start(), start + each.end(), word), document)
+            return Fix(at, at, word)
+        if not (found := self._correct.fullmatch(sentence)):
+            return None
+        old, new = found[1], _spelt(found[2]) or found[2]
+        start = max(0, at - _CORRECT_REACH)
+        pattern = rf"(?ir)(?<![\w'’]|\d[.,/]){regex.escape(old)}(?![\w'’]|[.,/]\d)"
+        target = regex.search(pattern, document.slice(start, at))
+        if not target or len(new.split()) > _MOST_WORDS or not _are_of_a_kind(old, new):
+            return None
+        if target[0][0].isupper():
+            new = new[0].upper() + new[1:]
+        return _unless_corrected(Fix(start + target.start(), start + target.end(), new), document)
+
+
+def _spelt(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).capitalize() if _LETTERS.fullmatch(text) else ""
+
+
+def _are_of_a_kind(old: str, new: str) -> bool:
+    """Two numbers, two names, or words that one could be misheard for the other."""
+
+    def is_number(text: str) -> bool:
+        return any(map(str.isdigit, text)) or all(is_number_word(word, "en") for word in text.split())
+
+    if is_number(old) or is_number(new):
+        return is_number(old) and is_number(new)
+    return (old.istitle() and new.istitle()) or likeness(old, new) >= _ALIKE
+
+
+def _unless_corrected(fix: Fix, document: Document) -> Fix | None:
+    """A voice command never overwrites what the operator typed."""
+    return None if any(run.corrected or run.gap for _, run in document.runs(fix.start, fix.end)) else fix

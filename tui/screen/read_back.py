@@ -1,0 +1,93 @@
+"""Play on from the cursor, and select each word as it is spoken."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+
+import numpy as np
+
+from dictation.audio import speaker
+from dictation.protocol.events import Clip, Event, TimedWord
+from dictation.protocol.operations import Operation, Play
+from models.audio import from_pcm
+from models.recogniser import SAMPLE_RATE, Audio
+from scribe_live.errors import ScribeError
+from tui.screen.state.buffer import Buffer
+from tui.screen.state.flags import sentence_at
+
+_SPEEDS = (1.0, 1.25, 1.5, 2.0, 0.75)
+_STRETCH_SECONDS = 40  # Opening the loudspeaker takes a moment, so sentences are played many at a time.
+
+
+class ReadBack:
+    def __init__(
+        self,
+        buffer: Buffer,
+        ask: Callable[[Callable[[str], Operation]], Awaitable[Event]],
+        redraw: Callable[[], None],
+    ) -> None:
+        self._buffer, self._ask, self._redraw = buffer, ask, redraw
+        self.speed = _SPEEDS[0]
+        self._following: asyncio.Task[None] | None = None
+
+    def next_speed(self) -> float:
+        self.speed = _SPEEDS[(_SPEEDS.index(self.speed) + 1) % len(_SPEEDS)]
+        return self.speed
+
+    def stop_following(self) -> None:
+        """At once, since the sound takes a moment to stop, and the operator may type meanwhile."""
+        if self._following:
+            self._following.cancel()
+
+    async def run(self) -> None:
+        """With the cursor at the end, it starts after the checked text."""
+        buffer, has_played = self._buffer, False
+        offset = buffer.checked_before(buffer.cursor) if buffer.following else buffer.selection[0]
+        while offset < len(buffer.text):
+            audio, words, offset = await self._stretch(offset)
+            if words:
+                await self._play(audio, words)
+                has_played = True
+        if not has_played:
+            raise ScribeError("There is no audio after the cursor.")
+        buffer.move_to(len(buffer.text))
+
+    async def _stretch(self, offset: int) -> tuple[Audio, list[tuple[float, TimedWord]], int]:
+        """The next sentences without the silence between them, each word's second in that, and their end."""
+        buffer, parts, seconds = self._buffer, [np.zeros(0, np.float32)], 0.0
+        words: list[tuple[float, TimedWord]] = []
+        while offset < len(buffer.text) and seconds < _STRETCH_SECONDS:
+            ahead = len(buffer.text) - len(buffer.text[offset:].lstrip())
+            start, offset = offset, max(sentence_at(buffer.text, ahead + 1)[1], offset + 1)
+            if clip := await self._clip(start, offset):
+                words += [(seconds + word.start - clip.start, word) for word in clip.words]
+                parts.append(from_pcm(clip.pcm))
+                seconds += clip.end - clip.start
+        return np.concatenate(parts), words, offset
+
+    async def _clip(self, start: int, end: int) -> Clip | None:
+        try:
+            clip = await self._ask(
+                lambda ref: Play(ref=ref, revision=self._buffer.replica.revision, start=start, end=end)
+            )
+        except ScribeError:  # Typed text has no audio.
+            return None
+        assert isinstance(clip, Clip)
+        return clip
+
+    async def _play(self, audio: Audio, words: list[tuple[float, TimedWord]]) -> None:
+        began, speed = asyncio.Event(), self.speed
+        self._following = asyncio.create_task(self._follow(words, began, speed))
+        try:
+            audio = await asyncio.to_thread(speaker.at_speed, audio, SAMPLE_RATE, speed)
+            await speaker.play(audio, SAMPLE_RATE, began.set)
+        finally:
+            self.stop_following()
+
+    async def _follow(self, words: list[tuple[float, TimedWord]], began: asyncio.Event, speed: float) -> None:
+        await began.wait()
+        origin = time.monotonic()
+        for second, word in words:
+            await asyncio.sleep(origin + second / speed - time.monotonic())
+            self._buffer.select(word)
+            self._redraw()
