@@ -5,7 +5,6 @@ The risk is a logistic regression on the evidence. `python -m benchmarks.marks` 
 
 import math
 import tomllib
-from collections import deque
 from functools import lru_cache
 from importlib.resources import files
 
@@ -17,8 +16,6 @@ from scribe_live.numbers import is_negation, is_number_word
 FITTED: dict[str, dict[str, float]] = tomllib.loads((files("dictation.document") / "risk.toml").read_text())
 Evidence = dict[str, float]
 
-_RECENT_WORDS = 30
-_USUAL_DOUBT = 0.1
 _LEAST = 0.002  # Probabilities are stored to three places.
 
 
@@ -32,22 +29,17 @@ def risk_from(evidence: Evidence, weights: dict[str, float]) -> float:
 
 
 class FirstHearing:
-    """Weighs each word as it becomes final. Errors come in bursts, so the words before it count too."""
+    """Weighs each word as it becomes final. Errors come in bursts, so the word before it counts too."""
 
     def __init__(self) -> None:
-        self._doubts = deque([_USUAL_DOUBT] * _RECENT_WORDS, maxlen=_RECENT_WORDS)
+        self._last_doubt = 0.0
 
     def evidence(self, text: str, probability: float) -> Evidence | None:
         """Call it once for each word, in order. A mark alone has none."""
         if (is_rare := _is_rare(text)) is None:
             return None
-        evidence = {
-            "sureness": log_odds(probability),
-            "rare": is_rare,
-            "previous": self._doubts[-1],
-            "recent": sum(self._doubts) / _RECENT_WORDS,
-        }
-        self._doubts.append(1 - probability)
+        evidence = {"sureness": log_odds(probability), "rare": is_rare, "previous": self._last_doubt}
+        self._last_doubt = 1 - probability
         return evidence
 
     def risk(self, text: str, probability: float) -> float:

@@ -45,9 +45,10 @@ def evidence_for(sentence: Sequence[Run], opinions: Sequence[SecondOpinion]) -> 
     found: list[Evidence] = [{"first": log_odds(word.risk)} for word in sentence]
     for name, opinion in zip(("final", "draft"), opinions, strict=True):
         scored = whole_words(Run(word.text, "", 0, 0, word.probability) for word in opinion.words)
-        changed = _changed(sentence, opinion.texts[0])
+        changed = [_changed(sentence, text) for text in opinion.texts]
         for at, word in enumerate(scored if len(scored) == len(sentence) else sentence):
-            found[at] |= {name: log_odds(word.probability), f"{name}_differs": at in changed}
+            differs = sum(at in each for each in changed) / len(changed)
+            found[at] |= {name: log_odds(word.probability), f"{name}_differs": differs}
     return found
 
 

@@ -1,0 +1,231 @@
+"""Fit the words' risks, and measure the marks, the alternatives, the estimate and a simulated operator.
+
+It reads the file that `benchmarks.hearings` writes. The speakers are dealt into four groups, and each group
+is measured with weights that were fitted on the other three. Last, it prints risk.toml, fitted on all.
+"""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from dictation.document.risk import FITTED, FirstHearing, log_odds, risk_from
+from dictation.document.runs import placed, segment, whole_words
+from dictation.feedback.alternatives import choices_at
+from dictation.feedback.second_hearing import WORD, evidence_for
+from dictation.formatting import write
+from dictation.formatting.conventions import conventions_for
+from dictation.protocol.events import Estimate
+from dictation.recognition.endpointing import Span
+from dictation.recognition.policy import Commit
+from dictation.session.core import CaseOptions, Session
+from models.recogniser import SecondOpinion, Word, to_samples, to_seconds
+from scribe_live import CostModel
+from scribe_live.alignment.edits import adjacent_runs
+from scribe_live.numbers import is_negation, is_number_word
+from scribe_live.scoring.comparison import compare
+from scribe_live.scoring.cost import CorrectionCost
+
+GROUPS = 4
+FIRST_SHARE, SECOND_SHARE = 0.09, 0.095  # Of accented words. With the critical words, an eighth in all.
+CONVENTIONS, COSTS = conventions_for("en", ""), CostModel()
+
+
+class Recording:
+    def __init__(self, row):
+        self.speaker = row.get("speaker") or row["audio_filepath"]
+        self.is_accented = row["set"] != "en-read"
+        self.commits = [
+            Commit(msgspec.convert(each["words"], tuple[Word, ...]), Span(*each["span"]), 0, each["gap"])
+            for each in row["log"]
+            if isinstance(each, dict)
+        ]
+        self.opinions = [
+            [msgspec.convert(each[name], SecondOpinion) for name in ("final", "draft")]
+            for each in row["sentences"]
+        ]
+        session = self.dictated()
+        self.comparison = compare(write(row["text"], CONVENTIONS), session.document.text, "en")
+        edits = [edit for edit in self.comparison.edits if edit.is_error and edit.category != "punctuation"]
+        self.errors = list(adjacent_runs([edit for edit in edits if edit.kind not in ("case", "hyphen")]))
+        self.wrong = [self.span_of([edit]) for run in self.errors for edit in run if edit.kind != "deletion"]
+        wrong_times = [word for at, word in words_in(session) if overlaps(at, word, self.wrong)]
+        hearing, self.first, self.second, self.labels = FirstHearing(), [], [], []
+        for opinions in self.opinions:
+            sentence = session.unheard.take_sentence()
+            for word, second in zip(sentence, evidence_for(sentence, opinions), strict=True):
+                if first := hearing.evidence(word.text, word.probability):
+                    self.first.append(first)
+                    self.second.append(second)
+                    middle = (word.start + word.end) // 2
+                    self.labels.append(any(each.start <= middle < each.end for each in wrong_times))
+
+    def dictated(self):
+        session = Session(CONVENTIONS, CaseOptions())
+        self.events = [event for commit in self.commits for event in session.commit(commit)]
+        self.events += session.finish()
+        return session
+
+    def span_of(self, run):
+        return self.comparison.hypothesis.span(run[0].heard_start, run[-1].heard_end)
+
+
+def words_in(session):
+    words = placed(whole_words(run for _, run in session.document.runs()), 0)
+    return [(at, word) for at, word in words if WORD.search(word.text)]
+
+
+def overlaps(at, word, spans):
+    """A missing word's point belongs to the word before it."""
+    return any(start < at + len(word.text) + (start == end) and at < end for start, end in spans)
+
+
+def logistic(evidence, labels):
+    """Newton's method, with a light ridge."""
+    x = np.array([[1, *each.values()] for each in evidence], float)
+    weights, ridge = np.zeros(x.shape[1]), np.diag([1e-6] + [1.0] * (x.shape[1] - 1))
+    for _ in range(20):
+        p = 1 / (1 + np.exp(-x @ weights))
+        weights += np.linalg.solve((x.T * (p * (1 - p))) @ x + ridge, x.T @ (labels - p) - ridge @ weights)
+    return dict(zip(["bias", *evidence[0]], weights.round(3).tolist(), strict=True))
+
+
+def fit(recordings):
+    labels = np.array([label for each in recordings for label in each.labels])
+    accented = np.array([each.is_accented for each in recordings for _ in each.labels])
+    first = logistic(evidence := [e for each in recordings for e in each.first], labels)
+    risks = np.array([risk_from(each, first) for each in evidence])
+    evidence = [e for each in recordings for e in each.second]
+    evidence = [each | {"first": log_odds(risk)} for each, risk in zip(evidence, risks, strict=True)]
+    second = logistic(evidence, labels)
+    later = np.array([risk_from(each, second) for each in evidence])
+    tallies = [each.comparison.tally for each in recordings]
+    marks = {
+        "first": round(np.quantile(risks[accented], 1 - FIRST_SHARE), 3),
+        "second": round(np.quantile(later[accented], 1 - SECOND_SHARE), 3),
+        "critical": FITTED["marks"]["critical"],
+    }
+    estimate = {
+        "errors_per_risk": round(sum(t.lexical + t.numeral + t.entity for t in tallies) / risks.sum(), 3),
+        "punctuation_per_word": round(sum(t.punctuation for t in tallies) / len(labels), 3),
+    }
+    return {"first": first, "second": second, "marks": marks, "estimate": estimate}
+
+
+def is_number(text):
+    return any(map(str.isdigit, text)) or is_number_word(WORD.search(text)[0].lower(), "en")
+
+
+def simulate(recording, session, sums):
+    """One operator hears everything and misses nothing. The other goes only where Tab stops."""
+    comparison, words, key = recording.comparison, words_in(session), COSTS.key_seconds("en")
+    said, heard = comparison.reference, comparison.hypothesis
+    stops = [
+        (at, word)
+        for at, word in words
+        if word.doubtful or is_number(word.text) or is_negation(WORD.search(word.text)[0], "en")
+    ]
+    sentences = list(segment([word for _, word in words], pause=to_samples(1.5), longest=to_samples(30)))
+    lengths = [to_seconds(each[-1].end - each[0].start) for each in sentences]
+    is_heard = [any(word in each for _, word in stops) for each in sentences]
+    numbers = COSTS.check_number * sum(is_number(word.text) for _, word in words)
+    sums["hearing everything, s"] += sum(lengths) + numbers
+    sums["by the marks, s"] += (key + COSTS.find) * len(stops) + COSTS.listen * sum(is_heard) + numbers
+    sums["more if whole sentences are heard, s"] += np.dot(is_heard, np.array(lengths) - COSTS.listen)
+    for run in recording.errors:
+        start, end = recording.span_of(run)
+        typing = CorrectionCost(said.tokens, heard.tokens, COSTS, "en").seconds(run, critical=False)
+        typing -= COSTS.check_number * any(edit.category == "numeral" for edit in run)  # Counted above.
+        is_numeric = any(
+            map(is_number, WORD.findall(said.quote(run[0].start, run[-1].end) + " " + heard.text[start:end]))
+        )
+        sums["hearing everything, s"] += typing
+        sums["wrong places"] += 1
+        sums["wrong numbers"] += is_numeric
+        if not any(overlaps(at, word, [(start, end)]) for at, word in stops):
+            sums["wrong places left"] += 1
+            sums["wrong numbers left"] += is_numeric
+            continue
+        right = plain(
+            heard.text[:start] + " " + said.quote(run[0].start, run[-1].end) + " " + heard.text[end:]
+        )
+        at, word = next(stop for stop in stops if overlaps(*stop, [(start, end)]))
+        choices = choices_at(session.document, at + 1, at + len(word.text), (), ())
+        results = [plain(heard.text[: each.start] + each.text + heard.text[each.end :]) for each in choices]
+        sums["wrong places found"] += 1
+        if right in results:
+            sums["right alternative offered"] += 1
+            sums["right alternative first"] += right == results[0]
+            sums["by the marks, s"] += COSTS.recall + key * (results.index(right) + 1)
+        else:
+            sums["by the marks, s"] += typing - COSTS.find - COSTS.move
+
+
+def plain(text):
+    return [word.lower() for word in WORD.findall(text)]
+
+
+def measure(recording, sums):
+    """A row for each word: whether it is wrong, its probability, and its risk and mark after each hearing."""
+    session = recording.dictated()
+    rows = [
+        [overlaps(at, w, recording.wrong), w.probability, w.risk, w.doubtful] for at, w in words_in(session)
+    ]
+    for name in ("first", "second"):
+        estimate = [event for event in recording.events if isinstance(event, Estimate)][-1]
+        sums[f"errors estimated, {name} hearing"] += sum(estimate.errors.values())
+        for opinions in recording.opinions if name == "first" else ():
+            recording.events += session.hear_again(session.unheard.take_sentence(), opinions)
+    sums["errors"] += sum(recording.comparison.score.errors.values())
+    sums["seconds estimated"] += estimate.correction_seconds
+    sums["seconds by the scorer"] += recording.comparison.tally.correction_seconds
+    simulate(recording, session, sums)
+    return [[*row, word.risk, word.doubtful] for row, (_, word) in zip(rows, words_in(session), strict=True)]
+
+
+def report(rows):
+    wrong, probability, first, marked, second, marked_later = np.array(rows, float).T
+    print(f"{len(wrong)} words, {wrong.sum():.0f} wrong. Caught with marks on 5%, 12.5%, 20% and 30%:")
+    for name, risk in (("probability", -probability), ("first", first), ("second", second)):
+        caught = np.cumsum(wrong[np.argsort(-risk, kind="stable")]) / wrong.sum()
+        print(
+            f"  {name}", *(f"{caught[int(share * len(wrong)) - 1]:.0%}" for share in (0.05, 0.125, 0.2, 0.3))
+        )
+    for name, marks in (("first", marked), ("second", marked_later), ("under 0.5", probability < 0.5)):
+        print(f"Marks, {name}: on {marks.mean():.1%} of words, catching {marks @ wrong / wrong.sum():.0%}")
+    for name, risk in (("first", first), ("second", second)):
+        bins = np.digitize(risk, [0.05, 0.2, 0.5])
+        chosen = [bins == each for each in np.unique(bins)]
+        print(
+            f"Risk / wrong, {name}:",
+            *(f"{risk[c].mean():.1%} / {wrong[c].mean():.1%} of {c.sum()};" for c in chosen),
+        )
+
+
+def main(files):
+    recordings = [
+        Recording(json.loads(line)) for file in files for line in file.read_text("utf-8").splitlines()
+    ]
+    speakers = list(dict.fromkeys(each.speaker for each in recordings))
+    rows, sums = {True: [], False: []}, {True: Counter(), False: Counter()}
+    for group in (speakers[at::GROUPS] for at in range(GROUPS)):
+        FITTED.update(fit([each for each in recordings if each.speaker not in group]))
+        for each in recordings:
+            if each.speaker in group:
+                rows[each.is_accented] += measure(each, sums[each.is_accented])
+    for is_accented in filter(rows.get, rows):
+        count = sum(each.is_accented == is_accented for each in recordings)
+        print(f"\n{'Accented speech' if is_accented else 'en-read'}, {count} recordings")
+        report(rows[is_accented])
+        print(*(f"{name}: {value:.0f}" for name, value in sorted(sums[is_accented].items())), sep="\n")
+    for table, values in fit(recordings).items():
+        print(f"\n[{table}]", *(f"{name} = {value}" for name, value in values.items()), sep="\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    main(parser.parse_args().files)
