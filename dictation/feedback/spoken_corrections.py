@@ -18,7 +18,7 @@ _CORRECT_REACH, _SPELL_REACH = 2000, 200
 _ALIKE = 0.5
 _MOST_WORDS = 4
 _LETTERS = regex.compile(r"\p{L}(?:[\s.,-]+\p{L}){2,}|\p{Lu}{3,}")
-_FEW_WORDS = rf"[^\s.,;:?]\S*(?: \S+){{0,{_MOST_WORDS - 1}}}?"
+_FEW_WORDS = rf"\S+(?:(?<![,;:?]) \S+){{0,{_MOST_WORDS - 1}}}?(?<![,;:?])"
 
 
 class Fix(NamedTuple):
@@ -36,7 +36,7 @@ class SpokenCorrections:
             for role in ("correct", "to", "spell")
         }
         correct, to, spell = ("|".join(map(regex.escape, each)) or "(*FAIL)" for each in words.values())
-        self._correct = regex.compile(rf"(?i)\s*(?:{correct}) ({_FEW_WORDS}),? (?:{to}) (\S.{{0,60}}?)\.?")
+        self._correct = regex.compile(rf"(?i)\s*(?:{correct}) ({_FEW_WORDS}),? (?:{to}) ([^?]{{1,60}}?)\.?")
         self._spell = regex.compile(rf"(?i)\s*(?:{spell})[,:]? (.+?)\.?")
 
     def fix_for(self, sentence: str, document: Document, at: int) -> Fix | None:
@@ -53,7 +53,7 @@ class SpokenCorrections:
         start = max(0, at - _CORRECT_REACH)
         pattern = rf"(?ir)(?<![\w'’]|\d[.,/]){regex.escape(old)}(?![\w'’]|[.,/]\d)"
         target = regex.search(pattern, document.slice(start, at))
-        if not target or len(new.split()) > _MOST_WORDS or not _are_of_a_kind(old, new):
+        if not (target and regex.fullmatch(_FEW_WORDS, new) and _are_of_a_kind(old, new)):
             return None
         if target[0][0].isupper():
             new = new[0].upper() + new[1:]
