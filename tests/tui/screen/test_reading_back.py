@@ -28,7 +28,7 @@ async def test_fix_find_replace_copy_and_cut(url):
         operator.press("ctrl+r")
         await operator.sees("Replace ─")
         operator.press(*"ravi", "enter")
-        await operator.until(lambda: not operator.app.focused.value)
+        await operator.until(lambda: operator.app.focused is operator.app.screen.query("Input").last())
         operator.press(*"Raju", "enter")
         await operator.sees("1 of 2")
         operator.press("ctrl+g", "ctrl+r")
