@@ -16,7 +16,7 @@ def without_retraction(conventions: Conventions, *, forms: bool = True, commands
     """Without the commands that take text back. Their words are written as they were said."""
     file = conventions.command_file if commands else CommandFile()
     kept = {name: each for name, each in file.commands.items() if each.does not in ("scratch", "undo")}
-    file = structs.replace(file, commands=kept)
+    file = structs.replace(file, commands=kept, fix={})
     lexicon = conventions.lexicon if forms else None
     return replace(conventions, command_file=file, commands=Commands(file), lexicon=lexicon)
 
