@@ -173,11 +173,12 @@ class Estimate(_Event, frozen=True, kw_only=True):
 
 
 class Reviewed(_Event, frozen=True):
-    """The operator has checked this span of the document."""
+    """The operator has checked this span of the document, or has taken that mark off."""
 
     start: int
     end: int
     ref: str | None = None
+    checked: bool = True
 
 
 class Terms(_Event, frozen=True):
@@ -204,11 +205,13 @@ class Outline(_Event, frozen=True):
 
 
 class Described(_Event, frozen=True):
-    """The paper's fields have changed, or it has been locked."""
+    """The paper's fields, name or heading have changed, or it has been locked."""
 
     fields: Fields
     locked: bool
     ref: str | None = None
+    name: str = ""
+    heading: str = ""
 
 
 class Flushed(_Event, frozen=True):

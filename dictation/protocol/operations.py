@@ -36,16 +36,23 @@ class Correct(_OnSpan, frozen=True, kw_only=True, tag="edit"):
     text: Annotated[str, msgspec.Meta(max_length=100_000)]
     seconds: Annotated[float, msgspec.Meta(ge=0)] | None = None
     """How long the operator took over it. It calibrates the cost model."""
+    author: Short = ""
+    """Any key that stands for one person. An undo takes back only its own author's corrections."""
+    continues: bool = False
+    """It is more of the author's last correction, so one undo takes back both."""
 
 
 class Undo(_Operation, frozen=True, kw_only=True):
-    """Take back a correction or a voice command: the latest, or the one that made `revision`."""
+    """Take back the author's latest correction or a later voice command, or else what made `revision`."""
 
     revision: Count | None = None
+    author: Short = ""
 
 
 class Redo(_Operation, frozen=True, kw_only=True):
-    """Take back the latest undo."""
+    """Take back the author's latest undo."""
+
+    author: Short = ""
 
 
 class AddTerm(_Operation, frozen=True, kw_only=True, tag="term"):
@@ -57,6 +64,9 @@ class AddTerm(_Operation, frozen=True, kw_only=True, tag="term"):
 
 class Review(_OnSpan, frozen=True, kw_only=True):
     """The span has been checked. The answer is `reviewed`, and `corrections` follows."""
+
+    checked: bool = True
+    """False takes the mark off."""
 
 
 class Play(_OnSpan, frozen=True, kw_only=True):
@@ -73,12 +83,15 @@ class SetKind(_Operation, frozen=True, kw_only=True, tag="kind"):
     revision: Count
     offset: Count
     kind: Kind
+    author: Short = ""
 
 
 class Describe(_Operation, frozen=True, kw_only=True):
-    """Replace the paper's fields. The answer is `described`."""
+    """Replace the paper's fields, and its name and heading if they are given. The answer is `described`."""
 
     fields: Fields
+    name: Short | None = None
+    heading: Annotated[str, msgspec.Meta(max_length=5000)] | None = None
 
 
 class Lock(_Operation, frozen=True, kw_only=True):

@@ -164,9 +164,10 @@ class Session:
                 case Correct():
                     events = self._correct(operation)
                 case Undo():
-                    events = [self._operator_edit(self.revisions.undo(operation.revision), operation.ref)[0]]
+                    undoing = self.revisions.undo(operation.revision, operation.author)
+                    events = [self._operator_edit(undoing, operation.ref)[0]]
                 case Redo():
-                    events = [self._operator_edit(self.revisions.redo(), operation.ref)[0]]
+                    events = [self._operator_edit(self.revisions.redo(operation.author), operation.ref)[0]]
                 case AddTerm():
                     events = self._add_term(operation)
                 case Review():
@@ -358,7 +359,10 @@ class Session:
             raise ScribeError(_CONFLICT)
         if self.document.slice(start, end) == operation.text:
             raise ScribeError("That edit changes nothing.")
-        edit, splice = self._operator_edit(Changed(start, end, operation.text, "operator"), operation.ref)
+        change = Changed(
+            start, end, operation.text, "operator", author=operation.author, continues=operation.continues
+        )
+        edit, splice = self._operator_edit(change, operation.ref)
         if operation.seconds:
             predicted = self._review_score.compare(text_in(splice.after), text_in(splice.before)).tally
             calibration = self.case.calibration.after(operation.seconds, predicted.correction_seconds)
@@ -383,12 +387,13 @@ class Session:
         if text[start:].partition("\n")[0].strip():  # On an empty line, it is for the words to come.
             paragraphs = paragraphs_in(text, self.revisions.kinds.by_offset, self._language, numbered=False)
             start = max(each.start for each in paragraphs if each.start <= at)
-        return self._edit(Changed(start, start, "", "operator", paragraph=operation.kind), operation.ref)[0]
+        change = Changed(start, start, "", "operator", paragraph=operation.kind, author=operation.author)
+        return self._edit(change, operation.ref)[0]
 
     def _mark_reviewed(self, operation: Review) -> Reviewed:
         start, end, _ = self.revisions.rebase(operation.revision, operation.start, operation.end)
-        self._record(Checked(start, end))
-        return Reviewed(start, end, operation.ref)
+        self._record(Checked(start, end, operation.checked))
+        return Reviewed(start, end, operation.ref, operation.checked)
 
     def _add_term(self, operation: AddTerm) -> list[Event]:
         terms = with_terms(self.case.terms, [Term(operation.written, operation.spoken)])

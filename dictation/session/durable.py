@@ -229,12 +229,15 @@ class DurableSession:
             locked = details.locked or Locked(time.time(), self.session.revisions.latest)
             fields = details.fields if details.locked else details.fields.over(load_settings().fields)
             self.details = msgspec.structs.replace(details, locked=locked, fields=fields)
-        elif details.locked and operation.fields != details.fields:
-            return Notice("This paper is locked, so its fields cannot be changed.", operation.ref)
         else:
-            self.details = msgspec.structs.replace(details, fields=operation.fields)
+            given = {name: getattr(operation, name) for name in ("fields", "name", "heading")}
+            changed = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
+            if details.locked and (changed.fields, changed.heading) != (details.fields, details.heading):
+                return Notice("This paper is locked, so its fields cannot be changed.", operation.ref)
+            self.details = changed
         self.journal.set_details(self.details)
-        return Described(self.details.fields, bool(self.details.locked), operation.ref)
+        now = self.details
+        return Described(now.fields, bool(now.locked), operation.ref, now.name, now.heading)
 
     def _note_applied(self, entries: list[Entry]) -> None:
         self._applied_refs.update(entry.ref for entry in entries if isinstance(entry, Changed) and entry.ref)

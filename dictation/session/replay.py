@@ -67,7 +67,7 @@ def _changes_text(entry: Entry) -> bool:
 
 
 def _reviewed(revisions: Revisions) -> list[Event]:
-    groups = groupby(revisions.document.runs(), key=lambda each: each[1].reviewed)
+    groups = groupby(revisions.document.runs(), key=lambda each: each[1].checked)
     stretches = (list(group) for reviewed, group in groups if reviewed)
     return [Reviewed(runs[0][0], runs[-1][0] + len(runs[-1][1].text)) for runs in stretches]
 

@@ -14,7 +14,7 @@ from websockets.frames import CloseCode
 
 from dictation.protocol import events
 from dictation.protocol.events import Done, Error, Event, Notice, Ready
-from dictation.protocol.operations import Operation
+from dictation.protocol.operations import Correct, Operation, Redo, SetKind, Undo
 from models.audio import to_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
@@ -92,6 +92,9 @@ class Client:
         await self._post(to_pcm(audio))
 
     async def send(self, message: Pause | Stop | Operation) -> None:
+        # The speaker keeps the default author, so that its undo outlasts a restart.
+        if self._start.follow and isinstance(message, Correct | Undo | Redo | SetKind):
+            message = replace(message, author=message.author or self._start.client)
         await self._post(message)
 
     async def events(self) -> AsyncIterator[Event]:
@@ -163,8 +166,8 @@ class Client:
                 return None
             case events.Final() | events.Edit():
                 self._revision = event.revision
-            case events.Described(fields, locked):
-                self.ready = replace(self.ready, fields=fields, locked=locked)
+            case events.Described(fields, locked, _, name, heading):
+                self.ready = replace(self.ready, fields=fields, locked=locked, name=name, heading=heading)
             case events.Paused() | events.Resumed():
                 self._disk_full = isinstance(event, events.Paused)
             case events.Scored():  # After a reconnection, the server repeats all critical errors.
@@ -178,7 +181,7 @@ class Client:
 
     async def _reconnect(self) -> None:
         resume = self.ready.id if self._start.follow is None else None
-        start = replace(self._start, resume=resume, since=self._revision)
+        start = replace(self._start, resume=resume, since=self._revision, name=None, heading=None)
         began, delay = time.monotonic(), 0.0
         while True:
             try:

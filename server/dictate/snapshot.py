@@ -47,8 +47,8 @@ class Snapshot:
             case events.Outline(drop_from, paragraphs):
                 self._outline[drop_from:] = paragraphs
                 self._latest[events.Outline] = events.Outline(0, tuple(self._outline))
-            case events.Described(fields, locked):
-                self.ready = replace(self.ready, fields=fields, locked=locked)
+            case events.Described(fields, locked, _, name, heading):
+                self.ready = replace(self.ready, fields=fields, locked=locked, name=name, heading=heading)
             case Ready():
                 self.ready = event
 

@@ -61,7 +61,7 @@ def _hash(source: str) -> str:
 
 @cache
 def headers() -> dict[str, str]:
-    """The same for both pages, since one turns into the other. `blob:` is for the audio worklet."""
+    """The same for both pages, since one turns into the other. `blob:` is for the audio."""
     main, sign_in_page = _parts("main"), _parts("sign-in")
     policy = [
         "default-src 'none'",
@@ -69,6 +69,7 @@ def headers() -> dict[str, str]:
         f"style-src {_hash(main['style'])}",
         "connect-src 'self'",
         "img-src data:",
+        "media-src blob:",
         "base-uri 'none'",
         "form-action 'none'",
         "frame-ancestors 'none'",

@@ -36,3 +36,12 @@ export function labelOf(select, value) {
 export function duration(seconds) {
   return seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
+
+/** Show a dialog, and resolve to whether it was closed with its Save button. */
+export async function answered(id) {
+  const dialog = byId(id);
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  return dialog.returnValue === "save";
+}

@@ -2,12 +2,16 @@
 import { Dictation, Microphone, Server } from "../client/index.js";
 import { DictationView } from "./view.js";
 import { byId, duration, element, labelOf, setText } from "./dom.js";
-import { storedToken, storeToken, takeTokenFromAddress } from "./session.js";
+import { termsIn } from "./record.js";
+import { addressOf, storedToken, storeToken, takeAuthor, takeTokenFromAddress } from "./session.js";
 
 storeToken(takeTokenFromAddress() ?? storedToken());
 const ownServer = new Server(new URL(".", location), storedToken());
 const ownMicrophone = new Microphone();
+const ownAuthor = takeAuthor();
+const filledIn = (id) => byId(id).value.toWellFormed().trim();
 let busy = false;
+let openView = null;
 
 async function attempt(job) {
   try {
@@ -23,14 +27,32 @@ async function openDictation(start) {
   busy = true;
   setText("home-alert", "");
   setText("opening", "Opening. A language's first dictation waits for its model.");
-  const script = (!start.follow && byId("script").value.toWellFormed().trim()) || null;
-  const dictation = new Dictation(ownServer, { ...start, script, sample_rate: ownMicrophone.sampleRate });
   await attempt(async () => {
+    const id = start.resume ?? start.follow;
+    const details = id ? await ownServer.details(id) : null;
+    const script = details?.script || (!start.follow && filledIn("script")) || null;
+    const typed = !start.follow && {
+      name: filledIn("name") || null,
+      heading: filledIn("heading") || null,
+      terms: termsIn(filledIn("terms")),
+    };
+    const dictation = new Dictation(ownServer, { ...start, ...typed, script, sample_rate: ownMicrophone.sampleRate });
     await dictation.open();
-    new DictationView({ server: ownServer, dictation, microphone: ownMicrophone, script });
+    const address = addressOf(dictation.ready.id);
+    history[new URL(location).searchParams.has("dictation") ? "replaceState" : "pushState"](null, "", address);
+    const parts = { server: ownServer, microphone: ownMicrophone, author: ownAuthor };
+    openView = new DictationView({ ...parts, dictation, script, details });
   });
   setText("opening", "");
   busy = false;
+}
+
+/** After a reload the speaker goes on, unless another has taken its place. Anyone else reads or follows. */
+async function openAddress() {
+  const id = new URL(location).searchParams.get("dictation");
+  if (id && history.state?.dictates) await openDictation({ resume: id });
+  if (id && !openView) await openDictation({ follow: id });
+  if (!openView) await attempt(listStored);
 }
 
 async function listStored() {
@@ -39,8 +61,8 @@ async function listStored() {
   byId("stored").replaceChildren(...rows.map(storedItem));
 }
 
-function storedItem({ id, name, created, language, seconds, live }) {
-  const title = name || `Dictation ${id}`;
+function storedItem({ id, name, created, language, seconds, live, ...paper }) {
+  const title = name || `${paper.case} ${paper.parties}`.trim() || `Dictation ${id}`;
   const when = new Date(created).toLocaleString("en-IN", { dateStyle: "medium", timeStyle: "short" });
   const facts = [when, labelOf("language", language), live ? "live now" : duration(seconds)].join(" · ");
   const button = (label, start) =>
@@ -56,14 +78,9 @@ function storedItem({ id, name, created, language, seconds, live }) {
 
 byId("new").addEventListener("submit", (event) => {
   event.preventDefault();
-  const typed = (id) => byId(id).value.toWellFormed().trim();
-  const names = typed("terms")
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-  const fields = Object.fromEntries(["name", "heading", "language", "mode"].map((id) => [id, typed(id)]));
-  history.replaceState(null, "", `?${new URLSearchParams({ language: fields.language, mode: fields.mode })}`);
-  openDictation({ ...fields, terms: names.map((written) => ({ written })) });
+  const chosen = { language: filledIn("language"), mode: filledIn("mode") };
+  history.replaceState(null, "", `?${new URLSearchParams(chosen)}`);
+  openDictation(chosen);
 });
 
 byId("script-file").addEventListener("change", ({ target }) => {
@@ -78,6 +95,7 @@ byId("script-file").addEventListener("change", ({ target }) => {
   });
 });
 
+addEventListener("popstate", () => (openView ? openView.leave() : location.reload()));
 byId("refresh").addEventListener("click", () => attempt(listStored));
 byId("sign-out").addEventListener("click", () => {
   storeToken("");
@@ -91,4 +109,4 @@ for (const [id, value] of new URL(location).searchParams) {
 }
 setText("home-alert", Microphone.unavailable);
 byId("name").focus();
-attempt(listStored);
+openAddress();

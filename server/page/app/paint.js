@@ -11,6 +11,7 @@ export function paint(container, text, spans, margins = []) {
   const beside = margins.toReversed();
   const waiting = spans.toSorted((one, other) => one.start - other.start).reverse();
   const lines = text.split("\n");
+  keepLastLines(container, lines);
   let block = container.firstChild;
   let open = [];
   let start = 0;
@@ -21,19 +22,30 @@ export function paint(container, text, spans, margins = []) {
     const own = open.map((span) => ({
       ...span,
       start: Math.max(0, span.start - start),
-      end: span.end - start,
+      end: Math.min(span.end - start, line.length + 1),
     }));
-    const signature = line + JSON.stringify(own);
-    block ??= container.appendChild(element("div", { className: "line" }));
-    if (paintedAs.get(block) !== signature) block.replaceChildren(piecesOf(line, own));
-    paintedAs.set(block, signature);
+    const [marks, painted] = [own.length ? JSON.stringify(own) : "", paintedAs.get(block)];
+    if (painted?.line !== line || painted.marks !== marks) {
+      block.replaceChildren(piecesOf(line, own));
+      paintedAs.set(block, { line, marks });
+    }
     let margin = "";
     while (beside.at(-1)?.start <= end) margin = beside.pop().text;
     if (margin !== (block.dataset.margin ?? "")) block.dataset.margin = margin;
     block = block.nextSibling;
     start = end + 1;
   }
-  while (container.childNodes.length > lines.length) container.lastChild.remove();
+}
+
+/** Add or remove blocks where the text first differs, so that the lines after a new break need no drawing. */
+function keepLastLines(container, lines) {
+  const extra = container.childElementCount - lines.length;
+  if (!extra) return;
+  const blocks = [...container.children];
+  const differs = blocks.findIndex((block, index) => paintedAs.get(block).line !== lines[index]);
+  for (const block of extra > 0 ? blocks.slice(differs, differs + extra) : []) block.remove();
+  for (let added = 0; added < -extra; added++)
+    container.insertBefore(element("div", { className: "line" }), blocks[differs] ?? null);
 }
 
 /** `spans` are in the order of their starts. */

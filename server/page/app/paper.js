@@ -1,4 +1,4 @@
-import { byId, download } from "./dom.js";
+import { answered, byId, download } from "./dom.js";
 
 const LOCK_QUESTION = "Lock this paper for good? Later changes will be listed in it as corrections.";
 
@@ -18,7 +18,6 @@ export class Paper {
   async applyKind() {
     const kind = byId("kind").value;
     byId("kind").value = "";
-    byId("text").focus();
     await this.#editor.setKind(kind);
   }
 
@@ -34,13 +33,9 @@ export class Paper {
   }
 
   async editFields() {
-    const [dialog, form] = [byId("paper-dialog"), byId("paper-form")];
-    const inputs = [...form.elements].filter((input) => input.name);
+    const inputs = [...byId("paper-form").elements].filter((input) => input.name);
     for (const input of inputs) input.value = this.#dictation.ready.fields[input.name] ?? "";
-    dialog.returnValue = "";
-    dialog.showModal();
-    await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-    if (dialog.returnValue !== "save") return;
+    if (!(await answered("paper-dialog"))) return;
     const fields = Object.fromEntries(inputs.map(({ name, value }) => [name, value.toWellFormed().trim()]));
     await this.#dictation.ask({ type: "describe", fields });
   }
@@ -52,8 +47,8 @@ export class Paper {
   }
 
   /** Download the file once it has the last words, and give what is still unchecked in it. */
-  async export(format) {
-    const { live, ready } = this.#dictation;
+  async export(format, { live }) {
+    const { ready } = this.#dictation;
     if (this.#editor.unsaved.length) await this.#editor.save();
     if (live) await this.#dictation.ask({ type: "flush" });
     const file = await this.#server.export(ready.id, format);

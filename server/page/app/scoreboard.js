@@ -1,19 +1,23 @@
 import { byId, duration, eachFrame, element, setText } from "./dom.js";
 
 const MOST_LISTED = 200;
-const NO_SCRIPT =
-  "There is no script, so there is no error rate yet. Correct the text, then mark it as checked: " +
-  "your corrections give its score.";
+const NO_SCRIPT = "There is no script. As you dictate, the errors are estimated, and your corrections replace the estimate.";
 
 /** The error vector, the cost of correction and the critical errors: against the script, or else the corrections. */
 export function showScoreboard(dictation, scripted, language) {
   let corrections = null;
+  let estimate = null;
 
   const draw = eachFrame(() => {
     const score = dictation.score ?? (scripted ? null : corrections);
     const against = scripted || dictation.score;
     setText("score-title", against ? "Against the script" : "From your corrections");
-    setText("unscored", score?.tokens ? "" : against ? "The rates appear as you read." : NO_SCRIPT);
+    const isEstimated = !against && estimate?.tokens > 0 && !(estimate.checked === 1 && score?.tokens);
+    byId("estimate").hidden = !isEstimated;
+    if (isEstimated) drawEstimate(estimate);
+    byId("score-title").hidden = isEstimated && !score?.tokens;
+    const waiting = dictation.state === "done" ? "Resume it to see its score." : "The rates appear as you read.";
+    setText("unscored", score?.tokens || isEstimated ? "" : against ? waiting : NO_SCRIPT);
     byId("score").hidden = !score?.tokens;
     if (!score?.tokens) return;
     drawVector(score);
@@ -32,12 +36,23 @@ export function showScoreboard(dictation, scripted, language) {
     corrections = event;
     draw();
   });
+  dictation.on("estimate", (event) => {
+    estimate = event;
+    draw();
+  });
   draw();
 }
 
-function drawVector(score) {
+function drawEstimate(estimate) {
+  const { checked, correction_seconds, typing_seconds } = estimate;
+  drawRates("expected", estimate, (count) => `~${Math.round(count).toLocaleString()}`);
+  const cost = `To correct: about ${duration(correction_seconds)}. To type: ${duration(typing_seconds)}.`;
+  setText("expected-cost", `${cost} You have checked ${Math.floor(100 * checked)}%.`);
+}
+
+function drawRates(id, score, counted) {
   const row = (className, name, count, rate) => {
-    const cells = [count.toLocaleString(), `${(100 * rate).toFixed(1)}%`].map((text) =>
+    const cells = [counted(count), `${(100 * rate).toFixed(1)}%`].map((text) =>
       element("td", {}, text),
     );
     return element("tr", { className }, element("th", { scope: "row" }, ...name), ...cells);
@@ -47,10 +62,14 @@ function drawVector(score) {
     return row(category, [letter, category], score.errors[category], rate);
   });
   const all = Object.values(score.errors).reduce((sum, count) => sum + count);
-  byId("vector").replaceChildren(
+  byId(id).replaceChildren(
     ...rows,
     row("", [`All, in ${score.tokens.toLocaleString()} tokens`], all, score.wer_s),
   );
+}
+
+function drawVector(score) {
+  drawRates("vector", score, (count) => count.toLocaleString());
   const asides = Object.entries({
     skipped: score.skipped,
     repeated: score.repeated,

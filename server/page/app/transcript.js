@@ -1,82 +1,94 @@
-import { growthOf } from "../client/text.js";
 import { byId, eachFrame, setText } from "./dom.js";
+import { within } from "./marks.js";
 import { paint } from "./paint.js";
 
 const NEAR_END_PIXELS = 60;
+const DRAWN_MARGIN = 3000; // Marks are drawn only this many characters around the view, which keeps a long text quick.
 const TAGS = { heading: "heading", certificate: "certificate" }; // These are printed with no label.
 
-/**
- * Draws the marks and the provisional words under the editor's field, and keeps the newest words in view.
- * Returns a function that gives the spans of the doubtful words and the gaps, in order.
- */
-export function showTranscript(editor) {
-  const [scroller, field] = [byId("scroller"), byId("text")];
-  let doubts = [];
-  let checked = [];
-  let follows = true;
+/** Draws the marks and the provisional words under the editor's field, and keeps the newest words in view. */
+export class Transcript {
+  #editor;
+  #marks;
+  #playing = null;
+  #follows = true;
+  #redraw = eachFrame(() => this.#draw());
 
-  editor.on("change", (change) => {
-    doubts = doubts.filter((span) => !overlap(span, change)).map((span) => shifted(span, change));
-    checked = checked.flatMap((span) => around(span, change));
-  });
-  editor.on("words", (words) => {
-    const whole = { start: words[0]?.start, end: words.at(-1)?.end };
-    const doubted = words
-      .filter((word) => word.doubtful)
-      .map(({ start, end, gap }) => ({ start, end, style: gap ? "gap" : "doubtful" }));
-    doubts = [...doubts.filter((span) => !overlap(span, whole)), ...doubted];
-  });
-  editor.on("reviewed", (span) => {
-    checked = [...checked.filter((old) => old.start < span.start || old.end > span.end), span];
-  });
+  constructor(editor, marks) {
+    this.#editor = editor;
+    this.#marks = marks;
+    const [scroller, field] = [byId("scroller"), byId("text")];
+    scroller.addEventListener("scroll", () => {
+      this.#follows = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
+      this.#redraw();
+    });
+    editor.on("update", this.#redraw);
+    marks.on("update", this.#redraw);
+    field.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape" || event.isComposing) return;
+      field.setSelectionRange(field.textLength, field.textLength);
+      scroller.scrollTop = scroller.scrollHeight;
+    });
+  }
 
-  scroller.addEventListener("scroll", () => {
-    follows = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
-  });
-  editor.on("update", eachFrame(draw));
-  field.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape" || event.isComposing) return;
-    field.setSelectionRange(field.textLength, field.textLength);
-    scroller.scrollTop = scroller.scrollHeight;
-  });
+  /** Highlight the word that is being played, or with null none. */
+  highlight(word) {
+    if (word === this.#playing) return;
+    this.#playing = word;
+    if (word) this.reveal(word.start);
+    this.#redraw();
+  }
 
-  return () => doubts.toSorted((one, other) => one.start - other.start);
+  /** The field does not scroll, so the same place in the copy under it is brought into view. */
+  reveal(offset) {
+    const lines = this.#editor.text.slice(0, offset).split("\n");
+    const line = byId("marks").children[lines.length - 1];
+    if (!line) return;
+    const nodes = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+    let column = lines.at(-1).length;
+    while (nodes.nextNode() && column >= nodes.currentNode.length) column -= nodes.currentNode.length;
+    const range = new Range();
+    range.selectNodeContents(nodes.currentNode);
+    if (column < nodes.currentNode.length) range.setStart(nodes.currentNode, column);
+    const [place] = range.getClientRects();
+    const view = byId("scroller").getBoundingClientRect();
+    if (!place || (view.top <= place.top && place.bottom + place.height <= view.bottom)) return;
+    this.#follows = false;
+    byId("scroller").scrollTop += place.top - view.top - view.height / 3;
+  }
 
-  function draw() {
+  #draw() {
+    const [editor, scroller, field] = [this.#editor, byId("scroller"), byId("text")];
     const { text, provisional, unsaved } = editor;
+    const corrects = editor.typing && field.selectionEnd < text.length;
+    const follows = this.#follows && !corrects && !this.#playing;
+    const middle = follows ? text.length : this.#offsetInView();
+    const drawn = { start: middle - DRAWN_MARGIN, end: middle + DRAWN_MARGIN };
     const styled = (spans, style) => spans.map((span) => ({ ...span, style }));
-    const coming = { start: text.length, end: text.length + provisional.length };
     const spans = [
-      ...styled(checked, "checked"),
-      ...doubts,
+      ...styled(within(this.#marks.checked, drawn), "checked"),
+      ...this.#marks.toCheck(drawn),
       ...styled(unsaved, "unsaved"),
-      ...styled([coming], "provisional"),
+      ...styled(this.#playing ? [this.#playing] : [], "playing"),
+      ...styled([{ start: text.length, end: text.length + provisional.length }], "provisional"),
     ];
     const margins = editor.paragraphs.map(({ start, kind, label }) => ({ start, text: label || TAGS[kind] || "" }));
     paint(byId("marks"), field.value + provisional, spans, margins);
     field.scrollTop = 0; // It scrolls by itself when it outgrows the copy, which sets its height.
-    const corrects = editor.typing && field.selectionEnd < text.length;
-    if (follows && !corrects) scroller.scrollTop = scroller.scrollHeight;
+    if (follows) scroller.scrollTop = scroller.scrollHeight;
     setText("saving", unsaved.length ? (editor.refusal ? "Not saved" : "Saving…") : "");
   }
-}
 
-function overlap(one, other) {
-  return one.start < other.end && other.start < one.end;
-}
-
-/** Where a span is after a change that lies outside it. */
-function shifted(span, change) {
-  const by = change.end <= span.start ? growthOf(change) : 0;
-  return { ...span, start: span.start + by, end: span.end + by };
-}
-
-/** What a change leaves of a span. */
-function around(span, change) {
-  const before = { start: span.start, end: Math.min(span.end, change.start) };
-  const after = {
-    start: Math.max(span.start, change.end) + growthOf(change),
-    end: span.end + growthOf(change),
-  };
-  return [before, after].filter((part) => part.start < part.end);
+  /** Roughly where in the text the middle of the view is. */
+  #offsetInView() {
+    const middle = byId("scroller").scrollTop + byId("scroller").clientHeight / 2;
+    let [block, offset] = [byId("marks").firstChild, 0];
+    for (const line of this.#editor.text.split("\n")) {
+      if (!block) break;
+      const share = (middle - block.offsetTop) / block.offsetHeight;
+      if (share < 1) return offset + Math.max(0, Math.round(share * line.length));
+      [block, offset] = [block.nextSibling, offset + line.length + 1];
+    }
+    return offset;
+  }
 }

@@ -1,14 +1,20 @@
 import { Editor, shortcutOf } from "../client/editor.js";
 import { byId, download, labelOf, setText } from "./dom.js";
 import { Doubts } from "./doubts.js";
+import { Marks } from "./marks.js";
 import { Paper } from "./paper.js";
+import { Playback } from "./playback.js";
 import { showPrompter } from "./prompter.js";
+import { StoredRecord } from "./record.js";
 import { showScoreboard } from "./scoreboard.js";
+import { addressOf } from "./session.js";
 import { PushToTalk } from "./talk.js";
-import { showTranscript } from "./transcript.js";
+import { Transcript } from "./transcript.js";
 
 const NOTICE_MS = 12_000;
 const BUTTON_OF_KEY = { F2: "next", F3: "fields", F4: "play", F6: "next-kind", F7: "review" };
+const BUTTON_OF_SHIFTED_KEY = { F2: "previous", F4: "read-back", F7: "uncheck" };
+const BUTTON_OF_SHORTCUT = { s: "export", h: "replace" };
 const MICROPHONE_STATES = {
   closed: "Microphone closed",
   opening: "Opening the microphone…",
@@ -25,25 +31,30 @@ export class DictationView {
   #talk;
   #doubts;
   #paper;
+  #playback;
+  #record;
   #finishing = false;
   #diskMessage = "";
   #noticeTimer;
 
-  constructor({ server, dictation, microphone, script }) {
+  constructor({ server, dictation, microphone, author, script, details }) {
     this.#server = server;
     this.#dictation = dictation;
     this.#microphone = microphone;
-    this.#editor = new Editor(dictation, byId("text"));
+    this.#editor = new Editor(dictation, byId("text"), { author });
+    this.#record = new StoredRecord(server, dictation, details);
     this.#paper = new Paper(server, dictation, this.#editor);
     this.#talk = new PushToTalk(microphone, dictation);
 
-    const { name, id, language, mode, model } = dictation.ready;
+    const { id, language, mode, model, opposites } = dictation.ready;
     const written = { translate: "en", translit: `${language}-Latn` }[mode] ?? language;
-    for (const each of ["sheet", "prompt"]) byId(each).lang = written;
-    setText("title", name || `Dictation ${id}`);
+    for (const each of ["sheet", "prompt", "choices"]) byId(each).lang = written;
     const facts = [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id];
     setText("facts", facts.join(" · "));
-    this.#doubts = new Doubts(this.#editor, showTranscript(this.#editor));
+    const marks = new Marks(this.#editor, (text) => server.flags(text, written.split("-")[0], opposites));
+    const transcript = new Transcript(this.#editor, marks);
+    this.#doubts = new Doubts(this.#editor, marks, transcript);
+    this.#playback = new Playback((from, to) => server.audio(id, from, to), marks, transcript);
     showScoreboard(dictation, Boolean(script), written);
     if (script) showPrompter(dictation, script);
     this.#listen();
@@ -52,6 +63,19 @@ export class DictationView {
     byId("home").hidden = true;
     byId("dictation").hidden = false;
     this.#begin();
+  }
+
+  /** Go to the address that the browser now shows, unless that would lose speech or typing. */
+  async leave() {
+    if (this.#dictation.state === "open") await this.#editor.save().catch(() => {});
+    if (this.#dictation.state !== "open" || !this.#atRisk) return location.reload();
+    history.pushState(null, "", addressOf(this.#dictation.ready.id));
+    this.#notify("Not all of your speech or typing is stored yet. Press Finish before you leave.");
+    this.#draw();
+  }
+
+  get #edits() {
+    return this.#dictation.live && !this.#finishing && !this.#record.interrupted;
   }
 
   get #atRisk() {
@@ -72,6 +96,8 @@ export class DictationView {
     });
     dictation.on("resumed", draw);
     dictation.on("described", draw);
+    this.#record.on("update", draw);
+    dictation.on("suggestion", ({ written }) => this.#notify(`You have corrected “${written}” twice. Names adds it.`));
     dictation.on("notice", ({ message, ref }) => ref || this.#notify(message));
     dictation.on("gap", () => this.#notify("Some speech gave no words. F2 finds the gap, and F4 plays it."));
     dictation.on("status", ({ lag, behind }) => {
@@ -79,7 +105,7 @@ export class DictationView {
     });
     dictation.on("done", () => setText("lag", ""));
     this.#microphone.on("state", (state) => {
-      if (state === "talking") this.#doubts.stop(); // The microphone would record the playback.
+      if (state === "talking") this.#playback.stop(); // The microphone would record the playback.
       draw();
     });
     this.#editor.on("update", draw);
@@ -92,38 +118,50 @@ export class DictationView {
   }
 
   #bindControls() {
-    const actions = {
+    // After these the caret is in the text again. A button that kept the focus would take each space typed.
+    const onText = {
       undo: () => this.#editor.undo(),
       redo: () => this.#editor.redo(),
       review: () => this.#editor.review(),
-      next: () => this.#doubts.next(),
-      play: () => this.#doubts.play(),
+      uncheck: () => this.#editor.review({ checked: false }),
+      next: () => this.#doubts.step(),
+      previous: () => this.#doubts.step({ back: true }),
+      replace: () => this.#doubts.replace(),
+      play: () => this.#playback.play(),
+      "read-back": () => this.#playback.readBack(),
+      speed: () => {},
       kind: () => this.#paper.applyKind(),
       "next-kind": () => this.#paper.nextKind(),
       fields: () => this.#paper.editFields(),
       lock: () => this.#paper.lock(),
       export: () => this.#export(),
+      rename: () => this.#record.rename(),
+      "add-terms": () => this.#record.addTerms(),
+    };
+    const others = {
+      delete: async () => (await this.#record.delete()) && location.replace(addressOf(null)),
       finish: () => this.#finish(),
-      resume: () => this.#reopen({ dictate: true }),
+      resume: () => this.#resume(),
       retry: () => this.#reopen(),
       leave: () => this.#leave(),
       "keep-text": () => this.#keep(new Blob([this.#editor.text, "\n"]), "on-screen.txt"),
       "keep-audio": () => this.#keep(this.#dictation.heldAudio(), "unsent.wav"),
     };
-    for (const [id, action] of Object.entries(actions)) {
-      byId(id).addEventListener(id === "kind" ? "change" : "click", () => {
+    for (const [id, action] of Object.entries({ ...onText, ...others })) {
+      byId(id).addEventListener(byId(id).tagName === "SELECT" ? "change" : "click", () => {
+        if (id in onText) byId("text").focus({ preventScroll: true });
         this.#notify("");
         new Promise((resolve) => resolve(action())).catch((error) => this.#notify(error.message));
       });
     }
-    for (const id of ["play", "next-kind"]) {
-      byId(id).addEventListener("mousedown", (event) => event.preventDefault()); // The selection stays.
-    }
     addEventListener("keydown", (event) => {
-      const button = BUTTON_OF_KEY[event.code] ?? (shortcutOf(event) === "s" && "export");
-      if (!button || byId("paper-dialog").open) return;
+      const buttons = event.shiftKey ? BUTTON_OF_SHIFTED_KEY : BUTTON_OF_KEY;
+      const button = event.altKey
+        ? !event.ctrlKey && byId("choices").querySelectorAll("button")[event.code.match(/^Digit(\d)$/)?.[1] - 1]
+        : byId(buttons[event.code] ?? BUTTON_OF_SHORTCUT[shortcutOf(event)]);
+      if (!button || document.querySelector("dialog[open]")) return;
       event.preventDefault();
-      if (!event.repeat) byId(button).click();
+      if (!event.repeat) button.click();
     });
   }
 
@@ -131,6 +169,11 @@ export class DictationView {
     this.#draw();
     byId("text").focus();
     if (this.#dictation.live && !this.#dictation.following) this.#talk.open();
+  }
+
+  #resume() {
+    this.#dictation.close(); // A reader of an interrupted dictation is still connected.
+    return this.#reopen({ dictate: true });
   }
 
   async #reopen(options) {
@@ -153,9 +196,9 @@ export class DictationView {
     byId("export").focus();
   }
 
-  async #leave() {
-    if (this.#dictation.state === "open") await this.#editor.save().catch(() => {});
-    location.reload();
+  #leave() {
+    history.pushState(null, "", addressOf(null));
+    return this.leave();
   }
 
   async #export() {
@@ -163,7 +206,7 @@ export class DictationView {
       throw new Error("The server does not have everything yet, so an export would be incomplete.");
     }
     if (this.#dictation.partial) this.#notify("Waiting for the last words…");
-    this.#notify(await this.#paper.export(byId("format").value));
+    this.#notify(await this.#paper.export(byId("format").value, { live: this.#edits }));
   }
 
   #keep(blob, ending) {
@@ -178,23 +221,28 @@ export class DictationView {
 
   #draw() {
     const { state, live, following, holdsAudio, ready } = this.#dictation;
-    const edits = live && !this.#finishing;
+    const edits = this.#edits;
+    const isOver = state === "done" || this.#record.interrupted;
     const records = this.#microphone.state === "talking";
     const trouble = this.#trouble();
     const shown = {
       talk: edits && !following,
       finish: edits && !following,
-      resume: state === "done",
+      resume: isOver,
+      delete: isOver,
       leave: state !== "open" || following,
       trouble,
       retry: state === "failed",
       "keep-audio": holdsAudio,
     };
     for (const [id, shows] of Object.entries(shown)) byId(id).hidden = !shows;
-    for (const id of ["undo", "redo", "review", "kind", "next-kind"]) byId(id).disabled = !edits;
+    for (const id of ["undo", "redo", "replace", "review", "uncheck", "kind", "next-kind", "add-terms"]) byId(id).disabled = !edits;
     for (const id of ["fields", "lock"]) byId(id).disabled = !edits || ready.locked;
     setText("lock", ready.locked ? "Locked" : "Lock");
-    byId("play").disabled = !edits || records;
+    for (const id of ["play", "read-back"]) byId(id).disabled = records;
+    setText("title", ready.name || `Dictation ${ready.id}`);
+    const dictates = live && !following;
+    if (history.state?.dictates !== dictates) history.replaceState({ dictates }, "");
     byId("text").readOnly = !edits;
     byId("state").className = records ? "recording" : "";
     setText("state", this.#state());
@@ -205,6 +253,7 @@ export class DictationView {
   #state() {
     const { state, following } = this.#dictation;
     if (state === "lost" && this.#microphone.state !== "talking") return "Connecting again…";
+    if (this.#record.interrupted) return "Interrupted";
     const plain = { opening: "Opening…", failed: "Stopped", done: "Finished" }[state];
     if (plain || following) return plain ?? "Following";
     return this.#finishing ? "Waiting for the last words…" : MICROPHONE_STATES[this.#microphone.state];

@@ -64,10 +64,11 @@ export class Dictation extends Emitter {
     return this.#resend.wav(this.#start.sample_rate);
   }
 
-  /** Connect. After "failed" or "done" it goes on from there, and with `dictate` a follower takes over. */
-  async open({ dictate = false } = {}) {
+  /** Connect. After "failed" or "done" it goes on from there: as the speaker with `dictate`, or with `follow` not. */
+  async open({ dictate = false, follow = false } = {}) {
     if (this.#socket) throw new Error("This dictation is open already.");
     if (dictate) delete this.#start.follow;
+    if (follow) Object.assign(this.#start, { follow: this.ready.id, resume: undefined });
     this.#setState("opening");
     for (let tries = 1; this.state === "opening"; tries++) {
       try {
@@ -152,6 +153,7 @@ export class Dictation extends Emitter {
     }
     this.#resend.rewind(ready.position);
     this.ready = ready;
+    for (const stored of ["name", "heading"]) delete this.#start[stored]; // Or a reconnection would undo a renaming.
     this.diskFull = false; // The server sends `paused` again if it still applies.
     this.#handle({ type: "partial", text: "" });
     this.#setState("open");
@@ -195,7 +197,10 @@ export class Dictation extends Emitter {
         this.outline = this.outline.slice(0, event.drop_from).concat(event.paragraphs);
         break;
       case "described":
-        this.ready = { ...this.ready, fields: event.fields, locked: event.locked };
+        for (const key of ["fields", "locked", "name", "heading"]) this.ready[key] = event[key];
+        break;
+      case "terms":
+        this.ready.terms = event.terms;
         break;
       case "score":
         event = this.#noteScore(event);

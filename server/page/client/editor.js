@@ -22,7 +22,8 @@ export class Editor extends Emitter {
   /** Where new words left the caret behind, because of typing. It catches up if it is still there. */
   #leftAt = null;
 
-  constructor(dictation, field) {
+  /** An editor undoes only its own corrections, and those of earlier editors that had the same `author`. */
+  constructor(dictation, field, { author } = {}) {
     super();
     this.#field = field;
     this.#dictation = dictation;
@@ -31,6 +32,7 @@ export class Editor extends Emitter {
       idle: () => this.#gestures.size && new Promise((resolve) => this.#whenIdle.push(resolve)),
       tried: () => this.emit("update"),
     });
+    if (author) this.#sync.author = author;
     field.value = displayed(dictation.text);
     field.spellcheck = false; // Some browsers check spelling on their maker's servers.
     protectNextSyllable(field);
@@ -78,33 +80,43 @@ export class Editor extends Emitter {
   setKind(kind) {
     return this.#sync.ask(() => {
       const offset = offsetsIn(this.text).points(this.#field.selectionStart);
-      return { type: "kind", revision: this.#sync.revision, offset, kind };
+      return { type: "kind", revision: this.#sync.revision, offset, kind, author: this.#sync.author };
     });
   }
 
   undo() {
-    return this.#sync.ask(() => ({ type: "undo" }));
+    return this.#sync.ask(() => ({ type: "undo", author: this.#sync.author }));
   }
 
   redo() {
-    return this.#sync.ask(() => ({ type: "redo" }));
+    return this.#sync.ask(() => ({ type: "redo", author: this.#sync.author }));
   }
 
-  /** Mark the selection as checked, or else all before the caret. */
-  review() {
+  /** Make a change as one correction. */
+  replace({ start, end, text }) {
+    this.#replica.endCorrection();
+    this.#field.setRangeText(text, start, end, "end");
+    this.#noteTyping();
+    this.#replica.endCorrection();
+  }
+
+  /** Up to four changes for `replace`: what else the selection, or the word at the caret, may be. */
+  async alternatives() {
+    const { choices, revision } = await this.#sync.ask(() => {
+      const [start, end] = [this.#field.selectionStart, this.#field.selectionEnd].map(offsetsIn(this.text).points);
+      return { type: "alternatives", revision: this.#sync.revision, start, end };
+    });
+    if (revision !== this.#sync.revision || this.unsaved.length) return [];
+    const place = this.#offsetConverter();
+    return choices.map(({ start, end, text }) => ({ start: place(start), end: place(end), text }));
+  }
+
+  /** Mark the selection as checked, or else all before the caret. With `checked` false, take the mark off. */
+  review({ checked = true } = {}) {
     return this.#sync.ask(() => {
       const { points } = offsetsIn(this.text);
       const [start, end] = [this.#field.selectionStart, this.#field.selectionEnd].map(points);
-      return { type: "review", revision: this.#sync.revision, start: start < end ? start : 0, end };
-    });
-  }
-
-  /** The `clip` with the audio of the span that `choose` gives, once the typing is saved. */
-  clip(choose) {
-    return this.#sync.ask(() => {
-      const { points } = offsetsIn(this.text);
-      const { start, end } = choose();
-      return { type: "play", revision: this.#sync.revision, start: points(start), end: points(end) };
+      return { type: "review", revision: this.#sync.revision, start: start < end ? start : 0, end, checked };
     });
   }
 
@@ -174,23 +186,30 @@ export class Editor extends Emitter {
     const operation = this.#sync.handle(event);
     if (event.type === "reviewed") {
       const [start, end] = [event.start, event.end].map(this.#offsetConverter());
-      this.emit("reviewed", { start, end });
+      this.emit("reviewed", { start, end, checked: event.checked });
     }
-    if (event.type !== "final" && event.type !== "edit") return ["reviewed", "outline"].includes(event.type);
+    if (event.type === "doubts") this.emit("doubts", this.#placed(event.words));
+    if (event.type !== "final" && event.type !== "edit") return ["reviewed", "outline", "doubts"].includes(event.type);
     const change = changeOf(event, this.#replica.confirmed);
     if (operation?.type === "edit") this.#replica.confirm(change);
-    else this.#show(this.#replica.receive(change), Boolean(operation) && operation.type !== "kind");
+    else {
+      const shown = this.#replica.receive(change, { byOperator: event.cause === "operator" });
+      this.#show(shown, Boolean(operation) && operation.type !== "kind");
+    }
     if (this.refusal) this.#sync.saveSoon();
-    const place = this.#offsetConverter();
-    const words = event.words.map(({ text, offset, doubtful, gap }) => {
-      const start = place(offset);
-      return { start, end: start + text.length, text, doubtful, gap };
-    });
-    this.emit(
-      "words",
-      words.filter((word) => this.text.startsWith(word.text, word.start)),
-    );
+    this.emit("words", this.#placed(event.words));
     return true;
+  }
+
+  /** Those of the server's words that stand in the field, with their spans there and their times. */
+  #placed(words) {
+    const place = this.#offsetConverter();
+    return words
+      .map(({ text, offset, start: from, end: to, doubtful, gap }) => {
+        const start = place(offset);
+        return { start, end: start + text.length, text, from, to, doubtful, gap };
+      })
+      .filter((word) => this.text.startsWith(word.text, word.start));
   }
 
   /** Returns a function that converts the server's offsets to the field's. */

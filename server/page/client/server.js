@@ -1,5 +1,9 @@
+import { offsetsIn } from "./text.js";
+
 const RETRYABLE_STATUSES = [429, 502, 503, 504];
 const FITS_A_SUBPROTOCOL = /^[\w!#$%&'*+.^`|~-]+$/;
+
+const pathOf = (id) => `v1/dictations/${encodeURIComponent(id)}`;
 
 /** Another try may succeed. */
 export class Unreachable extends Error {}
@@ -21,12 +25,39 @@ export class Server {
 
   /** A Blob. The format is docx, odt, pdf, txt, json, srt or vtt. */
   async export(id, format) {
-    return (await this.request(`v1/dictations/${encodeURIComponent(`${id}.${format}`)}`)).blob();
+    return (await this.request(pathOf(`${id}.${format}`))).blob();
   }
 
   /** The `file_stem` for its export, and what is `unchecked` in it. */
   async about(id) {
-    return (await this.request(`v1/dictations/${encodeURIComponent(id)}`)).json();
+    return (await this.request(pathOf(id))).json();
+  }
+
+  /** Its stored `script`, whether it is `live` or `interrupted`, and a `version` that changes with its text. */
+  async details(id) {
+    return (await this.request(`${pathOf(id)}/details`)).json();
+  }
+
+  /** A WAV Blob of its audio between these seconds. */
+  async audio(id, start, end) {
+    return (await this.request(`${pathOf(id)}/audio?${new URLSearchParams({ start, end })}`)).blob();
+  }
+
+  /** Set the `name`, and perhaps the `heading`, of a dictation that is not live. */
+  async rename(id, names) {
+    await this.request(pathOf(id), { method: "PATCH", body: JSON.stringify(names) });
+  }
+
+  async delete(id) {
+    await this.request(pathOf(id), { method: "DELETE" });
+  }
+
+  /** The `start`, `end` and `kind` of the numbers, negations, opposites and blanks in a text. */
+  async flags(text, language, opposites = []) {
+    const query = new URLSearchParams([["language", language], ...opposites.map((line) => ["opposites", line])]);
+    const flags = await (await this.request(`v1/flags?${query}`, { method: "POST", body: text })).json();
+    const { units } = offsetsIn(text);
+    return flags.map(({ start, end, kind }) => ({ start: units(start), end: units(end), kind }));
   }
 
   /** The text of a .txt, .docx or .odt File, to give as a `script`. */

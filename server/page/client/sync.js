@@ -1,6 +1,6 @@
 import { offsetsIn } from "./text.js";
 
-// Typing goes in bursts, so that one undo takes back one correction and not one letter.
+// Typing goes in bursts, so that the history does not list each letter.
 const BURST_GAP_MS = 1000;
 const LONGEST_BURST_MS = 4000;
 const AWAY_MS = 10_000;
@@ -9,6 +9,8 @@ const MOST_POINTS = 100_000;
 /** Sends the typing and the operations to the server, one at a time. */
 export class EditSync {
   revision;
+  /** Whose corrections these are, and so whose an undo takes back. */
+  author = crypto.getRandomValues(new Uint32Array(2)).join("-");
   /** Why the typing is not saved. It stays in the replica, and goes again later. */
   refusal = "";
 
@@ -65,6 +67,7 @@ export class EditSync {
     return this.#enqueue(async () => {
       await this.#save(() => false);
       if (this.refusal) throw new Error(`Your typing is not saved. ${this.refusal}`);
+      if (make) this.#replica.endCorrection();
       const answer = make && (await this.#exchange(make()));
       if (answer?.type === "notice") throw new Error(answer.message);
       return answer;
@@ -107,6 +110,8 @@ export class EditSync {
       end: points(end),
       text: Array.from(text).slice(0, MOST_POINTS).join(""),
       seconds: seconds > 0 ? seconds : null,
+      author: this.author,
+      continues: this.#replica.continues,
     };
   }
 

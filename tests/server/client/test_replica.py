@@ -9,8 +9,8 @@ from tests.server.client.cases import shared_cases
 @shared_cases("replica")
 def test_shared_case(case):
     replica = Replica()
-    for method, *change in [["receive", 0, 0, case["text"]], *case["steps"]]:
-        getattr(replica, method)(Change(*change))
+    for method, start, end, text, *is_operators in [["receive", 0, 0, case["text"]], *case["steps"]]:
+        getattr(replica, method)(Change(start, end, text), **({"by_operator": True} if is_operators else {}))
     assert replica.text == case["shown"]
     assert replica.pending() == (case["pending"] and Change(*case["pending"]))
 

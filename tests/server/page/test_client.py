@@ -22,6 +22,7 @@ from server.app import create_app
 from server.auth import tokens
 from server.runner import in_background
 from tests.server.client.cases import CASES
+from tests.server.client.undo_script import TEXT, undo_script
 from tests.server.page.driving import eventually, in_browser, web
 from tests.server.proxy import proxied
 from tests.stand_in import StandInEngines, recording, text_until
@@ -276,7 +277,8 @@ async def test_the_replica_passes_the_shared_cases(js):
         """const { Replica } = await import("/client/replica.js"), results = {};
         for (const each of cases) {
           const replica = new Replica(each.text);
-          for (const [method, start, end, text] of each.steps) replica[method]({ start, end, text });
+          for (const [method, start, end, text, byOperator] of each.steps)
+            replica[method]({ start, end, text }, { byOperator });
           const { pending } = replica;
           results[each.name] = [replica.text, pending ? [pending.start, pending.end, pending.text] : null];
         }
@@ -361,3 +363,31 @@ async def test_after_a_takeover_it_is_told_and_keeps_its_audio(js, url):
         )
     assert "took this dictation over" in trouble
     assert size == 44 + 2 * to_samples(5)
+
+
+async def test_one_correction_is_one_step_of_its_authors_undo(js, url):
+    steps = undo_script(seed=2, rounds=15)
+    texts = await js(
+        """const speaker = await begin(url, {}).open(), texts = [];
+        const follower = await begin(url, { follow: speaker.ready.id }).open();
+        const fields = [0, 1].map(() => document.createElement("textarea"));
+        const people = [speaker, follower].map((each, at) => new Editor(each, fields[at]));
+        await speaker.ask({ type: "edit", revision: 0, start: 0, end: 0, text });
+        await until(() => fields[1].value);
+        for (const [person, action, start, end, key] of steps) {
+          if (action === "type") {
+            fields[person].setRangeText(key, start, end, "end");
+            fields[person].dispatchEvent(new Event("input"));
+            continue;
+          }
+          await people[person][action]();
+          if (action !== "save") texts.push(fields[person].value);
+          await until(() => fields[0].value === fields[1].value);
+        }
+        await speaker.stop();
+        return texts;""",
+        url=url,
+        text=TEXT,
+        steps=steps,
+    )
+    assert texts == [step[2] for step in steps if step[1] in ("undo", "redo")]

@@ -2,13 +2,11 @@
 
 import re
 import socket
-from contextlib import asynccontextmanager
 
 import docx
 import pytest
 from playwright.async_api import expect
 
-from dictation.journal.store import Store
 from dictation.protocol import events
 from dictation.protocol.operations import Correct
 from server.client.client import open_dictation
@@ -18,10 +16,12 @@ from tests.server.page.driving import (
     ELSEWHERE,
     downloaded,
     eventually,
+    following,
     in_browser,
     press,
     shows,
     sign_in,
+    stored_text,
     web,
 )
 from tests.server.proxy import proxied
@@ -43,10 +43,9 @@ PRESS_LATE = """() => void (window.pressed = new Promise((done) => {
   Object.defineProperty(level, "value", { set });
 }))"""
 NOTE_PLAYBACK = """() => void (window.played = new Promise((done) => {
-  const start = AudioBufferSourceNode.prototype.start;
-  AudioBufferSourceNode.prototype.start = function () {
-    start.call(this);
-    done(this.buffer.getChannelData(0).some((sample) => sample > 0.05) && this.buffer.duration);
+  const { play } = Audio.prototype;
+  Audio.prototype.play = function () {
+    return play.call(this).then(() => done(this.duration));
   };
 }))"""
 
@@ -57,23 +56,6 @@ def deaf():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield held
-
-
-def _stored():
-    (summary,) = Store().summaries()
-    return (Store().folder(summary.id).path / "text.txt").read_text("utf-8").removesuffix("\n")
-
-
-@asynccontextmanager
-async def _following(page, url, text="", **fields):
-    """Another client dictates, from a document that begins with `text`."""
-    async with open_dictation(url, Start(**fields)) as client:
-        await client.send(Correct(revision=0, start=0, end=0, text=text))
-        await (copy := Copy()).until(client, events.Edit)
-        await sign_in(page, url)
-        await press(page, "Follow")
-        await expect(page.locator("#text")).not_to_have_value("")
-        yield client, copy
 
 
 async def _say(client, start, end):
@@ -109,7 +91,7 @@ async def test_a_script_read_to_the_real_model_is_scored_and_exported(page, serv
     await page.locator("#format").select_option("docx")
     name, file = await downloaded(page, "Export")
     assert name == "Chief of PW1.docx"
-    assert any(_stored() in paragraph.text for paragraph in docx.Document(file).paragraphs)
+    assert any(stored_text() in paragraph.text for paragraph in docx.Document(file).paragraphs)
 
 
 async def test_a_late_press_clips_no_word_and_a_cut_loses_none(page, url, deaf):
@@ -129,11 +111,11 @@ async def test_a_late_press_clips_no_word_and_a_cut_loses_none(page, url, deaf):
         await expect(page.locator("#trouble")).to_be_hidden()
         await press(page, "Finish")
         await shows(page, "Finished")
-    assert _stored().split() == ["Q.", *text_until(2).split()]
+    assert stored_text().split() == ["Q.", *text_until(2).split()]
 
 
 async def test_words_that_arrive_never_break_a_composition(page, url):
-    async with _following(page, url, "😀 സാക്ഷി\r", language="ml") as (client, copy):
+    async with following(page, url, "😀 സാക്ഷി\r", language="ml") as (client, copy):
         field, keyboard = page.locator("#text"), await page.context.new_cdp_session(page)
 
         async def compose(text):
@@ -156,7 +138,7 @@ async def test_words_that_arrive_never_break_a_composition(page, url):
 
 
 async def test_typing_undo_and_checking_while_another_dictates(page, url):
-    async with _following(page, url, "𑀅 He did pay.") as (client, copy):
+    async with following(page, url, "𑀅 He did pay.") as (client, copy):
         field = page.locator("#text")
         await _caret(page, 9)
         await page.keyboard.type(" no")
@@ -164,7 +146,7 @@ async def test_typing_undo_and_checking_while_another_dictates(page, url):
         await expect(field).to_have_value(re.compile("Zubal"))
         await page.keyboard.type("t")
         await page.keyboard.press("F7")
-        await expect(page.locator("#marks .checked")).to_have_text("𑀅 He did not")
+        await expect(page.locator("#marks .checked")).to_have_text(["𑀅 He did ", "not"])
         await expect(page.locator("#scoreboard")).to_contain_text("Critical errors, last check")
 
         await page.keyboard.press("Control+a")
@@ -178,7 +160,7 @@ async def test_typing_undo_and_checking_while_another_dictates(page, url):
 
 
 async def test_the_caret_waits_while_one_types_and_then_catches_up(page, url):
-    async with _following(page, url, "One") as (client, _):
+    async with following(page, url, "One") as (client, _):
         await page.evaluate("window.now = performance.now(); performance.now = () => now; null")
         field = page.locator("#text")
         await page.keyboard.type(",")
@@ -193,7 +175,7 @@ async def test_the_caret_waits_while_one_types_and_then_catches_up(page, url):
 
 
 async def test_typing_outlasts_the_end_of_the_dictation(page, url):
-    async with _following(page, url, "First.") as (client, copy):
+    async with following(page, url, "First.") as (client, copy):
         await page.keyboard.press("End")
         await (await page.context.new_cdp_session(page)).send(
             "Input.imeSetComposition", {"text": " Last.", "selectionStart": 6, "selectionEnd": 6}
@@ -202,7 +184,7 @@ async def test_typing_outlasts_the_end_of_the_dictation(page, url):
         await copy.until(client, events.Done)
         await expect(page.locator("#trouble")).to_contain_text("not saved")
         await press(page, "Resume")
-        await eventually(lambda: _stored() == "First. Last.")
+        await eventually(lambda: stored_text() == "First. Last.")
         await press(page, "Finish")
         await shows(page, "Finished")
 
@@ -214,7 +196,7 @@ async def test_typing_outlasts_the_end_of_the_dictation(page, url):
 )
 async def test_indic_text_is_shaped_and_its_marks_stay_under_it(page, url, language, words, font):
     await page.set_viewport_size({"width": 400, "height": 700})
-    async with _following(page, url, words * 60, language=language):
+    async with following(page, url, words * 60, language=language):
         await expect(page.locator("#marks")).to_contain_text(words * 60)
         assert await page.locator("#text").evaluate(f"field => field.matches(':lang({language})')")
         heights = await page.evaluate(
@@ -289,7 +271,7 @@ async def test_off_loopback_it_asks_for_tls(page, url):
 
 async def test_a_gap_is_found_played_warned_of_and_filled_in(page, url, monkeypatch):
     turn_into_gap(monkeypatch, word := spoken()[3].text.strip())
-    async with _following(page, url, "Witness:") as (client, copy):
+    async with following(page, url, "Witness:") as (client, copy):
         await speak(client, 0, 5.2)
         await client.send(Pause())
         note = (await copy.until(client, events.Gap)).note
@@ -299,15 +281,16 @@ async def test_a_gap_is_found_played_warned_of_and_filled_in(page, url, monkeypa
         await expect(page.locator("#notice")).to_contain_text(f"1 gap, where speech gave no words: {note}")
         await page.evaluate(NOTE_PLAYBACK)
         await page.keyboard.press("F2")
+        await page.wait_for_function("() => text.selectionStart < text.selectionEnd")
         await page.keyboard.press("F4")
         assert await page.evaluate("played") == pytest.approx(0.7, abs=0.1)
         await page.keyboard.type(word)
-        await eventually(lambda: _stored() == "Witness: " + text_until(5.2))
+        await eventually(lambda: stored_text() == "Witness: " + text_until(5.2))
         await expect(page.locator("#marks .gap")).to_have_count(0)
 
 
 async def test_the_margin_has_the_printed_numbers_and_the_export_is_named_after_the_case(page, url):
-    async with _following(page, url, "Facts\n\nHe came.\n\nHe left.") as (client, _):
+    async with following(page, url, "Facts\n\nHe came.\n\nHe left.") as (client, _):
         margins = page.locator("#marks .line[data-margin]:not([data-margin=''])")
         await expect(margins.last).to_have_attribute("data-margin", "3.")
         await _caret(page, 2)

@@ -62,7 +62,7 @@ class Buffer:
         self._mark_doubts(final)
 
     def rewrite(self, edit: Edit, now: float) -> None:
-        self._receive(Change(edit.start, edit.end, edit.text), now)
+        self._receive(Change(edit.start, edit.end, edit.text), now, by_operator=edit.cause == "operator")
         self._mark_doubts(edit)
 
     def confirm(self, edit: Edit) -> None:
@@ -109,8 +109,8 @@ class Buffer:
         opening = self.reviewed.within(0, 1)
         return min(offset, opening[0][1]) if opening else 0
 
-    def _receive(self, change: Change, now: float) -> None:
-        if shown := self.replica.receive(change):
+    def _receive(self, change: Change, now: float, *, by_operator: bool = False) -> None:
+        if shown := self.replica.receive(change, by_operator=by_operator):
             self._move_marks(shown)
             self.cursor, self.anchor = shown.moved(self.cursor), shown.moved(self.anchor)
         if self.following and now - self._typed_at > _TYPING_SECONDS:

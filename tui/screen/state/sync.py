@@ -10,7 +10,7 @@ from dictation.protocol.operations import Correct, Operation, SetKind
 from server.client.client import Client
 from tui.screen.state.buffer import Buffer
 
-# Typing goes in bursts, so that one undo takes back one correction and not one letter.
+# Typing goes in bursts, so that the history does not list each letter.
 _BURST_GAP_SECONDS, _LONGEST_BURST_SECONDS = 1.0, 4.0
 _AWAY_SECONDS = 10
 _MOST_CHARACTERS = 100_000
@@ -55,6 +55,8 @@ class EditSync:
                 buffer.outline[drop_from:] = paragraphs
             case Doubts(words):
                 buffer.add_doubts(words)
+            case Reviewed(start, end, checked=False):
+                buffer.reviewed.remove(buffer.replica.shown_at(start), buffer.replica.shown_at(end))
             case Reviewed(start, end):
                 buffer.mark_reviewed(start, end)
 
@@ -86,6 +88,7 @@ class EditSync:
         """Save the typing, so that both sides have the same offsets. Then send `make(ref)` for an answer."""
         async with self._lock:
             await self._save()
+            self.buffer.replica.end_correction()
             return Notice(self.refusal) if self.refusal else await self._exchange(make(next(self._refs)))
 
     async def _save(self, until: Callable[[], bool] = lambda: False) -> None:
@@ -102,6 +105,7 @@ class EditSync:
                     end=pending.end,
                     text=pending.text[:_MOST_CHARACTERS],
                     seconds=seconds if timed else None,
+                    continues=replica.continues,
                 )
             )
             # If the revision has changed, the server rewrote that text meanwhile, so the loop tries again.
