@@ -50,7 +50,7 @@ class Dictation:
 
     def __init__(self, connection, language="en", mode="transcribe", **options):
         self._connection, self._replies = connection, connection.makefile("rb", buffering=0)
-        self._steps, self._clock = UndoSteps(), 0.0
+        self._steps, self._clock, self.reported = UndoSteps(), 0.0, []
         self._formatter = Formatter(conventions_for(language, "", mode))
         self.greeting, self.notices = begin(connection, Begin(**options)), []
         self.send(languages_for(language, mode))
@@ -96,9 +96,12 @@ class Dictation:
         self.deliver(Edit(start, start + len(old), new, "operator"))
 
     def reply(self):
-        """These scripts have no record, so the user's corrections are never accepted."""
+        """These scripts have no record, so the user's corrections are only noted."""
         reply = msgspec.json.decode(self._replies.readline(), type=Reply)
-        return self.reply() if reply.type == "corrected" else reply
+        if reply.type != "corrected":
+            return reply
+        self.reported = [(self.text[start:end], text) for start, end, text in reply.changes]
+        return self.reply()
 
     def settle(self):
         self.send(Echo())

@@ -196,6 +196,19 @@ def test_dictation_waits_for_a_rest_in_the_typing(voice, user):
     assert user.text() == "He x left"
 
 
+def test_only_what_the_user_changed_is_reported_for_the_record(voice, user):
+    user.write("Form:")
+    voice.deliver(Final("Start" + " of it, so." * 90))
+    voice.say(" P W one paid rupees five hundred. New paragraph. He left. New line. She went. Scratch that.")
+    voice.say(" It falls under section four ninety eight A.")
+    user.select("left")
+    user.write("stayed")
+    user.select("500")
+    user.write("600")
+    until(lambda: voice.settle() or voice.reported)
+    assert voice.reported == [(" left", " stayed"), (" 500", " 600")]
+
+
 def test_tracked_changes(voice, user):
     user.write("Old")
     user.command("TrackChanges")
