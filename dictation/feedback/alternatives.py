@@ -19,7 +19,7 @@ _REACH = 60
 _LONGEST_PHRASE = 3
 _SHORTEST_KEY = 3
 _ALIKE, _NEARLY_THE_SAME = 0.65, 0.8
-_MISHEARD_RISK = 0.5
+_SOME_RISK, _MISHEARD_RISK = 0.05, 0.5
 _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]+|[^\p{ASCII}\s\p{P}]+")
 
 
@@ -81,19 +81,19 @@ def _heard(document: Document, start: int, end: int) -> list[Choice]:
 
 
 def misheard(document: Document, names: Collection[Name], start: int = 0) -> Doubted:
-    """Marks for the words from `start` on that may be these names. An everyday word is left alone."""
+    """Marks for the words from `start` on that may be these names. An everyday word needs some risk too."""
     text = document.slice(start, len(document))
     right = {part for _, name in names for part in (name, *name.split())}
-    suspects = {heard for heard, _ in names} | {
+    suspects = {heard for heard, _ in names if len(heard) >= _SHORTEST_KEY + (not heard.isascii())} | {
         word for word in set(_CAPITALISED.findall(text)) if any(sounds_the_same(word, name) for name in right)
     }
     doubts: list[Doubt] = []
     for found in regex.finditer(r"\b\L<words>\b", text, words=suspects - right) if suspects - right else ():
-        if found[0].islower() and " " not in found[0] and are_ordinary([found[0]]):
-            continue
+        # Only English has a list of everyday words, so in another script any word may be one.
+        is_everyday = not found[0].isascii() or are_ordinary(found[0].lower().split())
         doubts += (
             Doubt(offset, max(run.risk, _MISHEARD_RISK), True)
             for offset, run in document.runs(start + found.start(), start + found.end())
-            if run.text and not (run.corrected or run.doubtful)
+            if run.text and not (run.corrected or run.doubtful) and run.risk >= _SOME_RISK * is_everyday
         )
     return Doubted(tuple(doubts))

@@ -212,19 +212,17 @@ class Session:
             fix := self._spoken_corrections.fix_for(said := document.slice(at, end), document, at)
         ):
             return []
-        changes = [Changed(at, end, "", "format"), Changed(*fix, "command", doubtful=True)]
+        changes = [Changed(at, end, "", "format", doubtful=True), Changed(*fix, "command", doubtful=True)]
         if fix.start == at:
             changes = [Changed(end - len(said.lstrip()), end, fix.text, "command")]
         events: list[Event] = []
         for change in changes:
-            if self._script_score:
-                start, stop = change.start - len(document), change.end - len(document)
-                if (
-                    -start <= self.revisions.untouched
-                ):  # Before a correction, its offsets are not the machine's.
-                    events.append(
-                        self._script_score.follow("", [Change(start, stop, change.text, "command")])
-                    )
+            from_end = Change(
+                change.start - len(document), change.end - len(document), change.text, "command"
+            )
+            # Before the operator's last correction, the offsets are not those of the machine's text.
+            if self._script_score and -from_end.start <= self.revisions.untouched:
+                events.append(self._script_score.follow("", [from_end]))
             was = document.slice(change.start, change.end)
             events.append(self._edit(change)[0])
         self._formatter.seal(document)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import dropwhile
 from typing import TypeVar
 
-from dictation.document.runs import text_in
+from dictation.document.runs import Run, text_in
 from dictation.feedback.second_hearing import MARGIN
 from dictation.protocol.events import Ack, Event, Notice, Partial, Ready, Status
 from dictation.protocol.operations import AddTerm, Flush, Lock, Operation
@@ -228,25 +228,28 @@ class LiveDictation:
 
     async def _hear_again(self) -> None:
         """Use each long silence for a second hearing of the sentences so far, the oldest first."""
-        engine, journal, unheard = self._engine, self._durable.journal, self._durable.session.unheard
-        while engine.hears_twice and self._options.mode == "transcribe":
+        engine, unheard = self._engine, self._durable.session.unheard
+        while engine.hears_twice and (engine.language, self._options.mode) == ("en", "transcribe"):
             await asyncio.sleep(0 if unheard.runs else _TICK_SECONDS)
             await engine.scheduler.wait_for_quiet(engine.quiet_seconds)
             if unheard.runs and (sentence := await self._on_journal_thread(unheard.take_sentence)):
-                span = max(0, sentence[0].start - MARGIN), min(sentence[-1].end + MARGIN, journal.saved_to)
-                if span[1] - span[0] <= MARGIN or span[1] < sentence[-1].end - MARGIN:
-                    continue  # Its audio is not on the disk.
-                request = Request(
-                    audio=await self._on_journal_thread(journal.audio, *span),
-                    language=engine.language,
-                    terms=self._policy.terms,
-                    guess=" " + text_in(sentence).lstrip(),
-                    beam=BEAM,
-                )
                 try:
-                    self._enqueue(SecondHearing(sentence, await engine.second_opinions(request)))
-                except RuntimeError:  # The model refused it. The dictation matters more than its marks.
+                    await self._hear_sentence(sentence)
+                except (RuntimeError, ValueError, ScribeError):  # The dictation matters more than its marks.
                     log.exception("A second hearing failed.")
+
+    async def _hear_sentence(self, sentence: list[Run]) -> None:
+        journal, start, end = self._durable.journal, sentence[0].start, sentence[-1].end
+        if start < end <= journal.saved_to:
+            span = max(0, start - MARGIN), min(end + MARGIN, journal.saved_to)
+            request = Request(
+                audio=await self._on_journal_thread(journal.audio, *span),
+                language=self._engine.language,
+                terms=self._policy.terms,
+                guess=" " + text_in(sentence).lstrip(),
+                beam=BEAM,
+            )
+            self._enqueue(SecondHearing(sentence, await self._engine.second_opinions(request)))
 
     async def _recover(self) -> None:
         """Stored audio that a crash left untranscribed goes in before any that is new."""

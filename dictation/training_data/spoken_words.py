@@ -47,7 +47,10 @@ class Speech:
                 self.recognised += [word for word in entry.words if text_key(word.text)]
             elif isinstance(entry, Changed) and entry.gap:
                 self.gaps.append(entry.gap)
-            elif isinstance(entry, Changed) and entry.cause == "command":
+            elif isinstance(entry, Changed) and (
+                entry.cause == "command" or (entry.doubtful and not entry.text)
+            ):
+                # The second kind is the phrase of a spoken correction, which the formatting removes.
                 spoken_commands += self._spoken_command(splice.before, splice.after)
         self.runs = [run for _, run in revisions.document.runs()]
         self.text = text_in(self.runs)

@@ -5,7 +5,7 @@ import pytest
 
 from dictation.feedback.second_hearing import differences
 from dictation.formatting import Term
-from dictation.protocol.events import Doubts, Estimate, Final
+from dictation.protocol.events import Doubts, Estimate, Final, Scored
 from dictation.protocol.operations import Alternatives, Undo
 from dictation.recognition.endpointing import Span
 from dictation.recognition.policy import Commit
@@ -107,6 +107,17 @@ def test_a_corrected_name_is_marked_and_offered_before_and_after():
     assert offered(operator, "Kadavendra") == [("Kadavendra", "Kadavanthra")]
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "old", "new"),
+    [("en", "In the house and In the yard.", "In the", "Indu"), ("hi", "वे आए है और गए है", "है", "हैं")],
+)
+def test_a_correction_marks_no_sure_everyday_word(language, text, old, new):
+    operator = Operator(language)
+    operator.say(text, probability=0.99)
+    operator.correct(old, new)
+    assert not marked(operator)
+
+
 def test_corrections_replace_the_estimate():
     operator = Operator()
     operator.say("He took the liver road to the old house.", probability=0.6)
@@ -117,6 +128,12 @@ def test_corrections_replace_the_estimate():
     operator.review()
     estimate = operator.of(Estimate)[-1]
     assert (estimate.errors["lexical"], sum(estimate.errors.values()), estimate.checked) == (1, 1, 1)
+
+
+def test_the_score_against_a_script_follows_a_spoken_correction():
+    operator = Operator(script="I paid the rent to Raju that day.")
+    utter(operator, "I paid the rent to Ramu that day.", "Correct Ramu to Raju.")
+    assert operator.of(Scored)[-1].wer_s == 0
 
 
 def test_a_script_needs_no_estimate():
