@@ -55,7 +55,9 @@ def evidence_for(sentence: Sequence[Run], opinions: Sequence[SecondOpinion]) -> 
 def _changed(sentence: Sequence[Run], other: str) -> set[int]:
     """The words that the other text lacks, or after which it has more."""
     keys = [(at, key) for at, word in enumerate(sentence) for key in _keys(word.text)]
-    steps = Levenshtein.editops([key for _, key in keys], _keys(other)) if keys else []
+    if not keys:
+        return set()
+    steps = Levenshtein.editops([key for _, key in keys], _keys(other))
     return {keys[max(0, step.src_pos - (step.tag == "insert"))][0] for step in steps}
 
 
