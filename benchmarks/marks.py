@@ -30,7 +30,7 @@ from scribe_live.scoring.comparison import compare
 from scribe_live.scoring.cost import CorrectionCost
 
 GROUPS = 4
-FIRST_SHARE, SECOND_SHARE = 0.105, 0.09  # Of accented words. With the critical words, an eighth in all.
+FIRST_SHARE, SECOND_SHARE = 0.1, 0.09  # Of accented words. With the critical words, an eighth in all.
 CONVENTIONS, COSTS = conventions_for("en", ""), CostModel()
 
 
