@@ -28,6 +28,5 @@ async def test_a_silence_is_used_for_a_second_hearing_that_changes_no_text():
     text = copy.text
     await asyncio.gather(running, live.stop())
     assert "teacher" in text and copy.of(Done)[0].text == text
-    print(heard, text)
     risks = sorted(doubt.risk for doubt in heard[0].doubts)
     assert len(risks) > 5 and risks[-3] < 0.05  # With the wrong audio, the models would dispute every word.

@@ -20,6 +20,7 @@ from tui.screen.layout.cells import shown
 from tui.screen.widgets.transcript import CHECKED, FLAG_STYLES
 
 _KEY = f"bold {palette.ACCENT}"
+_FIX = {"correct": "Ramu to Raju", "spell": "R A M U"}
 _DAY = {
     "next_case": "Calls the next case. Pause before and after it",
     "previous_case": "Goes back to the case before",
@@ -71,6 +72,7 @@ def _phrases(ready: Ready) -> Text:
     commands = [each for name, each in file.commands.items() if each.say and not name.startswith("misheard")]
     sections = {
         "Voice commands": [(" / ".join(each.say[:2]), each.writes) for each in commands],
+        "Spoken corrections": [(f"{say} {_FIX[does]}", "") for say, does in file.fix.items() if does in _FIX],
         "Stock phrases": [(phrase, written) for phrase, written in file.stock.items() if written],
         "In a daily order": [(phrase, _DAY[action]) for phrase, action in file.day.items() if action],
     }
