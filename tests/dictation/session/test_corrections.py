@@ -169,7 +169,8 @@ def test_words_keep_their_audio_when_their_sentence_is_retyped(operator):
     operator.correct(operator.text, "The accused came to her house today")
     start = operator.text.index("her house")
     operation = Play(revision=operator.revision, start=start, end=start + 9)
-    assert operator.session.audio_span(operation) == (4 * BEAT, 6 * BEAT)
+    runs = [run for _, run in operator.session.spoken_in(operation)]
+    assert (runs[0].start, runs[-1].end) == (4 * BEAT, 6 * BEAT)
 
 
 def test_a_term_applies_from_when_it_is_added(operator):
