@@ -46,7 +46,8 @@ def test_a_note_names_its_reason_and_time(operator):
 
 def test_a_gap_plays_its_speech(gapped):
     at = gapped.text.index(NOTE)
-    span = gapped.session.audio_span(Play(revision=gapped.revision, start=at, end=at + len(NOTE)))
+    ((_, run),) = gapped.session.spoken_in(Play(revision=gapped.revision, start=at, end=at + len(NOTE)))
+    span = run.start, run.end
     assert span == (to_samples(0.6), to_samples(2.6))
 
 
