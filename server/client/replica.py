@@ -80,16 +80,17 @@ class Replica:
         """Whether the pending change belongs to the same correction as the last one that was saved."""
         return min((diff.number for diff in self._diffs), default=None) == self._last_saved
 
-    def type(self, change: Change) -> None:
-        ends_line, text = "\n" in change.text, self.text
-        start, end = self._span or (-1, -1)
+    def type(self, change: Change, *, alone: bool = False) -> None:
+        """A change that stands `alone`, such as a paste, is a correction of its own."""
+        is_over, text = alone or "\n" in change.text, self.text
+        start, end = (None if alone else self._span) or (-1, -1)
         beyond = f"{text[change.start : start]} {text[end : change.end]}"
         if change.start <= end and start <= change.end and len(beyond.split(maxsplit=1)) < 2:
             change = change.widened(start, end, text)
         else:
             self._number = self._count = self._count + 1
         self._number = self._change_one(_SHOWN, change)
-        self._span = None if ends_line else (change.start, change.start + len(change.text))
+        self._span = None if is_over else (change.start, change.start + len(change.text))
 
     def end_correction(self) -> None:
         """What is typed next is another correction, wherever it is."""

@@ -28,8 +28,7 @@ class Corrections:
     def add(self, changes: Iterable[Change]) -> None:
         self._is_refused = False
         for change in changes:
-            self.replica.end_correction()
-            self.replica.type(change)
+            self.replica.type(change, alone=True)
 
     def next_operation(self) -> Correct | None:
         """What to send now. Only one is under way at a time."""

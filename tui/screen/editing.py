@@ -56,7 +56,7 @@ class Editor:
             text = event.character or ""
         else:
             return False
-        self._buffer.type(start, end, text, time.monotonic())
+        self._buffer.type(start, end, text, time.monotonic(), pasted=isinstance(event, events.Paste))
         return True
 
     def _target(self, key: str) -> int | None:

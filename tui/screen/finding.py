@@ -41,7 +41,7 @@ class Finder:
 
     def paste(self) -> None:
         if self._app.clipboard:
-            _type(self._sync, *self._buffer.selection, self._app.clipboard)
+            _type(self._sync, *self._buffer.selection, self._app.clipboard, pasted=True)
 
     def find_question(self) -> Question:
         explanation = f"Capitals do not matter. {self._keys['find_next']} finds the next."
@@ -149,6 +149,6 @@ class Fixer:
         return offered
 
 
-def _type(sync: EditSync, start: int, end: int, text: str) -> None:
-    sync.buffer.type(start, end, text, time.monotonic())
+def _type(sync: EditSync, start: int, end: int, text: str, *, pasted: bool = False) -> None:
+    sync.buffer.type(start, end, text, time.monotonic(), pasted=pasted)
     sync.note_key(typed=True)

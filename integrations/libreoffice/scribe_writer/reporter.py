@@ -63,7 +63,9 @@ class Reporter(unohelper.Base, XModifyListener):
     def accept(self) -> None:
         for correction in self._reported:
             self._ledger.splice(correction.index, correction.count, correction.pieces)
-        self._reported, self._changed_at = [], self._changed_at or 0  # Another stretch may have changed too.
+        self._reported = []
+        if len(self._ledger.stretches) > 1:  # Another may have changed too.
+            self._changed_at = self._changed_at or 0
 
     def close(self) -> None:
         if self._model:

@@ -94,10 +94,8 @@ export class Editor extends Emitter {
 
   /** Make a change as one correction. */
   replace({ start, end, text }) {
-    this.#replica.endCorrection();
     this.#field.setRangeText(text, start, end, "end");
-    this.#noteTyping();
-    this.#replica.endCorrection();
+    this.#noteTyping({ alone: true });
   }
 
   /** Up to four changes for `replace`: what else the selection, or the word at the caret, may be. */
@@ -129,7 +127,7 @@ export class Editor extends Emitter {
       event.preventDefault(); // The browser's own undo knows nothing of what was dictated.
       if (!field.readOnly) this[action]().catch((error) => this.emit("trouble", error.message));
     };
-    field.addEventListener("input", () => this.#noteTyping());
+    field.addEventListener("input", ({ inputType }) => this.#noteTyping({ alone: inputType === "insertFromPaste" }));
     field.addEventListener("compositionstart", () => begin("composing"));
     field.addEventListener("compositionend", end("composing"));
     field.addEventListener("pointerdown", (event) => event.button === 0 && begin("dragging"));
@@ -146,11 +144,11 @@ export class Editor extends Emitter {
     });
   }
 
-  #noteTyping() {
+  #noteTyping(options) {
     const [was, now] = [displayed(this.text), this.#field.value.toWellFormed()];
     if (was === now) return;
     const change = difference(was, now, this.#field.selectionEnd);
-    this.#replica.type(change);
+    this.#replica.type(change, options);
     const typesOn = this.#leftAt !== null && change.start <= this.#leftAt && this.#leftAt <= change.end;
     this.#leftAt = typesOn ? this.#field.selectionEnd : null;
     this.#sync.noteTyping();

@@ -50,15 +50,16 @@ export class Replica {
     return this.#diffs.toSorted((one, other) => one.number - other.number)[0];
   }
 
-  type(change) {
-    const [span, { text }] = [this.#span, this];
-    const endsLine = change.text.includes("\n");
+  /** A change that stands `alone`, such as a paste, is a correction of its own. */
+  type(change, { alone = false } = {}) {
+    const [span, { text }] = [!alone && this.#span, this];
+    const isOver = alone || change.text.includes("\n");
     const touches = span && change.start <= span.end && span.start <= change.end;
     if (touches && !TWO_WORDS.test(`${text.slice(change.start, span.start)} ${text.slice(span.end, change.end)}`))
       change = widened(change, span, text);
     else this.#number = ++this.#count;
     this.#number = this.#changeOne(SHOWN, change);
-    this.#span = endsLine ? null : { start: change.start, end: change.start + change.text.length };
+    this.#span = isOver ? null : { start: change.start, end: change.start + change.text.length };
   }
 
   /** What is typed next is another correction, wherever it is. */

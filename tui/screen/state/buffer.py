@@ -47,9 +47,9 @@ class Buffer:
         self.anchor = self.cursor if anchor is None else anchor
         self.following = self.cursor == self.anchor == len(self.text)
 
-    def type(self, start: int, end: int, text: str, now: float) -> None:
+    def type(self, start: int, end: int, text: str, now: float, *, pasted: bool = False) -> None:
         change = Change(start, end, _UNTYPABLE.sub(" ", _LINE_BREAK.sub("\n", text)))
-        self.replica.type(change)
+        self.replica.type(change, alone=pasted)
         self._move_marks(change)
         self.cursor = self.anchor = start + len(change.text)
         self.following = self.following or self.cursor == len(self.text)
