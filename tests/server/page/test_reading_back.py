@@ -47,7 +47,7 @@ async def _second_tab(page):
         await page.evaluate("void open('about:blank')")
     tab = await opening.value
     await tab.goto(page.url)
-    await shows(tab, "Following")
+    await expect(tab.locator("#text")).not_to_have_value("")
     return tab
 
 
@@ -86,9 +86,9 @@ async def test_two_tabs_keep_their_own_undo_and_one_spelling_wins(page, url):
             await select(tab, "Rajan")
             await tab.evaluate("text.dispatchEvent(new Event('compositionstart'))")
             await tab.keyboard.insert_text(new)
-        for tab in (page, other):
+        for tab, spelling in ((page, "Rajen"), (other, "Raajan")):
             await tab.evaluate("text.dispatchEvent(new Event('compositionend'))")
-            await expect(tab.locator("#marks .unsaved")).to_have_count(0)
+            await eventually(lambda spelling=spelling: stored_text().split()[0] == spelling)
         await expect(page.locator("#text")).to_have_value("Raajan came home")
 
 
@@ -177,6 +177,7 @@ async def test_resume_takes_the_form_and_keeps_the_stored_script_and_a_reload_go
     await page.reload()
     await shows(page, "Not recording")
     await expect(page.locator("#title")).to_have_text("PW4")
+    await expect(page.locator("#text")).to_have_value(text_until(2))
     await page.keyboard.type(" again")
     await expect(follower.locator("#text")).to_have_value(text_until(2) + " again")
     await shows(follower, "Following")
@@ -201,6 +202,7 @@ async def test_an_alternative_is_one_key_and_the_estimate_is_shown_on_a_small_sc
         await speak(client, 0, 2)
         await client.send(Pause())
         await expect(page.locator("#estimate")).to_contain_text("To correct: about")
+        await expect(page.locator("#text")).to_have_value("He came. Zubak Zubal")
         await select(page, "Zubak")
         await page.keyboard.insert_text("Zubaal")
         await expect(page.locator("#marks .doubtful")).to_have_text("Zubal")
@@ -212,7 +214,7 @@ async def test_an_alternative_is_one_key_and_the_estimate_is_shown_on_a_small_sc
         await page.keyboard.press("Alt+1")
         await eventually(lambda: stored_text().endswith("Zubaal Zubaal"))
         await page.keyboard.press("Control+z")
-        await eventually(lambda: stored_text().endswith("Zubaal Zubal"))
+        await expect(page.locator("#text")).to_have_value("He came. Zubaal Zubal")
         await select(page, "Zub")
         await page.keyboard.press("Control+h")
         await page.locator("#replacement").fill("Su")
