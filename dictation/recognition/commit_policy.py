@@ -27,6 +27,7 @@ _THINKING_PAUSE = to_samples(4)  # After this much silence, held punctuation is 
 _STALE_DRAFT = to_samples(1)
 _UNVERIFIABLE = 0.4  # A guess with a word this improbable would fail verification.
 _ACROSS_PAUSE = to_samples(0.8)  # How much speech on each side of a pause helps to choose its punctuation.
+_END_OF_WORD = to_samples(0.15)
 _LONG_QUEUE = 2
 _SURELY_FOREIGN = to_samples(2)  # Less speech than this waits for more, unless its utterance is over.
 
@@ -47,6 +48,8 @@ class CommitPolicy(Policy):
         self._partials = Partials(self.endpointer, self._tail, self._pace.draft_overlap)
         self.committed_to = self._flushed_at = start
         self._step = self._pace.step
+        # A dictation that goes on after a crash may start with the end of a word that is final already.
+        self._explained_to = start + _END_OF_WORD if start else 0
 
         self._latest: DecodeJob | None = None
         self._pending: list[Word] = []  # The latest pass's words that are not committed yet.
@@ -246,9 +249,8 @@ class CommitPolicy(Policy):
     def _close(self, job: DecodeJob) -> Commit:
         """Commit the rest of an utterance that has ended, and hold back its last punctuation."""
         utterance = job.utterance
-        if gaps.has_speech_after(
-            utterance, self._end_of(self._pending), utterance.end, self.endpointer.audio
-        ):
+        reached = max(self._end_of(self._pending), self._explained_to)
+        if gaps.has_speech_after(utterance, reached, utterance.end, self.endpointer.audio):
             return self._go_on_after(job, self._pending, utterance.end)
         mark = self._split_off_mark(len(self._pending) - 1) if self._pending else ""
         commit = self._commit(self._pending[: -1 if mark else None], utterance.end)

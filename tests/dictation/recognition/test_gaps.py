@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from benchmarks.measures import clips, wer
 from dictation.recognition import batch
+from dictation.recognition.commit_policy import CommitPolicy
 from dictation.recognition.endpointing import Span, Utterance
 from dictation.recognition.gaps import has_speech_after
 from dictation.recognition.modes import request_for
@@ -66,6 +67,16 @@ def test_a_short_word_on_its_own_is_speech_and_a_breath_is_not():
     breath = np.random.default_rng(0).normal(0, 0.05, len(word)).astype(np.float32)
     assert has_speech_after(voiced, to_samples(0.9), voiced.end, lambda _: word)
     assert not has_speech_after(voiced, to_samples(0.9), voiced.end, lambda _: breath)
+
+
+def test_the_end_of_a_word_that_a_resumed_dictation_starts_with_is_no_gap():
+    start = to_samples(18.72)
+    policy = CommitPolicy(request_for("en", "transcribe"), start)
+    policy.add(recording()[start : to_samples(19.6)])
+    policy.flush()
+    policy.take_final(policy.next_final(), [])
+    assert not policy.next_commit().gap
+    assert policy.idle
 
 
 @both_ways
