@@ -30,7 +30,7 @@ from scribe_live.scoring.comparison import compare
 from scribe_live.scoring.cost import CorrectionCost
 
 GROUPS = 4
-FIRST_SHARE, SECOND_SHARE = 0.1, 0.09  # Of accented words. With the critical words, an eighth in all.
+FIRST_SHARE, SECOND_SHARE = 0.12, 0.11  # Of accented words. With the critical words, an eighth in all.
 CONVENTIONS, COSTS = conventions_for("en", ""), CostModel()
 
 
@@ -38,6 +38,7 @@ class Recording:
     def __init__(self, row):
         self.speaker = row.get("speaker") or row["audio_filepath"]
         self.is_accented = row["set"] != "en-read"
+        self.may_be_fitted = row["set"] != "en-south-asian"  # That set is only for measuring.
         self.commits = [
             Commit(msgspec.convert(each["words"], tuple[Word, ...]), Span(*each["span"]), 0, each["gap"])
             for each in row["log"]
@@ -94,6 +95,7 @@ def logistic(evidence, labels):
 
 
 def fit(recordings):
+    recordings = [each for each in recordings if each.may_be_fitted]
     labels = np.array([label for each in recordings for label in each.labels])
     accented = np.array([each.is_accented for each in recordings for _ in each.labels])
     first = logistic(evidence := [e for each in recordings for e in each.first], labels)

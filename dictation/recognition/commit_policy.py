@@ -28,6 +28,7 @@ _STALE_DRAFT = to_samples(1)
 _UNVERIFIABLE = 0.4  # A guess with a word this improbable would fail verification.
 _ACROSS_PAUSE = to_samples(0.8)  # How much speech on each side of a pause helps to choose its punctuation.
 _END_OF_WORD = to_samples(0.15)
+_LIKELY, _MAYBE_NOISE = 0.6, 0.1
 _LONG_QUEUE = 2
 _SURELY_FOREIGN = to_samples(2)  # Less speech than this waits for more, unless its utterance is over.
 
@@ -57,6 +58,7 @@ class CommitPolicy(Policy):
         self._is_foreign = False
         self._resumed_at: int | None = None  # Where the latest pass took up speech again after skipping some.
         self._second_try = False
+        self._furthest = Word("")  # The last word that any pass found likely.
 
         self._held_mark: PendingPunctuation | None = None
         self._chosen_mark: str | None = None  # What a pass across the pause chose in place of the held mark.
@@ -79,6 +81,9 @@ class CommitPolicy(Policy):
 
     def add(self, audio: Audio) -> None:
         self.endpointer.add(audio)
+        self._forget_silence()
+
+    def _forget_silence(self) -> None:
         if self.idle:
             self._tail.cut(self.now - 2 * LEAD)
 
@@ -171,10 +176,15 @@ class CommitPolicy(Policy):
         words, self._resumed_at = gaps.before_skip(
             words * (not self._is_foreign), job.utterance, self.committed_to
         )
+        first = next((word for word in words if word.spaced), None)
+        if self._held_mark and first and first.probability < _MAYBE_NOISE and job.request.horizon is None:
+            words = []  # The recogniser can tell a cough from a word only with no known words before it.
         if words and not job.window.known:
             words[0] = recased(words[0], text_of(self._tail.words[-1:]), self._next_spelling)
         shown = self._pending + self._partials.of(job.utterance)
         self._pending, self._final = self._judged(job, words)
+        sure = [word for word in self._pending if word.spaced and word.probability > _LIKELY]
+        self._furthest = max([self._furthest, *sure], key=lambda word: word.start)
         is_whole = self._is_foreign or self._is_decoded(job.utterance)
         rest = [] if is_whole else words_after(shown, self._pending)
         self._partials.keep(job.utterance, rest or words[len(self._pending) :])
@@ -192,6 +202,7 @@ class CommitPolicy(Policy):
         return words, min(final, finality.before_open_number(words, self._template.language))
 
     def next_commit(self) -> Commit | None:
+        self._forget_silence()  # A sender that waits for room adds nothing meanwhile.
         job = self._latest
         if self._held_mark:
             return self._commit_mark(self._held_mark, job)
@@ -221,9 +232,9 @@ class CommitPolicy(Policy):
             is_over = job.utterance.closed_at is not None and self._is_decoded(job.utterance)
             if not (self._final or is_over or self._is_foreign or len(job.window.span) >= LONGEST_WINDOW):
                 return None
-            mark = "" if any(word.spaced for word in self._pending) else held.mark
-            if self._pending and not self._pending[0].spaced:
-                mark, self._pending = split_mark(self._pending[0].text)[1], self._pending[1:]
+            mark = "" if self._pending else held.mark
+            if self._pending and not split_mark(self._pending[0].text)[0]:
+                mark, self._pending = self._pending[0].text, self._pending[1:]
                 self._final = max(self._final - 1, 0)
         self._held_mark = self._chosen_mark = None
         words = [Word(mark, self.committed_to, self.committed_to)] if mark else []
@@ -250,7 +261,10 @@ class CommitPolicy(Policy):
         """Commit the rest of an utterance that has ended, and hold back its last punctuation."""
         utterance = job.utterance
         reached = max(self._end_of(self._pending), self._explained_to)
-        if gaps.has_speech_after(utterance, reached, utterance.end, self.endpointer.audio):
+        has_lost = reached < utterance.end and gaps.has_lost(
+            self._furthest, self._tail.words + self._pending, reached
+        )
+        if has_lost or gaps.has_speech_after(utterance, reached, utterance.end, self.endpointer.audio):
             return self._go_on_after(job, self._pending, utterance.end)
         mark = self._split_off_mark(len(self._pending) - 1) if self._pending else ""
         commit = self._commit(self._pending[: -1 if mark else None], utterance.end)

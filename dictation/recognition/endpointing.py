@@ -56,6 +56,7 @@ class Endpointer:
         self.now = start
         """The sample up to which audio has arrived, in whole frames."""
         self._first = start
+        self._ended = start  # Where the last utterance ended. A flush may have cut it in mid-speech.
         self._frames: deque[Audio] = deque()
         self._part_frame: Audio = np.zeros(0, np.float32)
         self._offset: float | None = None
@@ -76,7 +77,7 @@ class Endpointer:
 
     def close_utterance(self) -> None:
         if self.utterances and self.utterances[-1].closed_at is None:
-            self.utterances[-1].closed_at = self.now
+            self.utterances[-1].closed_at, self._ended = self.now, self.utterances[-1].end
 
     def audio(self, span: Span) -> Audio:
         first, stop = (span.start - self._first) // FRAME, -((self._first - span.end) // FRAME)
@@ -111,4 +112,5 @@ class Endpointer:
         elif current:
             current.spans.append(Span(max(current.end, self.now - ONSET * FRAME), self.now))
         else:
-            self.utterances.append(Utterance([Span(max(self._first, self.now - ONSET * FRAME), self.now)]))
+            earliest = max(self._first, self._ended)
+            self.utterances.append(Utterance([Span(max(earliest, self.now - ONSET * FRAME), self.now)]))

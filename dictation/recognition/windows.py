@@ -95,4 +95,4 @@ class Tail:
 
     def _forget(self, sample: int) -> None:
         self._floor = max(self._floor, sample)
-        self._endpointer.forget_before(self._floor)
+        self._endpointer.forget_before(self._floor - 1)  # No window may be empty.

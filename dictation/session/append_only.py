@@ -15,7 +15,7 @@ from dictation.document.gaps import note_for, run_for
 from dictation.document.runs import Run, text_in, whole_words
 from dictation.formatting import Conventions, Term
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
-from dictation.recognition.endpointing import LEAD, Span
+from dictation.recognition.endpointing import LEAD, Span, Utterance
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import RESPELLINGS
 from dictation.recognition.policy import Commit
@@ -79,7 +79,7 @@ class AppendOnlyStream:
         self._pauses = pauses
         self._report = report
         self._final_to = self._spoken_to = self._last_word = 0
-        self._last_onset = -1
+        self._announced: Utterance | None = None
         self._provisional = ""
         self._in_speech = self._in_utterance = self._resting = False
         self._flushing: tuple[asyncio.Event, bool] | None = None
@@ -93,10 +93,10 @@ class AppendOnlyStream:
     def add(self, audio: Audio) -> None:
         self._resting = False
         self._transcriber.add(audio)
-        for onset in self._onsets:
-            if onset > self._last_onset:
-                self._last_onset = onset
-                self._report(SpeechStart(onset))
+        for utterance in self._policy.endpointer.utterances:
+            if not self._announced or utterance.start >= self._announced.end:
+                self._announced = utterance
+                self._report(SpeechStart(utterance.start))
         self._advance()
 
     def rest(self) -> None:

@@ -175,6 +175,8 @@ class LiveDictation:
             if (polls := polls + 1) == _POLLS_BEFORE_FLUSH:
                 self._transcriber.flush()
             await asyncio.sleep(_POLL_SECONDS)
+        if self._policy.idle:
+            self._transcriber.flush()  # The last sentence's mark is still held back.
         if not self._transcribing.cancelled():  # A client that comes back sends it again.
             self._enqueue(operation)
 
