@@ -71,9 +71,11 @@ def without_unsaid_repeats(words: list[Word], known: str) -> list[Word]:
     keys = [_WORD.findall(text.lower()) for text in (*before, *(word.text for word in words))]
     for length in range(1, min(len(words), _LONGEST_INVENTION) + 1):
         for at in range(len(words) - length + 1):
-            start, stop = len(before) + at, len(before) + at + length
-            is_copy = keys[start:stop] in (keys[max(start - length, 0) : start], keys[stop : stop + length])
-            if is_copy and words[at + length - 1].end - words[at].start < length * _NO_TIME:
+            if words[at + length - 1].end - words[at].start >= length * _NO_TIME:
+                continue
+            # The words with no time may straddle the two copies.
+            firsts = range(max(len(before) + at - length, 0), len(before) + at + 1)
+            if any(keys[first : first + length] == keys[first + length :][:length] for first in firsts):
                 return without_unsaid_repeats(words[:at] + words[at + length :], known)
     return words
 

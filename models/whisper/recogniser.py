@@ -86,7 +86,12 @@ class Whisper:
             request = replace(request, language=next(iter(self._model.languages(encoded))))
         asked = self._with_few_terms(request)
         if not (words := self._verified_guess(encoded, asked)):
-            words = self._finish(encoded, asked, *self._model.generate(encoded, [asked]))
+            # A beam tends to leave commas out, so a whole utterance gets one only where it is needed.
+            is_whole = self._streams and request.horizon is None and not request.guess
+            first = replace(asked, beam=1) if is_whole else asked
+            words = self._finish(encoded, first, *self._model.generate(encoded, [first]))
+            if is_whole and asked.beam > 1:
+                words = self._with_beam(encoded, first, words)
             if request.mark and words and words[0].spaced:
                 probabilities = self._model.align(encoded, asked, self._tokens.encode(request.mark))[1]
                 words[0] = replace(words[0], probability=1 - math.prod(probabilities))

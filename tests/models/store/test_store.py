@@ -128,7 +128,7 @@ def test_a_pytorch_file_asks_for_the_training_extra(checkpoint, monkeypatch):
 
 
 def test_an_interrupted_conversion_leaves_nothing_and_the_next_one_works(checkpoint, monkeypatch):
-    def interrupted(source, target):
+    def interrupted(source, target, adapter):
         (target / "model.bin").write_bytes(b"half")
         raise KeyboardInterrupt
 

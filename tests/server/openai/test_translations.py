@@ -8,6 +8,7 @@ from dictation.recognition.engine import Engine, Engines
 from models.hardware import Share
 from models.lineup import Lineup
 from models.store.cache import prepare
+from models.whisper.model import WhisperModel
 from models.whisper.recogniser import Whisper
 from server.app import create_app
 from server.runner import in_background
@@ -31,8 +32,10 @@ def translate(data):
 def test_a_stock_model_names_the_language_and_translates(monkeypatch):
     for model in "small", "base", "tiny":
         prepare(model)
-    languages, start = set(), Whisper._start
-    monkeypatch.setattr(Whisper, "_start", lambda self, it: languages.add(it.language) or start(self, it))
+    languages, start = set(), WhisperModel._start
+    monkeypatch.setattr(
+        WhisperModel, "_start", lambda self, it: languages.add(it.language) or start(self, it)
+    )
     answer = translate((SPEECH / "hi-commonvoice" / "hi_23832956.flac").read_bytes())
     assert answer["text"].startswith(("I don't like", "I do not like"))
     assert languages in ({"hi"}, {"ur"})  # Spoken, they are one language to Whisper.

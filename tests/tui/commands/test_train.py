@@ -79,7 +79,7 @@ def test_our_converter_decodes_like_ctranslate2_s_own(chain):
         runtime().models.Whisper(str(folder / name), intra_threads=1) for name in ("new", "theirs")
     )
     prompt = [["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]]
-    for audio in audio_of(read_manifest(folder / "data" / "train.jsonl")[:2]):
+    for audio in audio_of(read_manifest(folder / "data" / "train.jsonl")[-2:]):
         features = runtime().StorageView.from_array(np.ascontiguousarray(FeatureExtractor()(audio)[None]))
         one, other = (
             model.generate(features, prompt, beam_size=1, max_length=40, return_scores=True)[0]
