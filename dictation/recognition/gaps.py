@@ -11,8 +11,8 @@ from scribe_live.language.sentences import split_mark
 
 _UNEXPLAINED = to_samples(0.8)  # Less speech than this after the last word may be the end of that word.
 _SHORTEST_WORD = to_samples(0.2)
-_PITCH_PERIODS = slice(SAMPLE_RATE // 400, SAMPLE_RATE // 70)
-_PERIODIC = 0.5
+_PITCH_PERIODS = np.arange(SAMPLE_RATE // 400, SAMPLE_RATE // 70)
+_PERIODIC = 0.65
 _LONGEST_WORD, _FOR_A_LETTER = to_samples(2), to_samples(0.1)
 _JITTER = to_samples(0.05)
 _USUAL_WORD = to_samples(0.6)
@@ -37,7 +37,9 @@ def _has_vowel(audio: Audio) -> bool:
     """Every word has a stretch that repeats at the pitch of a voice. A breath or a knock has none."""
     frames = audio[: len(audio) // FRAME * FRAME].reshape(-1, FRAME)
     autocorrelation = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * FRAME)) ** 2)
-    return int((autocorrelation[:, _PITCH_PERIODS].max(axis=1) > _PERIODIC * autocorrelation[:, 0]).sum()) > 1
+    # A frame overlaps itself less at a longer lag, which would count against deep voices.
+    likeness = (autocorrelation[:, _PITCH_PERIODS] / (1 - _PITCH_PERIODS / FRAME)).max(axis=1)
+    return int((likeness > _PERIODIC * autocorrelation[:, 0]).sum()) > 1
 
 
 def before_skip(words: Sequence[Word], voiced: Utterance, start: int) -> tuple[list[Word], int | None]:

@@ -17,9 +17,9 @@ from models.recogniser import Word
 from scribe_live.scripts import romanise
 
 MOST_PROMPTED = 5
-_SURE = 0.9
+_SURE, _UNLIKELY = 0.9, 0.6
 _LONGEST_PHRASE = 3  # A name may be misheard as this many words.
-_SHORTEST_KEY = 3
+_SHORTEST_KEY, _SHORTEST_BUNDLED_KEY = 3, 6
 _LIKE_A_NAME, _LIKE_A_WORD = 0.72, 0.82
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 # Spellings that Indian English says alike, or that a recogniser confuses.
@@ -68,6 +68,7 @@ class TermIndex:
         parts += [(word, word) for term in terms for word in term.split() if len(word) > _SHORTEST_KEY]
         sounds = {term: sound_key(part) for part, term in parts if len(sound_key(part)) >= _SHORTEST_KEY}
         self._terms, self._keys = list(sounds), list(sounds.values())
+        self._is_bundled = np.isin(self._terms, list(set(bundled) - set(terms)))
         self._spellings = set(map(letters_of, self._terms))
         self._by_letters = {letters_of(term): term for term in self._terms if term not in bundled}
 
@@ -79,7 +80,7 @@ class TermIndex:
 
     def sounding_like(self, words: Sequence[Word]) -> list[str]:
         """Terms that the doubtful words or the names among `words` may really be, the nearest first."""
-        keys, needed = [], []
+        keys, needed, may_be_bundled = [], [], []
         for start, stop in _phrases(len(words)):
             phrase = words[start:stop]
             text = "".join(word.text for word in phrase)
@@ -90,9 +91,13 @@ class TermIndex:
             if (is_name or is_doubtful) and len(key := sound_key(text)) >= _SHORTEST_KEY:
                 keys.append(key)
                 needed.append(_LIKE_A_NAME if is_name and is_doubtful else _LIKE_A_WORD)
+                is_unlikely = min(word.probability for word in phrase) < _UNLIKELY
+                may_be_bundled.append(is_unlikely and len(key) >= _SHORTEST_BUNDLED_KEY)
         if not (keys and self._keys):
             return []
         likeness = process.cdist(keys, self._keys, scorer=Indel.normalized_similarity)
+        # Nobody said that a bundled term is in this case, so it takes more doubt to try one.
+        likeness[np.ix_(~np.array(may_be_bundled), self._is_bundled)] = 0
         best = np.where(likeness >= np.array(needed)[:, None], likeness, 0).max(axis=0)
         written = letters_of("".join(word.text for word in words))
         nearest = (self._terms[at] for at in np.argsort(-best, kind="stable")[:MOST_PROMPTED] if best[at])

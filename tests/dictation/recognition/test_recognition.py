@@ -17,6 +17,7 @@ from tests.dictation.speaking import (
     between,
     demo_audio,
     dictate,
+    gaps_of,
     silence,
     transcript,
     whisper,
@@ -86,7 +87,8 @@ def test_speech_with_no_pause_is_final_as_it_goes():
 @needs_recordings
 def test_a_recogniser_that_is_far_behind_drops_nothing_and_keeps_time():
     audio, text = passage("en-court")
-    words = words_of(dictate(audio))
+    words = words_of(commits := dictate(audio))
+    assert not gaps_of(commits)
     written = text_of(words)
     assert wer(text, as_written(written)) <= 0.05
     assert 12 <= written.count(".") <= 24
