@@ -38,6 +38,11 @@ class Engine:
         sample = read_audio(RECORDING)[: to_samples(2)]
         return cls(for_dictation(choose_model(language, model), language, sample), language)
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether passes are queueing for a worker. A draft would then only delay final words."""
+        return self.scheduler.live_passes > self._lineup.workers
+
     async def transcribe(self, request: Request) -> list[Word]:
         with self.scheduler.live():
             return await asyncio.wrap_future(self._finals.submit(self._lineup.final.transcribe, request))

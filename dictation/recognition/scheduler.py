@@ -22,6 +22,11 @@ class Scheduler:
         self._changed = threading.Condition()
 
     @property
+    def live_passes(self) -> int:
+        """Those that wait or run, drafts included."""
+        return self._live
+
+    @property
     def queued(self) -> int:
         """The number of low-priority passes that are waiting or running."""
         return len(self._queue)

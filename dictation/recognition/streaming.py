@@ -61,7 +61,7 @@ class Transcriber:
 
     async def _draft(self) -> None:
         while self._engine.draft_model:
-            if not self._status.behind and (job := self.policy.next_draft()):
+            if not (self._status.behind or self._engine.is_crowded) and (job := self.policy.next_draft()):
                 self.policy.take_draft(job, await self._engine.draft(job.request))
                 self._update()
             else:

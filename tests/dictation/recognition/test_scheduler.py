@@ -3,6 +3,7 @@
 import asyncio
 import queue
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -117,3 +118,17 @@ def test_languages_with_one_model_load_it_once(monkeypatch, tmp_path):
     assert [held.name for held in loaded] == ["base", "large-v3-turbo"]
     with pytest.raises(ScribeError, match="no language"):
         engines.get("xx")
+
+
+async def test_an_engine_is_crowded_only_while_passes_queue():
+    go_on = threading.Event()
+    recogniser = SimpleNamespace(name="slow", transcribe=lambda request: go_on.wait(60) and [])
+    engine, passes = Engine(Lineup(recogniser, None, 2), "en"), []
+    for is_crowded in (False, False, True):
+        passes.append(asyncio.create_task(engine.transcribe(None)))
+        await asyncio.sleep(0)
+        assert engine.is_crowded == is_crowded
+    go_on.set()
+    await asyncio.gather(*passes)
+    await asyncio.sleep(0)
+    assert not engine.is_crowded
