@@ -208,7 +208,7 @@ class CommitPolicy(Policy):
             return self._commit_mark(self._held_mark, job)
         if job is None:
             return None
-        is_over = job.utterance.closed_at is not None and self._is_decoded(job.utterance)
+        is_over = self._is_over(job.utterance)
         if self._is_foreign:
             return self._foreign_gap(job, is_over)
         if is_over:
@@ -229,7 +229,7 @@ class CommitPolicy(Policy):
                 return None
             mark = held.mark if self._chosen_mark is None else self._chosen_mark
         else:
-            is_over = job.utterance.closed_at is not None and self._is_decoded(job.utterance)
+            is_over = self._is_over(job.utterance)
             if not (self._final or is_over or self._is_foreign or len(job.window.span) >= LONGEST_WINDOW):
                 return None
             mark = "" if self._pending else held.mark
@@ -339,6 +339,10 @@ class CommitPolicy(Policy):
         if latest is None or latest.utterance is not utterance:
             return False
         return latest.request.horizon is None and latest.window.span.end >= utterance.end
+
+    def _is_over(self, utterance: Utterance) -> bool:
+        """Whether the utterance has ended, and the final model has decoded all of it."""
+        return utterance.closed_at is not None and self._is_decoded(utterance)
 
     def _audio_end(self, utterance: Utterance) -> int:
         return min(utterance.closed_at or self.now, utterance.end + TRAIL)

@@ -15,7 +15,7 @@ _SURE, _LIKELY = 0.85, 0.55
 # probable is final once this much audio has followed it.
 _WAITS = ((_SURE, to_samples(0.5)), (_LIKELY, to_samples(1.2)), (0.0, to_samples(2.8)))
 SHORTEST_WAIT = _WAITS[0][1]
-_JITTER = to_samples(0.05)  # A word's end differs this much from pass to pass.
+JITTER = to_samples(0.05)  # A word's end differs this much from pass to pass.
 
 _LONGEST_DOUBT = to_samples(1.6)  # More audio than this seldom changes a streaming model's mind.
 # Words that can stand inside a number, as in "three not two" and "two hundred and six".
@@ -29,7 +29,7 @@ def final_at(word: Word) -> int:
 
 def final_by_time(words: Sequence[Word], decoded_to: int, at_pause: bool) -> int:
     """How many of the words are final."""
-    early = next((at for at, word in enumerate(words) if final_at(word) > decoded_to + _JITTER), None)
+    early = next((at for at, word in enumerate(words) if final_at(word) > decoded_to + JITTER), None)
     # What follows a short pause tells a comma from a full stop, so the last word waits for it.
     return max(len(words) - at_pause, 0) if early is None else early
 

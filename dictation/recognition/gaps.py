@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from dictation.recognition.endpointing import Span, Utterance
+from dictation.recognition.finality import JITTER
 from dictation.recognition.vad import FRAME
 from models.recogniser import SAMPLE_RATE, Audio, Word, to_samples
 from scribe_live.language.sentences import split_mark
@@ -14,7 +15,6 @@ _SHORTEST_WORD = to_samples(0.2)
 _PITCH_PERIODS = np.arange(SAMPLE_RATE // 400, SAMPLE_RATE // 70)
 _PERIODIC = 0.65
 _LONGEST_WORD, _FOR_A_LETTER = to_samples(2), to_samples(0.1)
-_JITTER = to_samples(0.05)
 _USUAL_WORD = to_samples(0.6)
 
 
@@ -29,7 +29,7 @@ def has_speech_after(voiced: Utterance, sample: int, end: int, audio_of: Callabl
 def has_lost(earlier: Word, words: Sequence[Word], reached: int) -> bool:
     """Whether `words`, which end at `reached`, stop short of a word that an earlier pass found after them."""
     last = next((word.text for word in reversed(words) if word.spaced), "")
-    is_later = earlier.start > reached - _JITTER and earlier.end > reached + 2 * _JITTER
+    is_later = earlier.start > reached - JITTER and earlier.end > reached + 2 * JITTER
     return is_later and split_mark(earlier.text.lower())[0] != split_mark(last.lower())[0]
 
 

@@ -20,12 +20,12 @@ from models.training.data import augment
 from models.training.data.corpus import Clip, Material, Window
 from models.training.recipe import Recipe, Stage
 from models.whisper.tokens import term_list
+from scribe_live.language.sentences import split_mark
 
 _SHORTEST, _USUAL = 0.7, 3.0  # Seconds in a window.
 _LOOK_AHEAD = to_samples(2)  # The teacher hears this much more than the window has.
 _PAUSE = to_samples(0.2)  # A mark is written only once this much has followed its word.
 _TIMED_EARLY = to_samples(0.06)  # Whisper times the end of a word about this much too soon.
-_MARKS = ".,;:?!"
 _RARE = 4  # A word in at most this many clips can stand as a term.
 
 
@@ -86,7 +86,7 @@ class Crops:
             last = min(last, np.searchsorted(talk.ends, anticipated, "right"))
         words = talk.words[first:last]
         if words and not is_over and stop - talk.ends[last - 1] < _PAUSE:
-            words[-1] = words[-1].rstrip(_MARKS)
+            words[-1] = split_mark(words[-1])[0]
         clean = talk.audio[start : stop + _LOOK_AHEAD * (not is_over)]
         # Echoes of what was said before the window are still in the room.
         before = min(start, SAMPLE_RATE // 2)
@@ -146,7 +146,7 @@ class Crops:
 
 
 def _bare(words: Sequence[str]) -> list[str]:
-    return [word.rstrip(_MARKS) for word in words]
+    return [split_mark(word)[0] for word in words]
 
 
 def _start(talk: _Talk, room: int, to_the_end: bool, random: Generator) -> int:
