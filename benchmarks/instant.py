@@ -5,7 +5,8 @@ import sys
 import numpy as np
 
 from benchmarks.measures import RATE, passage
-from dictation.recognition.engine import Engine, Engines
+from dictation.engines import Engines
+from dictation.recognition.engine import Engine
 from dictation.recognition.vad import FRAME
 from models.lineup import Lineup
 from models.recogniser import Word

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from dictation.engines import Engines
 from dictation.protocol.events import PROTOCOL_VERSION
-from dictation.recognition.engine import Engines
 from server import deepgram, dictate, openai, page
 from server.auth.access import Access
 from server.auth.middleware import AuthMiddleware

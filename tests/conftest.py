@@ -24,7 +24,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def quick_engines():
     """Whisper base alone: for tests of everything but accuracy."""
-    from dictation.recognition.engine import Engines
+    from dictation.engines import Engines
 
     return Engines("en", "base")
 

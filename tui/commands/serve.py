@@ -12,7 +12,7 @@ from tui.options import dictation as options
 from tui.output.help import Command, Group
 
 if TYPE_CHECKING:
-    from dictation.recognition.engine import Engines
+    from dictation.engines import Engines
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +81,8 @@ def serve(
 
 
 def _on_ray(language: str | None, model: str | None, replicas: int, drafters: int) -> "Engines":
-    from dictation.recognition.engine import Engine, Engines
+    from dictation.engines import Engines
+    from dictation.recognition.engine import Engine
     from dictation.settings import chosen, load_settings
     from models.cluster.deployment import deploy
     from models.lineup import choose_model

@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import httpx
 
-from dictation.recognition.engine import Engine, Engines
+from dictation.engines import Engines
+from dictation.recognition.engine import Engine
 from models.hardware import Share
 from models.lineup import Lineup
 from models.store.cache import prepare
@@ -42,6 +43,6 @@ def test_a_stock_model_names_the_language_and_translates(monkeypatch):
 
 
 def test_a_client_makes_the_server_fetch_no_model(monkeypatch):
-    monkeypatch.setattr("dictation.recognition.engine.find", lambda _: None)
+    monkeypatch.setattr("dictation.engines.find", lambda _: None)
     message = translate(encoded(recording()))["error"]["message"]
     assert "scribe-live models --language en --model small" in message
