@@ -22,6 +22,7 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     primer: str = ""
     number_in_words: str = ""
     token_rate: int
+    quicker: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
 
 

@@ -22,6 +22,19 @@ class Level(NamedTuple):
     fault: Literal["dead", "clipping"] | None = None
 
 
+def is_dead(audio: Audio) -> bool:
+    return _swing(audio) <= _DEAD_SWING
+
+
+def is_clipping(audio: Audio) -> bool:
+    return bool(np.count_nonzero(np.abs(audio) >= _CLIPPED) > _CLIPPED_SHARE * len(audio))
+
+
+def _swing(audio: Audio) -> float:
+    """Not the peak, since a dead input may rest away from zero."""
+    return float(np.ptp(audio)) / 2
+
+
 class Meter:
     def __init__(self, sample_rate: int) -> None:
         self._rate = sample_rate
@@ -40,11 +53,10 @@ class Meter:
             return False
         audio = np.concatenate(self._blocks)
         self._blocks, self._samples = [], 0
-        swing = float(np.ptp(audio)) / 2  # Not the peak, since a dead input may rest away from zero.
-        clipping = np.count_nonzero(np.abs(audio) >= _CLIPPED) > _CLIPPED_SHARE * len(audio)
-        self._since_sound = 0 if swing > _DEAD_SWING else self._since_sound + seconds
-        self._since_clipping = 0 if clipping else self._since_clipping + seconds
-        steps = max(0, min(STEPS, round(STEPS * (1 - 20 * math.log10(swing + 1e-9) / _QUIETEST_DECIBELS))))
+        self._since_sound = self._since_sound + seconds if is_dead(audio) else 0
+        self._since_clipping = 0 if is_clipping(audio) else self._since_clipping + seconds
+        decibels = 20 * math.log10(_swing(audio) + 1e-9)
+        steps = max(0, min(STEPS, round(STEPS * (1 - decibels / _QUIETEST_DECIBELS))))
         was = self.level
         if steps == was.steps + 1 and steps <= STEPS // 2:
             steps = was.steps  # A room's hum, flickering between two steps, is not worth a redraw.

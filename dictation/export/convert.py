@@ -16,10 +16,13 @@ from scribe_live.paths import cache_path
 _MOST_SECONDS = 600
 
 
+def find_office() -> str | None:
+    return shutil.which("soffice") or shutil.which("libreoffice")
+
+
 def convert(content: bytes, ending: str, wanted: str) -> bytes:
     """It runs with a profile of its own, so that a Writer that the user has open is not disturbed."""
-    program = shutil.which("soffice") or shutil.which("libreoffice")
-    if not program:
+    if not (program := find_office()):
         raise ScribeError(
             f"Making a {wanted} file of this needs LibreOffice, which is not installed. "
             f"Install libreoffice-writer, or export as {ending}."

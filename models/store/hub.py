@@ -4,6 +4,7 @@ import errno
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from models.store.checkpoint import weight_files
@@ -21,6 +22,7 @@ REVISIONS = {
 _SMALL_FILES = ["*config.json", "tokenizer.json", "vocab.json", "added_tokens.json", "vocabulary.*"]
 _TIMEOUT = 20  # Seconds. A court's firewall may drop the request without an answer.
 _BY_HAND = "copy the checkpoint to this machine and pass its folder as --model"
+_withheld: ContextVar[list[str] | None] = ContextVar("withheld", default=None)
 
 
 class UnavailableError(ScribeError):
@@ -31,6 +33,17 @@ def fetch_checkpoint(hub_id: str) -> Path:
     """The checkpoint's folder. One that is in the hub's cache already needs no network."""
     with _explained(hub_id):
         return _cached(hub_id) or _download(hub_id)
+
+
+@contextmanager
+def no_downloads() -> Iterator[list[str]]:
+    """Within the block, the network is not touched. The list collects the ids that would be downloaded."""
+    withheld: list[str] = []
+    token = _withheld.set(withheld)
+    try:
+        yield withheld
+    finally:
+        _withheld.reset(token)
 
 
 def revision_of(checkpoint: Path) -> str:
@@ -52,6 +65,9 @@ def _cached(hub_id: str) -> Path | None:
 def _download(hub_id: str) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info, snapshot_download
 
+    if (withheld := _withheld.get()) is not None:
+        withheld.append(hub_id)
+        raise UnavailableError(f"{hub_id} is not on this machine yet.")
     revision = REVISIONS.get(hub_id)
     listing = model_info(hub_id, revision=revision, timeout=_TIMEOUT)
     if not (weights := weight_files(file.rfilename for file in listing.siblings or [])):

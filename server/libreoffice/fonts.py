@@ -26,16 +26,17 @@ def languages_for(spoken: str, mode: Mode) -> Languages:
 
 def missing_font(languages: Languages) -> str:
     """A warning, if nothing installed can show the dictation's own script."""
-    if not languages.own or not _installed() or languages.complex[languages.own].fonts[0] in _installed():
+    installed = installed_fonts()
+    if not languages.own or not installed or languages.complex[languages.own].fonts[0] in installed:
         return ""
     return f"No {languages.own.title()} font is installed. Run `sudo apt install fonts-noto-core`."
 
 
 def _shared(language: str) -> str | None:
     """The script of a language that borrows another's, as Marathi does: their fonts are the same."""
-    fonts = set(_made_for(language))
+    fonts = set(fonts_made_for(language))
     scripts = language_by_script().items()
-    return next((script for script, code in scripts if fonts and fonts <= set(_made_for(code))), None)
+    return next((script for script, code in scripts if fonts and fonts <= set(fonts_made_for(code))), None)
 
 
 def _tag(language: str, country: str = "") -> str:
@@ -45,16 +46,16 @@ def _tag(language: str, country: str = "") -> str:
 def _fonts(language: str) -> list[str]:
     known = load_language(language)
     usual = known.font or f"Noto Serif {known.script}"
-    return sorted(_made_for(language), key=lambda font: (font != usual, font)) or [usual]
+    return sorted(fonts_made_for(language), key=lambda font: (font != usual, font)) or [usual]
 
 
-def _made_for(language: str) -> list[str]:
+def fonts_made_for(language: str) -> list[str]:
     """A font that has Cyrillic too is a catch-all, which the office may have chosen for want of better."""
-    return [font for font, covers in _installed().items() if language in covers and "ru" not in covers]
+    return [font for font, covers in installed_fonts().items() if language in covers and "ru" not in covers]
 
 
 @cache
-def _installed() -> dict[str, set[str]]:
+def installed_fonts() -> dict[str, set[str]]:
     """The languages that each font covers."""
     if not shutil.which("fc-list"):
         return {}

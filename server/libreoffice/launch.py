@@ -7,7 +7,6 @@ From then on the two talk through a socket in a folder that only its owner can e
 import os
 import secrets
 import select
-import shutil
 import socket
 import subprocess
 import tempfile
@@ -19,12 +18,13 @@ from pathlib import Path
 import psutil
 import regex
 
+from dictation.export.convert import find_office
 from scribe_live.errors import ScribeError
 
 _HERE = Path(__file__).resolve().parent
 _PLACES = (_HERE / "component", _HERE.parents[1] / "integrations" / "libreoffice")
 """Where the component is: in an installed wheel, and in a checkout."""
-_INSTALL = "Run `sudo apt install libreoffice-writer python3-uno`."
+INSTALL_OFFICE = "Run `sudo apt install libreoffice-writer python3-uno`."
 _STARTING_SECONDS = 120
 _CLOSING_SECONDS = 20
 _KEY = regex.compile(
@@ -44,13 +44,13 @@ def key_named(typed: str) -> str:
 
 def programs() -> tuple[str, str]:
     """LibreOffice, and the Python that can talk to it."""
-    if not (office := shutil.which("soffice") or shutil.which("libreoffice")):
-        raise ScribeError(f"LibreOffice was not found. {_INSTALL}")
+    if not (office := find_office()):
+        raise ScribeError(f"LibreOffice was not found. {INSTALL_OFFICE}")
     bundled = Path(office).resolve().with_name("python")
     python = str(bundled) if bundled.exists() else "/usr/bin/python3"
     check = [python, "-c", "import uno"]
     if not Path(python).exists() or subprocess.call(check, env=environment(), stderr=subprocess.DEVNULL):
-        raise ScribeError(f"LibreOffice's support for Python is missing. {_INSTALL}")
+        raise ScribeError(f"LibreOffice's support for Python is missing. {INSTALL_OFFICE}")
     return office, python
 
 
@@ -74,7 +74,9 @@ def connect_to_office() -> Iterator[socket.socket]:
         with _pipe_into(office) as (pipe, starter):
             _attach(python, pipe, address, starter)
         if not select.select([listener], [], [], 0)[0]:
-            raise ScribeError(f"LibreOffice cannot reach this program, as in a Snap or a Flatpak. {_INSTALL}")
+            raise ScribeError(
+                f"LibreOffice cannot reach this program, as in a Snap or a Flatpak. {INSTALL_OFFICE}"
+            )
         connection, _ = listener.accept()
     with connection:
         yield connection
@@ -125,4 +127,4 @@ def _attach(python: str, pipe: str, address: str, starter: "subprocess.Popen[byt
             attaching.kill()
         complaint = attaching.communicate()[1].strip().rpartition("\n")[2]
     if attaching.returncode:
-        raise ScribeError(f"LibreOffice could not load the dictation ({complaint[:200]}). {_INSTALL}")
+        raise ScribeError(f"LibreOffice could not load the dictation ({complaint[:200]}). {INSTALL_OFFICE}")

@@ -17,20 +17,14 @@ if TYPE_CHECKING:
     from dictation.day.day import Day
 
 
-_Input = Annotated[
-    Path | None, typer.Option("--input", help="An audio or video file, in place of the microphone.")
-]
-_Device = Annotated[
-    str | None, typer.Option("--device", help="A microphone's number or name, from `scribe-live devices`.")
-]
 _Paused = Annotated[bool, typer.Option("--paused", help="Open off the record, as for reading back.")]
 _DATES = ["%d.%m.%Y", "%d/%m/%Y", "%d-%m-%Y", "%Y-%m-%d"]
 
 
 def dictate(
     script: options.Script = None,
-    recording: _Input = None,
-    device: _Device = None,
+    recording: options.Input = None,
+    device: options.Device = None,
     paused: _Paused = False,
     resume: options.Resume = None,
     name: options.Name = None,
@@ -93,8 +87,8 @@ def day(
     template: Annotated[Path | None, typer.Option("--template", help="Your own .odt or .docx.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
     as_json: scoring_options.AsJson = False,
-    recording: _Input = None,
-    device: _Device = None,
+    recording: options.Input = None,
+    device: options.Device = None,
     paused: _Paused = False,
     vocabulary: options.Vocabulary = None,
     style: options.Style = None,

@@ -26,6 +26,12 @@ Mode = Annotated[
     str | None,
     typer.Option("--mode", help="transcribe (the default), verbatim, translate, translit or codemix."),
 ]
+Input = Annotated[
+    Path | None, typer.Option("--input", help="An audio or video file, in place of the microphone.")
+]
+Device = Annotated[
+    str | None, typer.Option("--device", help="A microphone's number or name, from `scribe-live devices`.")
+]
 Script = Annotated[
     Path | None, typer.Option("--script", help="The text being read (.txt, .docx, .odt), to score against.")
 ]
