@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 
 from dictation.recognition.engine import Engine
-from models.languages import code_of, language_of
+from models.languages import code_of, language_of, model_named
 from models.lineup import default_model, draft_models
 from models.store.cache import canonical, find
 from scribe_live.errors import ScribeError
@@ -64,7 +64,7 @@ class Engines:
 
     def _prepared_for(self, language: str) -> str:
         for name in (self._others.get(language), default_model(language)):
-            if name and _is_prepared(name, language):
+            if name and _is_prepared(name := model_named(name, language), language):
                 return name
         raise ScribeError(
             f"This server has no model for {language!r}. "

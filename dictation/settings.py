@@ -68,8 +68,9 @@ def _path() -> Path:
 
 def chosen(language: str | None, model: str | None) -> tuple[str, str | None]:
     """The language and the model, with the settings filling in what the options leave out."""
-    from models.languages import code_of
+    from models.languages import code_of, model_named
 
     settings = load_settings()
     language = code_of(language or settings.language)
-    return language, model or settings.models.get(language)
+    model = model or settings.models.get(language)
+    return language, model and model_named(model, language)

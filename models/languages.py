@@ -10,6 +10,8 @@ from faster_whisper.tokenizer import _LANGUAGE_CODES as LANGUAGE_CODES
 from scribe_live.errors import ScribeError
 from scribe_live.language.registry import known_languages, language_code, load_language
 
+KOYAL = "koyal"
+
 
 class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str = ""
@@ -23,6 +25,7 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     number_in_words: str = ""
     token_rate: int
     quicker: tuple[str, ...] = ()
+    koyal: str | None = None
     others: tuple[str, ...] = ()
 
 
@@ -41,6 +44,26 @@ def all_languages() -> dict[str, Language]:
 
 def language_of(code: str) -> Language:
     return all_languages().get(code) or all_languages()["default"]
+
+
+def model_named(name: str, language: str) -> str:
+    """What --model means for a language. Only "koyal" differs, since each language has its own."""
+    facts = language_of(language)
+    if name.lower() == KOYAL:
+        if not facts.koyal:
+            raise ScribeError(
+                f"Koyal has no model for {facts.name or repr(language)}. "
+                f"Use --language {koyal_languages()}, or another --model."
+            )
+        return facts.koyal
+    for code, other in all_languages().items():
+        if name == other.koyal and code != language:
+            raise ScribeError(f"{name} knows only {other.name}. Use --language {code}, or another --model.")
+    return name
+
+
+def koyal_languages() -> str:
+    return " or ".join(code for code, facts in all_languages().items() if facts.koyal)
 
 
 def code_of(typed: str) -> str:

@@ -23,6 +23,7 @@ from models.audio import stream_audio
 from models.lineup import Lineup, choose_model, for_recordings
 from models.recogniser import Audio
 from models.store.cache import Prepared
+from models.store.conformer import is_conformer
 from scribe_live import ScribeError, read_text
 from scribe_live.evaluation.measure import Scoring
 from scribe_live.evaluation.sets import EvaluationSet, Recording, as_file
@@ -98,7 +99,11 @@ class SetTranscriber:
         for model in self._models.values():
             check_mode(model.name, scoring.mode)
         self._options = options
-        self._versions = {"ctranslate2": version("ctranslate2")}
+        runtimes = (
+            ("onnx-asr", "onnxruntime") if is_conformer(model.folder) else ("ctranslate2",)
+            for model in self._models.values()
+        )
+        self._versions = {name: version(name) for names in runtimes for name in names}
         code = [Path(package.__file__ or "").parent for package in (dictation, models, scribe_live)]
         own = [home_folder() / "style.toml", home_folder() / "commands"]
         self._settings = digest((self._task, self._versions, files_digest([*code, *own])))
@@ -112,7 +117,7 @@ class SetTranscriber:
         texts: dict[int, str] = {}
         weights = {}
         for model in dict.fromkeys(self._models.values()):
-            weights[model.name] = _sha256(model.folder / "model.bin")
+            weights[model.name] = "+".join(map(_sha256, model.weights))
             keys = {
                 clip: digest((clip.sha256, clip.language, weights[model.name], self._settings))
                 for clip in self._clips

@@ -15,6 +15,7 @@ _SHORTEST_WORD = to_samples(0.2)
 _PITCH_PERIODS = np.arange(SAMPLE_RATE // 400, SAMPLE_RATE // 70)
 _PERIODIC = 0.65
 _LONGEST_WORD, _FOR_A_LETTER = to_samples(2), to_samples(0.1)
+_FOR_A_DIGIT = to_samples(0.5)  # 1987 is said in four words or more.
 _USUAL_WORD = to_samples(0.6)
 
 
@@ -49,7 +50,8 @@ def before_skip(words: Sequence[Word], voiced: Utterance, start: int) -> tuple[l
     """
     for at, word in enumerate(words):
         if word.spaced:
-            if voiced.speech_in(start, word.end) > _LONGEST_WORD + _FOR_A_LETTER * len(word.text):
+            spelt = sum(_FOR_A_DIGIT if each.isdigit() else _FOR_A_LETTER for each in word.text)
+            if voiced.speech_in(start, word.end) > _LONGEST_WORD + spelt:
                 return list(words[:at]), word.end - _USUAL_WORD
             start = max(start, word.end)
     return list(words), None

@@ -4,14 +4,18 @@ import hashlib
 import logging
 import os
 import shutil
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock
 
+from models.languages import KOYAL, all_languages, koyal_languages
 from models.store.adapters import BASES, adapter_folder
 from models.store.adapters import FILE as ADAPTER_FILE
+from models.store.checkpoint import weights_in
+from models.store.conformer import copy_conformer, is_conformer
 from models.store.hub import fetch_checkpoint, revision_of
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import sync_folder
@@ -30,8 +34,12 @@ class Prepared(msgspec.Struct, frozen=True):
     folder: Path
 
     @property
+    def weights(self) -> list[Path]:
+        return weights_in(self.folder)
+
+    @property
     def megabytes(self) -> int:
-        return round((self.folder / "model.bin").stat().st_size / 2**20)
+        return round(sum(path.stat().st_size for path in self.weights) / 2**20)
 
     @property
     def revision(self) -> str:
@@ -52,11 +60,13 @@ def canonical(name: str) -> str:
         return size
     if size.endswith(".en") and size.removesuffix(".en") in SIZES:
         return f"openai/whisper-{size}"
+    if size == KOYAL:  # `models.languages.model_named` replaces it wherever the language is known.
+        raise ScribeError(f"Koyal has a model for each language. Add --language {koyal_languages()}.")
     if Path(name).expanduser().is_dir():
         return str(Path(name).expanduser().resolve())
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
         raise ScribeError(
-            f"There is no model or folder called {name!r}. Use court, a size ({', '.join(SIZES)}), "
+            f"There is no model or folder called {name!r}. Use court, koyal, a size ({', '.join(SIZES)}), "
             "a hub id such as owner/name, or the folder of a checkpoint."
         )
     return name
@@ -65,7 +75,16 @@ def canonical(name: str) -> str:
 def find(name: str) -> Prepared | None:
     name = canonical(name)
     folder = _folder_for(name)
-    return Prepared(name, folder) if (folder / "model.bin").exists() else None
+    return Prepared(name, folder) if weights_in(folder) else None
+
+
+def is_conformer_named(name: str) -> bool:
+    """As far as can be told with no download. `name` is canonical."""
+    if name in (each.koyal for each in all_languages().values()):
+        return True
+    with suppress(OSError):
+        return is_conformer(Path(name) if Path(name).is_absolute() else _folder_for(name))
+    return False
 
 
 def prepared_models() -> list[Prepared]:
@@ -81,7 +100,7 @@ def prepare(name: str) -> Prepared:
     folder = _folder_for(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if not (folder / "model.bin").exists():
+        if not weights_in(folder):
             _build(name, folder)
     return Prepared(name, folder)
 
@@ -120,7 +139,10 @@ def _build(name: str, folder: Path) -> None:
         shutil.rmtree(leftover, ignore_errors=True)
     temporary.mkdir()
     try:
-        convert(source, temporary, adapter_folder(name))
+        if is_conformer(source):
+            copy_conformer(source, temporary)
+        else:
+            convert(source, temporary, adapter_folder(name))
         (temporary / "name.txt").write_text(name, "utf-8")
         (temporary / "revision.txt").write_text(revision_of(source), "utf-8")
         for path in temporary.iterdir():  # A power cut must not leave a whole name on half a file.

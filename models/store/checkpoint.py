@@ -1,4 +1,4 @@
-"""Read a Whisper checkpoint folder, in any of the layouts that publishers use."""
+"""Read a checkpoint folder, in any of the layouts that publishers use."""
 
 import json
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ import regex
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from models.store.conformer import conformer_files
 from scribe_live.errors import ScribeError
 
 Weights = dict[str, NDArray[Any]]
@@ -31,7 +32,12 @@ def weight_files(names: Iterable[str]) -> list[str]:
             return single
         if found and len(found) == int(found[0][1]):
             return [each[0] for each in found]
-    return []
+    return conformer_files(names)
+
+
+def weights_in(folder: Path) -> list[Path]:
+    names = (path.name for path in folder.iterdir()) if folder.is_dir() else ()
+    return [folder / name for name in weight_files(names)]
 
 
 def read_json(folder: Path, name: str) -> Any:
@@ -46,7 +52,7 @@ def is_converted(folder: Path) -> bool:
 
 def read_weights(folder: Path) -> Weights:
     """Every tensor, by its name within the encoder-decoder. Half floats stay half, to save memory."""
-    if not (shards := [folder / name for name in weight_files(path.name for path in folder.iterdir())]):
+    if not (shards := weights_in(folder)):
         raise ScribeError(
             f"{folder} holds no complete Whisper weights. Name a folder with model.safetensors, "
             "pytorch_model.bin or a CTranslate2 model.bin."
@@ -62,7 +68,7 @@ def _read_pytorch(filename: Path) -> Weights:
     except ImportError:
         raise ScribeError(
             "This checkpoint is a pytorch_model.bin, which only PyTorch can read. "
-            "Install the training extra (pip install 'scribe-live[train]'), and try again."
+            "Install the training extra (pip install -e '.[train]'), and try again."
         ) from None
     tensors = torch.load(filename, map_location="cpu", weights_only=True)
     return {name: tensor.float().numpy() for name, tensor in tensors.items()}

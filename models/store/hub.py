@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from models.store.checkpoint import weight_files
+from models.store.checkpoint import weight_files, weights_in
+from models.store.conformer import VOCABULARY, conformer_files, require_extra
 from scribe_live.errors import ScribeError
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,14 @@ REVISIONS = {
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
     "openai/whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
 }
-_SMALL_FILES = ["*config.json", "tokenizer.json", "vocab.json", "added_tokens.json", "vocabulary.*"]
+_SMALL_FILES = [
+    "*config.json",
+    "tokenizer.json",
+    "vocab.json",
+    "added_tokens.json",
+    "vocabulary.*",
+    VOCABULARY,
+]
 _TIMEOUT = 20  # Seconds. A court's firewall may drop the request without an answer.
 _BY_HAND = "copy the checkpoint to this machine and pass its folder as --model"
 _withheld: ContextVar[list[str] | None] = ContextVar("withheld", default=None)
@@ -59,7 +67,7 @@ def _cached(hub_id: str) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    return folder if weight_files(path.name for path in folder.iterdir()) else None
+    return folder if weights_in(folder) else None
 
 
 def _download(hub_id: str) -> Path:
@@ -71,12 +79,18 @@ def _download(hub_id: str) -> Path:
     revision = REVISIONS.get(hub_id)
     listing = model_info(hub_id, revision=revision, timeout=_TIMEOUT)
     if not (weights := weight_files(file.rfilename for file in listing.siblings or [])):
-        raise ScribeError(f"{hub_id} holds no Whisper weights. `scribe-live models` lists models that work.")
+        raise ScribeError(
+            f"{hub_id} holds no Whisper weights, and no Conformer-TDT in ONNX files. "
+            "`scribe-live models` lists models that work."
+        )
+    if conformer_files(weights):
+        require_extra()
     urls = (hf_hub_url(hub_id, name, revision=revision) for name in weights)
     megabytes = sum(get_hf_file_metadata(url).size or 0 for url in urls) / 1e6
     log.info("Downloading the model %s (%s MB). This happens once.", hub_id, f"{megabytes:,.0f}")
-    # The weights come last, so a folder that has them has everything.
-    commit = Path(snapshot_download(hub_id, revision=revision, allow_patterns=_SMALL_FILES)).name
+    # The files that mark a checkpoint as whole come last, so a folder that has them has everything.
+    first = _SMALL_FILES + [name for name in weights if name.endswith("data")]
+    commit = Path(snapshot_download(hub_id, revision=revision, allow_patterns=first)).name
     return Path(snapshot_download(hub_id, revision=commit, allow_patterns=weights))
 
 

@@ -11,7 +11,7 @@ from tui.output.console import notice, print_json
 
 
 def models(
-    names: Annotated[list[str] | None, typer.Argument(help="Sizes, hub ids or folders to prepare.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Names, hub ids or folders to prepare.")] = None,
     language: Annotated[str | None, typer.Option(help="Prepare all that this language needs.")] = None,
     model: options.Model = None,
     as_json: Annotated[bool, typer.Option("--json", help="List the prepared models as JSON.")] = False,
@@ -21,16 +21,17 @@ def models(
     from rich.table import Table
     from rich.text import Text
 
-    from models.languages import all_languages
+    from dictation.settings import chosen
+    from models.languages import KOYAL, all_languages
     from models.lineup import choose_model, draft_models
     from models.store.cache import prepare, prepared_models
 
-    for name in [*(names or []), *filter(None, [model])]:
+    for name in _spelt_out([*(names or []), *filter(None, [model])], [language] if language else []):
         prepare(name)
     if language:
-        from dictation.settings import chosen
-
         language, model = chosen(language, model)
+        if not model and KOYAL in map(str.lower, names or []):  # It stands in for the language's default.
+            model = KOYAL
         for name in draft_models(choose_model(language, model), language):
             prepare(name)
 
@@ -43,6 +44,7 @@ def models(
         roles: dict[str | None, str] = {facts.model: "default", facts.fallback: "fallback"}
         roles.update(dict.fromkeys(facts.streaming_drafts + facts.drafts, "drafts"))
         roles.update(dict.fromkeys(facts.others, "alternative"))
+        roles[facts.koyal] = f"with --model {KOYAL}"
         for candidate, role in roles.items():
             if candidate and facts.name:
                 uses.setdefault(candidate, []).append(f"{facts.name} {role}")
@@ -64,14 +66,17 @@ def pack_models(
 ) -> None:
     """Put this machine's models into one file, for a machine with no internet."""
     from dictation.settings import chosen
+    from models.languages import code_of, language_of
     from models.store.cache import find, prepare, prepared_models
     from models.store.pack import write_pack
 
     if file.exists():
         raise ScribeError(f"{file} exists already. Choose another name, or delete it first.")
+    named = _spelt_out(model or [], language or [])
     for code in language or ([] if model else [chosen(None, None)[0]]):
-        models(language=code)
-    wanted = list(map(prepare, model or []))
+        koyal = language_of(code_of(code)).koyal
+        models(language=code, model=koyal if koyal in named else None)
+    wanted = list(map(prepare, named))
     if language or not model:  # `find` passes over what an earlier release left in the cache.
         wanted += filter(None, (find(each.name) for each in prepared_models() if not _is_folder(each.name)))
     if folders := [each.name for each in wanted if _is_folder(each.name)]:
@@ -79,6 +84,17 @@ def pack_models(
     write_pack(packed := list(dict.fromkeys(wanted)), file)
     notice(f"{file} has {', '.join(each.name for each in packed)} ({file.stat().st_size / 1e6:,.0f} MB).")
     notice(f"On the other machine, run: scribe-live install-models {file.name}")
+
+
+def _spelt_out(names: list[str], languages: list[str]) -> list[str]:
+    """With "koyal" replaced by the model of each language that has one. With no language, by all of them."""
+    from models.languages import KOYAL, all_languages, code_of, language_of, model_named
+
+    if KOYAL not in map(str.lower, names):
+        return names
+    codes = list(map(code_of, languages)) or list(all_languages())
+    served = [code for code in codes if language_of(code).koyal] or codes
+    return [name for name in names if name.lower() != KOYAL] + [model_named(KOYAL, code) for code in served]
 
 
 def _is_folder(name: str) -> bool:

@@ -60,7 +60,7 @@ def train(
 
     from dictation.formatting import load_conventions, write
     from dictation.settings import load_settings, set_default_model
-    from models.languages import language_of
+    from models.languages import language_of, model_named
     from models.store.cache import canonical
     from models.training.data.corpus import read_manifest
     from models.training.job import Job, read_data, usual_recipe
@@ -73,7 +73,7 @@ def train(
     vocabularies = load_domain(domain or "legal")
     conventions = load_conventions(rows.language, home_folder())
     in_use = load_settings().models.get(rows.language) or language_of(rows.language).model
-    base = canonical(model or in_use)
+    base = canonical(model_named(model or in_use, rows.language))
     recipe = recipe or usual_recipe(base)
     text = recipe_text(recipe)
     job = Job(data=rows, base=base, recipe=load_recipe(recipe), out=out, steps=steps)
@@ -103,14 +103,14 @@ def train(
 
 def _rivals(base: str, out: Path, default_for: str | None) -> "dict[str, Prepared]":
     """A new default must beat the model that it replaces too, where that is not the one it started from."""
-    from dictation.settings import load_settings
+    from dictation.settings import chosen
     from models.lineup import default_model
     from models.store.cache import Prepared, find, prepare
 
     rivals = {"old": prepare(base), "new": Prepared(str(out.resolve()), out)}
     if default_for:
-        chosen = load_settings().models.get(default_for)
-        default = prepare(chosen) if chosen else find(default_model(default_for))
+        in_use = chosen(default_for, None)[1]
+        default = prepare(in_use) if in_use else find(default_model(default_for))
         if default and default.name not in [each.name for each in rivals.values()]:
             rivals["default"] = default
     return rivals

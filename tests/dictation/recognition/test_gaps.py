@@ -8,9 +8,9 @@ from benchmarks.measures import clips, wer
 from dictation.recognition import batch
 from dictation.recognition.commit_policy import CommitPolicy
 from dictation.recognition.endpointing import Span, Utterance
-from dictation.recognition.gaps import has_speech_after
+from dictation.recognition.gaps import before_skip, has_speech_after
 from dictation.recognition.modes import request_for
-from models.recogniser import text_of, to_samples, to_seconds
+from models.recogniser import Word, text_of, to_samples, to_seconds
 from tests.dictation.speaking import between, demo_audio, dictate, silence, whisper
 from tests.stand_in import StandIn, recording, spoken
 from tests.support import needs_recordings
@@ -109,3 +109,9 @@ def test_hindi_between_english_sentences_is_a_gap_of_its_own_kind(transcribe):
     assert {each.gap for each in gaps} == {"other_language"}
     assert len(first) < gaps[0].span.start < gaps[-1].span.end < len(audio) - len(last)
     assert to_seconds(sum(len(each.span) for each in gaps)) > 3
+
+
+@pytest.mark.parametrize(("text", "is_skip"), [(" 1987", False), (" said", True)])
+def test_a_numeral_may_take_as_long_as_the_words_that_it_stands_for(text, is_skip):
+    said = Span(0, to_samples(3.2))
+    assert (before_skip([Word(text, said.start, said.end)], Utterance([said]), 0)[0] == []) == is_skip
