@@ -2,9 +2,11 @@
 
 import logging
 import os
+import time
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -12,6 +14,8 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 class Share(msgspec.Struct, frozen=True):
@@ -24,6 +28,13 @@ class Share(msgspec.Struct, frozen=True):
 def usable_cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(allowed or 1, psutil.cpu_count(logical=False) or 1)
+
+
+def seconds_for(job: Callable[[], T], threads: int) -> tuple[T, float]:
+    """The job's result and its time. Other programs lengthen only the wall time, so the lesser counts."""
+    wall, processor = time.perf_counter(), time.process_time()
+    result = job()
+    return result, min(time.perf_counter() - wall, (time.process_time() - processor) / threads)
 
 
 def has_avx512() -> bool:

@@ -1,14 +1,14 @@
 """Which models a dictation gets, and how they share the processor."""
 
 import logging
-import time
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 
-from models.hardware import Share, usable_cores
+from models.hardware import Share, seconds_for, usable_cores
 from models.languages import Language, language_of
-from models.recogniser import Audio, Recogniser, Request
+from models.recogniser import USUAL_CHUNK, Audio, Recogniser, Request
 from models.store.adapters import BASES
 from models.store.cache import SIZES, Prepared, canonical, find, prepare
 from models.store.hub import UnavailableError
@@ -19,6 +19,7 @@ from scribe_live.errors import ScribeError
 log = logging.getLogger(__name__)
 
 _SLOWEST_DRAFT = 0.6  # Seconds. Past this, a weaker drafting model serves the operator better.
+_DECODES = 3.5  # About how many times the prefix policy decodes each stretch of speech.
 _MOST_THREADS = 8  # More do not make one pass faster.
 
 
@@ -30,6 +31,8 @@ class Lineup(msgspec.Struct, frozen=True):
     drafters: int = 1
     streams: bool = False
     """Whether the final model was trained on running speech, and so writes only words that have ended."""
+    decodes_once: bool = False
+    """Whether each stretch of speech is decoded once, at a pause, and not again and again as it grows."""
 
 
 def default_model(language: str) -> str:
@@ -87,26 +90,47 @@ def _no_model(facts: Language) -> str:
     )
 
 
+def load_recogniser(prepared: Prepared, share: Share) -> Recogniser:
+    return Whisper(prepared, share)
+
+
+def must_decode_once(final: Recogniser, language: str, part_of_machine: float = 1) -> bool:
+    """Whether the model cannot go on from known words, or has no time to decode them several times."""
+    return not final.takes_prefix or final.cost(language).real_time_factor * part_of_machine * _DECODES > 1
+
+
 def for_recordings(final: Prepared) -> Lineup:
     """Passes side by side use the cores better than threads within one pass."""
     cores = usable_cores()
     workers = min(cores, 4)
-    return Lineup(Whisper(final, Share(workers, min(cores // workers, _MOST_THREADS))), None, workers)
+    return Lineup(load_recogniser(final, Share(workers, min(cores // workers, _MOST_THREADS))), None, workers)
 
 
 def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:
-    """Load and warm the models. A trial on `sample` tells which drafting model this machine can keep up."""
+    """Load and warm the models. Trials tell which policy and drafting model this machine can keep up."""
     cores = usable_cores()
     trial = Request(audio=sample, language=language)
     draft_threads = min(max(cores // 3, 1), _MOST_THREADS)
-    draft = _choose_draft_model(final, Share(1, draft_threads), trial)
-    threads = min(max(cores - (draft_threads if draft else 0), 1), _MOST_THREADS)
-    workers = -(-cores // threads)
-    recogniser = Whisper(final, Share(workers, threads))
-    recogniser.draft(trial)
-    drafter = draft.name if draft else final.name
+    draft: Recogniser | None = _choose_draft_model(final, Share(1, draft_threads), trial)
+    share = _share_of(cores, spare=draft_threads if draft else 0)
+    recogniser = load_recogniser(final, share)
+    once = not streams(final) and must_decode_once(recogniser, language, share.threads / cores)
+    if once and share != _share_of(cores):  # Drafts then run only between passes, and need no core.
+        del recogniser
+        recogniser = load_recogniser(final, share := _share_of(cores))
+    if once:
+        cost = recogniser.cost(language)
+        draft = draft or (recogniser if cost.real_time_factor * USUAL_CHUNK < _SLOWEST_DRAFT else None)
+    else:
+        recogniser.draft(trial)
+    drafter = draft.name if draft else "none"
     log.info("Final text: %s. Drafts: %s. Running on %s.", final.name, drafter, recogniser.hardware)
-    return Lineup(recogniser, draft, workers, streams=streams(final))
+    return Lineup(recogniser, draft, share.workers, streams=streams(final), decodes_once=once)
+
+
+def _share_of(cores: int, spare: int = 0) -> Share:
+    threads = min(max(cores - spare, 1), _MOST_THREADS)
+    return Share(-(-cores // threads), threads)
 
 
 def _choose_draft_model(final: Prepared, share: Share, trial: Request) -> Whisper | None:
@@ -115,12 +139,7 @@ def _choose_draft_model(final: Prepared, share: Share, trial: Request) -> Whispe
     for name in draft_models(final, trial.language):
         with suppress(UnavailableError):  # Drafts are optional, so a failed download is no error.
             draft = Whisper(prepare(name), share)
-            if min(_seconds_for(draft, trial) for _ in range(2)) < _SLOWEST_DRAFT:
+            job = partial(draft.draft, trial)
+            if min(seconds_for(job, share.threads)[1] for _ in range(2)) < _SLOWEST_DRAFT:
                 break
     return draft
-
-
-def _seconds_for(draft: Recogniser, trial: Request) -> float:
-    started = time.perf_counter()
-    draft.draft(trial)
-    return time.perf_counter() - started

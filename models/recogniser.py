@@ -11,6 +11,8 @@ SAMPLE_RATE = 16_000
 Audio = NDArray[np.float32]
 BEAM = 5
 """The width of a beam search, which decides doubtful words."""
+USUAL_CHUNK = 4.0
+"""The seconds of speech between two pauses, for estimates of cost."""
 
 
 def to_samples(seconds: float) -> int:
@@ -84,13 +86,40 @@ class SecondOpinion(msgspec.Struct, frozen=True):
     """What the model would write itself, the likeliest first."""
 
 
+class Cost(msgspec.Struct, frozen=True):
+    """The seconds that a pass takes on this machine: a fixed part, and a part for each second of speech."""
+
+    fixed: float
+    per_second: float
+
+    @property
+    def real_time_factor(self) -> float:
+        """The seconds of work for a second of steady speech, if each stretch is decoded once."""
+        return self.fixed / USUAL_CHUNK + self.per_second
+
+
 class Recogniser(Protocol):
     @property
     def name(self) -> str: ...
 
     @property
+    def hardware(self) -> str:
+        """What it runs on, in words."""
+
+    @property
     def translates(self) -> bool:
         """Whether it was trained to translate into English."""
+
+    @property
+    def takes_prefix(self) -> bool:
+        """Whether it can go on from `Request.known`. Without that, each stretch is decoded once."""
+
+    @property
+    def is_on_trial(self) -> bool:
+        """Whether it is still slowed by finding the shortest window that it can be trusted with."""
+
+    def cost(self, language: str) -> Cost:
+        """The first call measures it. Later ones return at once."""
 
     def transcribe(self, request: Request) -> list[Word]:
         """The best words, timed from the start of the audio."""

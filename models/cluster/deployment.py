@@ -14,8 +14,8 @@ from ray.exceptions import RayError, RayTaskError
 from ray.serve.exceptions import RayServeException
 
 from models.cluster.worker import BATCH, Replica
-from models.lineup import Lineup, draft_models, streams
-from models.recogniser import Request, Word
+from models.lineup import Lineup, draft_models, must_decode_once, streams
+from models.recogniser import Cost, Request, Word
 from models.store.cache import Prepared, prepare
 from scribe_live.errors import ScribeError
 
@@ -28,6 +28,9 @@ _LOST = (RayError, RayServeException, TimeoutError)
 
 
 class Deployed:
+    hardware = "a Ray cluster"
+    is_on_trial = False  # Each replica has a trial of its own.
+
     def __init__(self, model: Prepared, role: str, replicas: int) -> None:
         self.name = model.name
         deployment = serve.deployment(
@@ -55,6 +58,13 @@ class Deployed:
                 "Install scribe-live and this model on every machine of the cluster."
             ) from None
         self.translates: bool = self._call("translates")
+        self.takes_prefix: bool = self._call("takes_prefix")
+        self._costs: dict[str, Cost] = {}
+
+    def cost(self, language: str) -> Cost:
+        if language not in self._costs:
+            self._costs[language] = self._call("cost", language)
+        return self._costs[language]
 
     def transcribe(self, request: Request) -> list[Word]:
         words: list[Word] = self._call("transcribe", request)
@@ -89,7 +99,7 @@ class Deployed:
 def deploy(final: Prepared, language: str, replicas: int, drafters: int) -> Lineup:
     drafts = draft_models(final, language)
     draft = Deployed(prepare(drafts[0]), "draft", drafters) if drafts and drafters else None
+    deployed = Deployed(final, "final", replicas)
+    once = not streams(final) and must_decode_once(deployed, language)
     # More passes are out than there are replicas, so that none idles while an answer travels.
-    return Lineup(
-        Deployed(final, "final", replicas), draft, 4 * replicas, max(2 * drafters, 1), streams(final)
-    )
+    return Lineup(deployed, draft, 4 * replicas, max(2 * drafters, 1), streams(final), once)

@@ -8,7 +8,7 @@ from ray.serve._private import replica as serve_replica
 from ray.util import get_node_ip_address
 
 from models.hardware import Share
-from models.recogniser import Request, Word
+from models.recogniser import Cost, Request, Word
 from models.store.cache import Prepared, find
 from models.whisper.recogniser import Whisper
 from scribe_live.errors import ScribeError
@@ -33,6 +33,12 @@ class Replica:
 
     async def translates(self) -> bool:
         return self._whisper.translates
+
+    async def takes_prefix(self) -> bool:
+        return self._whisper.takes_prefix
+
+    async def cost(self, language: str) -> Cost:
+        return await asyncio.wrap_future(self._core.submit(self._whisper.cost, language))
 
     async def transcribe(self, request: Request) -> list[Word]:
         outcome: list[Word] | Exception = await self._transcribe_queued(request)

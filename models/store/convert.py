@@ -55,6 +55,7 @@ def _quantize(source: Path, target: Path, adapter: Path | None) -> None:
     end_copy = _copy_end_token(weights, tokenizer)
     spec = _describe(config, weights)
     spec.config.add_attribute("end_copy", end_copy)
+    spec.config.add_attribute("positions", config["max_source_positions"])  # Its trained window.
     tokenizer.save(str(target / "tokenizer.json"))
     spec.register_vocabulary(token_list(tokenizer, config["vocab_size"]))
     generation = read_json(source, "generation_config.json")

@@ -1,43 +1,31 @@
-"""The steps of a pass on CTranslate2: encode a window, generate tokens, and align them with the audio.
-
-The encoder's cost follows the window, and Whisper's own 30 s would be nearly all padding. So the window is
-only as much longer than the speech as each kind of model needs.
-"""
+"""The steps of a pass on CTranslate2: encode a window, generate tokens, and align them with the audio."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 
-from models.hardware import Share, has_avx512, load_whisper, runtime, usable_cores
+from models.hardware import Share, has_avx512, load_whisper, runtime, seconds_for, usable_cores
 from models.languages import language_of
-from models.recogniser import SAMPLE_RATE, Request, Word, to_samples
+from models.recogniser import SAMPLE_RATE, USUAL_CHUNK, Cost, Request, Word, to_samples
 from models.store.adapters import BASES
 from models.store.cache import SIZES, Prepared
 from models.store.checkpoint import read_json
 from models.store.profile import read_profile
+from models.whisper import windows
 from models.whisper.tokens import Tokens
+from models.whisper.windows import Calibration, Shape, Shapes
 from scribe_live.errors import ScribeError
 
 _FRAME = 160
 _POSITION = 2 * _FRAME  # The encoder's step.
 _MAX_TOKENS = 448
 _SPARE_TOKENS = 8
-_FULL_WINDOW = to_samples(30)
-
-# The least length of a window, and the least padding in it, in seconds.
-_DRAFT = (4.5, 1.2)
-_QUICK = (6.0, 1.5)
-_BATCHED = (6.0, 1.0)
-_CAREFUL = (10.0, 3.0)
-_WIDE = (16.0, 7.0)
-_TIGHT = (1.0, 0.1)
-_LESS_TIGHT = (1.0, 0.6)
-# Padding tells a streaming model that the speech is over. With none, it writes only the words that
-# have ended.
-_GOING_ON = (0.2, 0.0)
-_OVER = (0.7, 0.3)
+_FULL_POSITIONS = 1500
+_TIMED_WINDOW, _TIMED_TOKENS = 4.0, 12
+_ATTENTION_SECONDS = 12  # On a window this long, attention costs about as much as the rest of the encoder.
 
 
 class Answer(NamedTuple):
@@ -51,27 +39,35 @@ class WhisperModel:
         self.profile = read_profile(prepared.folder)
         self.streams = bool(self.profile and self.profile.streams)
         self.tokens = Tokens(prepared.folder)
-        self.end_copy: int | None = read_json(prepared.folder, "config.json").get("end_copy")
+        config = read_json(prepared.folder, "config.json")
+        self.end_copy: int | None = config.get("end_copy")
         """The token that stands for the end of the text in `align`, if the converter made one."""
-        self._model = load_whisper(prepared.folder, share)
+        self._full_window: int = config.get("positions", _FULL_POSITIONS) * _POSITION
+        self.calibration = (
+            None
+            if self.profile or self.name in windows.MEASURED
+            else Calibration(prepared.folder / "window.json", self._full_window / SAMPLE_RATE)
+        )
+        self._model, self._threads = load_whisper(prepared.folder, share), share.threads
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         # Another fine-tune was not trained to keep the naming of languages, and may have lost it.
         self.names_languages = self._model.is_multilingual and (self.name in SIZES or self.streams)
         cpu = f"{usable_cores()} CPU cores" + (" with AVX-512" if has_avx512() else "")
         self.hardware = cpu if self._model.device == "cpu" else "the GPU"
 
-    def encode_draft(self, request: Request) -> Any:
-        return self._encode(request, _GOING_ON if self.streams else _DRAFT)
+    @property
+    def shapes(self) -> Shapes:
+        if self.calibration:
+            return self.calibration.shapes
+        return windows.STREAMING if self.streams else windows.TIGHT if self.profile else windows.STOCK
 
-    def encode(self, request: Request) -> Any:
-        return self._encode(request, self._live_shape(request))
-
-    def encode_wide(self, request: Request) -> Any:
-        return self._encode(request, _WIDE)
+    def encode(self, request: Request, shape: Shape | None = None) -> Any:
+        features = self._mel(request, shape or self._shape_for(request))
+        return self._model.encode(runtime().StorageView.from_array(features))
 
     def encode_each(self, requests: Sequence[Request]) -> list[Any]:
         """`encode` for several requests. Equal windows are encoded as one batch."""
-        features = [self._mel(request, self._live_shape(request)) for request in requests]
+        features = [self._mel(request, self._shape_for(request)) for request in requests]
         encoded: dict[int, Any] = {}
         for shape in {each.shape for each in features}:
             indices = [index for index, each in enumerate(features) if each.shape == shape]
@@ -81,9 +77,9 @@ class WhisperModel:
 
     def encode_batch(self, requests: Sequence[Request]) -> tuple[list[Any], Any]:
         """Whole stretches of speech on one window: each by itself, and all as a batch for `generate`."""
-        shape = _OVER if self.streams else _CAREFUL if requests[0].translate else _BATCHED
+        shape = self.shapes.whole if requests[0].translate else self.shapes.batched
         window = max(self._window(request, shape) for request in requests)
-        encoded = [self._encode(request, (window / SAMPLE_RATE, 0)) for request in requests]
+        encoded = [self.encode(request, Shape(window / SAMPLE_RATE, 0)) for request in requests]
         if self._model.device != "cpu":
             encoded = [each.to_device(runtime().Device.cpu) for each in encoded]
         return encoded, runtime().StorageView.from_array(
@@ -113,12 +109,37 @@ class WhisperModel:
 
     def budget(self, request: Request) -> int:
         """The most new tokens that the audio can hold, and that the decoder has room for."""
-        rate = (self.profile or language_of(request.written_language)).token_rate
-        spoken = len(request.audio) * rate // SAMPLE_RATE
+        spoken = len(request.audio) * self._token_rate(request.written_language) // SAMPLE_RATE
         known = len(self.tokens.encode(request.known))
         # Aligning adds two control tokens, and an answer may be given a leading space.
         room = _MAX_TOKENS - len(self._start(request)) - known - 3
         return min(max(spoken - known, 0) + _SPARE_TOKENS, room)
+
+    def cost(self, language: str) -> Cost:
+        encoder, token = self._timings
+        window = self.shapes.whole.seconds_for(USUAL_CHUNK)
+        # Steady speech needs about half as many tokens as the fastest.
+        return Cost(encoder * _work(window) / _work(_TIMED_WINDOW), token * self._token_rate(language) / 2)
+
+    @cached_property
+    def _timings(self) -> tuple[float, float]:
+        """The seconds that this machine takes to encode a short window, and to write a token."""
+        silence = Request(audio=np.zeros(1, np.float32), language="")
+        start = [
+            *self.tokens.task(self.profile.language if self.profile else "en"),
+            self.tokens.no_timestamps,
+        ]
+        encoded, encoding = seconds_for(lambda: self.encode(silence, Shape(_TIMED_WINDOW, 0)), self._threads)
+        _, writing = seconds_for(
+            lambda: self._model.generate(
+                encoded, [start], beam_size=1, max_length=2 * _TIMED_TOKENS, suppress_tokens=[self.tokens.end]
+            ),
+            self._threads,
+        )
+        return encoding, writing / _TIMED_TOKENS
+
+    def _token_rate(self, language: str) -> int:
+        return (self.profile or language_of(language)).token_rate
 
     def _start(self, request: Request) -> list[int]:
         if self.profile and (self.profile.letters or self.streams):
@@ -136,27 +157,18 @@ class WhisperModel:
         preface = self.tokens.preface(request, with_context) if request.prompted else []
         return preface + self.tokens.task(request.language, request.translate)
 
-    def _live_shape(self, request: Request) -> tuple[float, float]:
+    def _shape_for(self, request: Request) -> Shape:
         if request.horizon is not None:
-            return _GOING_ON if self.streams else _QUICK
-        if not request.prompted:  # A second try, after a first that gave no words.
-            return _WIDE
-        return _OVER if self.streams else _CAREFUL
+            return self.shapes.going_on
+        return self.shapes.whole if request.prompted else self.shapes.second_try
 
-    def _window(self, request: Request, shape: tuple[float, float]) -> int:
-        if self.streams and shape == _WIDE:
-            shape = _LESS_TIGHT
-        elif self.profile and not self.streams:
-            shape = _LESS_TIGHT if shape == _WIDE else _TIGHT
-        least, padding = map(to_samples, shape)
-        positions = min(max(least, len(request.audio) + padding), _FULL_WINDOW) // _POSITION
+    def _window(self, request: Request, shape: Shape) -> int:
+        wanted = to_samples(shape.seconds_for(len(request.audio) / SAMPLE_RATE))
+        positions = min(wanted, self._full_window) // _POSITION
         # CTranslate2 mistakes an encoder output with as many positions as there are mel bands for its input.
         return (positions + (positions == int(self._model.n_mels))) * _POSITION
 
-    def _encode(self, request: Request, shape: tuple[float, float]) -> Any:
-        return self._model.encode(runtime().StorageView.from_array(self._mel(request, shape)))
-
-    def _mel(self, request: Request, shape: tuple[float, float]) -> Any:
+    def _mel(self, request: Request, shape: Shape) -> Any:
         window = np.zeros(self._window(request, shape), np.float32)
         audio = request.audio[: len(window)]
         # Whisper has heard few recordings as faint as a badly set microphone gives.
@@ -206,3 +218,8 @@ class WhisperModel:
             probability = min(probabilities[at] for at in letters)
             words.append(Word(text, starts[span.start], starts[letters[-1] + 1], probability))
         return words, probabilities
+
+
+def _work(window: float) -> float:
+    """The encoder's work on a window of these seconds, in no particular unit."""
+    return window * (1 + window / _ATTENTION_SECONDS)

@@ -9,7 +9,17 @@ from msgspec.structs import replace
 
 from models.hardware import Share
 from models.languages import language_of
-from models.recogniser import BEAM, SAMPLE_RATE, Request, SecondOpinion, Word, text_of, to_samples
+from models.recogniser import (
+    BEAM,
+    SAMPLE_RATE,
+    Cost,
+    Request,
+    SecondOpinion,
+    Word,
+    text_of,
+    to_samples,
+    to_seconds,
+)
 from models.store.cache import Prepared
 from models.store.profile import trained_to_translate
 from models.whisper import hallucination
@@ -27,18 +37,27 @@ _SHORTEST_IDENTIFIED = to_samples(1.2)
 
 
 class Whisper:
+    takes_prefix = True
+
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self._model = WhisperModel(prepared, share)
         self._tokens, self._streams = self._model.tokens, self._model.streams
         self.name, self.hardware = prepared.name, self._model.hardware
         self.translates = not self._model.profile and trained_to_translate(prepared.name)
 
+    @property
+    def is_on_trial(self) -> bool:
+        return bool(self._model.calibration and self._model.calibration.on_trial)
+
+    def cost(self, language: str) -> Cost:
+        return self._model.cost(language)
+
     def draft(self, request: Request) -> list[Word]:
         request = replace(
             request, context="".join(f" {word}" for word in request.context.split()[-_DRAFT_CONTEXT:])
         )
         request = replace(request, terms=request.terms if len(request.terms) <= MOST_PROMPTED else ())
-        (answer,) = self._model.generate(self._model.encode_draft(request), [request])
+        (answer,) = self._model.generate(self._model.encode(request, self._model.shapes.draft), [request])
         ids, text = answer.ids, self._tokens.decode(answer.ids)
         if hallucination.is_romanised(text, request.written_language) or hallucination.echoes_primer(
             text, request.written_language
@@ -101,6 +120,7 @@ class Whisper:
         """Doubtful words may be in another language, or may be terms that were not in the prompt."""
         if self._is_foreign(encoded, request, words):
             return [replace(word, foreign=True) for word in words]
+        self._try_shorter_window(self._with_few_terms(request), words)
         if (
             request.prompted
             and not (self._model.profile and self._model.profile.letters)
@@ -110,6 +130,12 @@ class Whisper:
         if not request.translate:
             words = hallucination.without_unsaid_repeats(words, request.known)
         return hallucination.well_formed(words, request.known)
+
+    def _try_shorter_window(self, request: Request, words: list[Word]) -> None:
+        calibration = self._model.calibration
+        if calibration and (shape := calibration.on_trial) and words and request.horizon is None:
+            (answer,) = self._model.generate(self._model.encode(request, shape), [request])
+            calibration.compare(shape, to_seconds(len(request.audio)), words, self._tokens.decode(answer.ids))
 
     def _is_foreign(self, encoded: Any, request: Request, words: list[Word]) -> bool:
         if not self._model.names_languages or request.translate or len(request.audio) < _SHORTEST_IDENTIFIED:
@@ -178,7 +204,7 @@ class Whisper:
         )
         if retry:
             request = replace(request, prompted=False)
-            encoded = self._model.encode_wide(request)
+            encoded = self._model.encode(request, self._model.shapes.second_try)
             (answer,) = self._model.generate(encoded, [request])
         if romanised := hallucination.is_romanised(self._tokens.decode(answer.ids), request.written_language):
             (answer,) = self._model.generate(encoded, [request], latin=False)
@@ -186,6 +212,8 @@ class Whisper:
             return self._go_on(encoded, request, answer.ids)
         if retry or romanised:
             words = self._model.align(encoded, request, answer.ids)[0]
+        if self._model.calibration:
+            self._model.calibration.note_pass(text, words if retry else None)
         # A translation's words follow no order in the audio, so late timing is no sign of invention.
         return words if request.translate else hallucination.within(words, len(request.audio))
 
