@@ -19,7 +19,8 @@ from scribe_live.errors import ScribeError
 log = logging.getLogger(__name__)
 
 _SLOWEST_DRAFT = 0.6  # Seconds. Past this, a weaker drafting model serves the operator better.
-_DECODES = 3.5  # About how many times the prefix policy decodes each stretch of speech.
+# With a prefix, each token is decoded about five times, and a pass is needed every two seconds at least.
+_DECODES, _PASSES_A_SECOND = 5, 0.5
 _MOST_THREADS = 8  # More do not make one pass faster.
 
 
@@ -96,7 +97,9 @@ def load_recogniser(prepared: Prepared, share: Share) -> Recogniser:
 
 def must_decode_once(final: Recogniser, language: str, part_of_machine: float = 1) -> bool:
     """Whether the model cannot go on from known words, or has no time to decode them several times."""
-    return not final.takes_prefix or final.cost(language).real_time_factor * part_of_machine * _DECODES > 1
+    cost = final.cost(language)
+    work = cost.per_second * _DECODES + cost.fixed * _PASSES_A_SECOND
+    return not final.takes_prefix or work * part_of_machine > 1
 
 
 def for_recordings(final: Prepared) -> Lineup:

@@ -66,6 +66,9 @@ class StandIn:
         fresh = [word.shifted(-start) for word in inside if word.text.strip() not in known]
         return [Word(word.text, max(word.start, 0), min(word.end, len(request.audio))) for word in fresh]
 
+    def transcribe_batch(self, requests):
+        return list(map(self.transcribe, requests))
+
     def _place(self, audio):
         """Where the least squared difference is."""
         products = np.fft.irfft(self._spectrum * np.fft.rfft(audio, _FFT).conj())

@@ -1,10 +1,9 @@
-"""The commit policy for transcription: when to decode again, and what to make final.
+"""The commit policy that decodes speech again as it grows, with the final words as a prefix.
 
 A small draft model writes provisional words. The final model verifies the draft, or decodes its own words
 where it differs. `finality` says which of those are final. Speech that gives no words ends as a gap.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -39,8 +38,6 @@ class CommitPolicy(Policy):
 
         `streams` says that the model was trained on running speech, and writes only words that have ended.
         """
-        self.respell: Callable[[str], str] = str
-        """Converts provisional words to the script that the document is written in."""
         self._template, self._streams = template, streams
         self._pace = FOR_STREAMING if streams else FOR_STOCK
         self.endpointer = Endpointer(start)
@@ -66,7 +63,6 @@ class CommitPolicy(Policy):
 
     @property
     def holds_mark(self) -> bool:
-        """Whether the punctuation after the last utterance is still undecided."""
         return self._held_mark is not None
 
     @property
@@ -164,7 +160,7 @@ class CommitPolicy(Policy):
         decoded_to = self._latest.window.span.end if self._latest else utterance.start + self._pace.step
         return end - decoded_to >= self._step
 
-    def take_final(self, job: DecodeJob, words: list[Word]) -> None:
+    def take_final(self, job: DecodeJob, words: list[Word], *later: list[Word]) -> None:
         words = [word.shifted(job.window.origin) for word in words if word.text.strip()]
         if self._held_mark and not self._streams:
             full_stop = language_of(self._template.language).primer[-1:]

@@ -2,13 +2,14 @@
 
 import asyncio
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from dictation.demo import RECORDING
 from dictation.recognition.scheduler import Scheduler
 from models.audio import read_audio
 from models.lineup import Lineup, choose_model, for_dictation
-from models.recogniser import Request, SecondOpinion, Word, to_samples
+from models.recogniser import Cost, Request, SecondOpinion, Word, to_samples
 from models.whisper.recogniser import Whisper
 
 
@@ -20,7 +21,7 @@ class Engine:
         self.language = language
         self.model = lineup.final.name
         self.draft_model = lineup.draft.name if lineup.draft else None
-        self.streams = lineup.streams
+        self.streams, self.decodes_once = lineup.streams, lineup.decodes_once
         self.scheduler = Scheduler()
         self._lineup = lineup
         self._finals = ThreadPoolExecutor(lineup.workers, "final")
@@ -31,6 +32,18 @@ class Engine:
         sample = read_audio(RECORDING)[: to_samples(2)]
         return cls(for_dictation(choose_model(language, model), language, sample), language)
 
+    def cost(self) -> Cost:
+        """Of a pass. For a model that `streams`, the first call blocks for a moment, to measure it."""
+        return self._lineup.final.cost(self.language)
+
+    @property
+    def real_time_factor(self) -> float:
+        return self.cost().real_time_factor
+
+    @property
+    def is_on_trial(self) -> bool:
+        return self._lineup.final.is_on_trial
+
     @property
     def is_crowded(self) -> bool:
         """Whether passes are queueing for a worker. A draft would then only delay final words."""
@@ -39,6 +52,14 @@ class Engine:
     async def transcribe(self, request: Request) -> list[Word]:
         with self.scheduler.live():
             return await asyncio.wrap_future(self._finals.submit(self._lineup.final.transcribe, request))
+
+    async def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
+        if len(requests) == 1:
+            return [await self.transcribe(requests[0])]
+        with self.scheduler.live():
+            return await asyncio.wrap_future(
+                self._finals.submit(self._lineup.final.transcribe_batch, requests)
+            )
 
     async def draft(self, request: Request) -> list[Word]:
         assert self._lineup.draft

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
+from dictation.recognition.chunk_policy import ChunkPolicy
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
 from dictation.recognition.engine import Engine
 from dictation.recognition.policy import Policy
-from dictation.recognition.translation_policy import TranslationPolicy
-from models.recogniser import Request
+from models.recogniser import BEAM, Request
 from models.store.profile import trained_to_translate
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode, keeps_number_words
@@ -39,8 +41,18 @@ def policy_for(engine: Engine, mode: Mode, start: int = 0, context: str = "") ->
     check_mode(engine.model, mode)
     template = request_for(engine.language, mode)
     if mode == "translate":
-        return TranslationPolicy(template, start)
+        return ChunkPolicy(replace(template, beam=BEAM), None, start)
     # Romanised context would lead the recogniser out of the language's own script.
-    policy = CommitPolicy(template, start, "" if mode == "translit" else context, engine.streams)
+    return transcription_policy(engine, template, mode, start, "" if mode == "translit" else context)
+
+
+def transcription_policy(
+    engine: Engine, template: Request, mode: Mode, start: int = 0, context: str = ""
+) -> Policy:
+    policy = (
+        ChunkPolicy(template, engine.cost, start, context)
+        if engine.decodes_once
+        else CommitPolicy(template, start, context, engine.streams)
+    )
     policy.respell = RESPELLINGS.get(mode, str)
     return policy

@@ -3,6 +3,7 @@
 A policy has no clock, thread or model. Its time is the number of samples that have arrived.
 """
 
+from collections.abc import Callable
 from typing import Literal, Protocol
 
 import msgspec
@@ -21,8 +22,10 @@ class DecodeJob(msgspec.Struct, frozen=True):
     window: Window
     utterance: Utterance
     started_at: int
-    final_words: int
-    pending: list[Word]
+    final_words: int = 0
+    pending: list[Word] = []
+    later: list[Request] = []
+    """Requests for the speech that follows, to be decoded in one batch with the first."""
 
 
 class Commit(msgspec.Struct, frozen=True):
@@ -42,6 +45,8 @@ class Policy(Protocol):
     terms: tuple[str, ...] = ()
     expected_lag: int = 0
     """How much speech waits by design, and so is no sign of falling behind."""
+    respell: Callable[[str], str] = str
+    """Converts provisional words to the script that the document is written in."""
 
     @property
     def now(self) -> int:
@@ -62,6 +67,11 @@ class Policy(Protocol):
         """The provisional text that follows the final words."""
         return ""
 
+    @property
+    def holds_mark(self) -> bool:
+        """Whether the punctuation after the last utterance is still undecided."""
+        return False
+
     def add(self, audio: Audio) -> None: ...
 
     def flush(self) -> None:
@@ -77,7 +87,8 @@ class Policy(Protocol):
     def next_final(self) -> DecodeJob | None:
         """A job for the final model, if one is due. Give its result to `take_final`."""
 
-    def take_final(self, job: DecodeJob, words: list[Word]) -> None: ...
+    def take_final(self, job: DecodeJob, words: list[Word], *later: list[Word]) -> None:
+        """`later` has the words for each of `job.later`."""
 
     def next_commit(self) -> Commit | None:
         """Words that a pass, or enough silence, has made final. Call it until it returns None."""

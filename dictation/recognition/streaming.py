@@ -52,7 +52,9 @@ class Transcriber:
             while not (self._stopping and self.policy.idle):
                 if job := self.policy.next_final():
                     self._decoding = True
-                    self.policy.take_final(job, await self._engine.transcribe(job.request))
+                    self.policy.take_final(
+                        job, *await self._engine.transcribe_batch([job.request, *job.later])
+                    )
                     self._decoding = False
                     self._update()
                 else:

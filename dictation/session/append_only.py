@@ -14,10 +14,10 @@ from dictation.document.entries import Untranscribed
 from dictation.document.gaps import note_for, run_for
 from dictation.document.runs import Run, text_in, whole_words
 from dictation.formatting import Conventions, Term
-from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
+from dictation.recognition.commit_policy import NO_AUDIO
 from dictation.recognition.endpointing import LEAD, Span, Utterance
 from dictation.recognition.engine import Engine
-from dictation.recognition.modes import RESPELLINGS
+from dictation.recognition.modes import transcription_policy
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from dictation.session.stable_prefix import StablePrefix
@@ -72,8 +72,7 @@ class AppendOnlyStream:
         pauses: Pauses,
         report: Callable[[StreamEvent], None],
     ) -> None:
-        self._policy = CommitPolicy(template, streams=engine.streams)
-        self._policy.respell = RESPELLINGS.get(conventions.mode, str)
+        self._policy = transcription_policy(engine, template, conventions.mode)
         self._transcriber = Transcriber(engine, self._policy, self._on_report)
         self._prefix = StablePrefix(conventions)
         self._pauses = pauses

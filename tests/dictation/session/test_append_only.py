@@ -60,12 +60,14 @@ async def streamed(before, after="", pause=0.0, step=0.1, **pauses):
     """All events, each with the seconds of audio that had arrived. A pass takes no time."""
     recogniser, events, sent = Scripted(before, after), [], 0
 
-    async def transcribe(request):
-        return recogniser.transcribe(request)
+    async def transcribe_batch(requests):
+        return list(map(recogniser.transcribe, requests))
 
     audio = recogniser.audio(pause)
     speech = AppendOnlyStream(
-        SimpleNamespace(transcribe=transcribe, draft_model=None, streams=False),
+        SimpleNamespace(
+            transcribe_batch=transcribe_batch, draft_model=None, streams=False, decodes_once=False
+        ),
         Request(audio=audio[:0], language="en"),
         conventions(),
         Pauses(**pauses),
