@@ -2,6 +2,9 @@
 
 import os
 import signal
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -37,3 +40,28 @@ def server_url(quick_engines):
 
     with in_background(create_app(quick_engines, TOKEN)) as url:
         yield url
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A mock of the model hub on loopback, which refuses every request. Nothing is in the hub's cache."""
+    import huggingface_hub
+    from huggingface_hub import constants
+
+    state = SimpleNamespace(status=404, code="", paths=[])
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            state.paths.append(self.path)
+            self.send_response(state.status)
+            self.send_header("X-Error-Code", state.code)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        client = huggingface_hub.HfApi(f"http://127.0.0.1:{server.server_port}", token=False)
+        monkeypatch.setattr(huggingface_hub, "model_info", client.model_info)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        yield state
+        server.shutdown()

@@ -1,9 +1,6 @@
 """The hub's real client, against a mock of the hub on loopback."""
 
 import errno
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
@@ -15,27 +12,6 @@ from models.store.hub import REVISIONS, UnavailableError, fetch_checkpoint, revi
 from scribe_live import ScribeError
 
 BASE = "openai/whisper-base"
-
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    state = SimpleNamespace(status=404, code="", paths=[])
-
-    class Refusing(BaseHTTPRequestHandler):
-        def do_GET(self):
-            state.paths.append(self.path)
-            self.send_response(state.status)
-            self.send_header("X-Error-Code", state.code)
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        client = huggingface_hub.HfApi(f"http://127.0.0.1:{server.server_port}", token=False)
-        monkeypatch.setattr(huggingface_hub, "model_info", client.model_info)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-        yield state
-        server.shutdown()
 
 
 @pytest.mark.parametrize(

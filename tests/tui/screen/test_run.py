@@ -1,12 +1,6 @@
 """The installed commands, with no terminal and in a real one."""
 
 import json
-import shlex
-import shutil
-import subprocess
-import tempfile
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,45 +10,7 @@ from dictation.audio import speaker
 from scribe_live import ScribeError
 from server.app import create_app
 from server.runner import in_background
-from tests.support import COMMAND, RECORDING, SPEECH, TOKEN, failure, needs_recordings, run
-
-
-class Terminal:
-    def __init__(self, folder):
-        self._tmux = ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/tmux"]
-
-    def tmux(self, *arguments):
-        return subprocess.run([*self._tmux, *arguments], capture_output=True, encoding="utf-8").stdout
-
-    def start(self, *arguments):
-        command = shlex.join([COMMAND, *map(str, arguments)])
-        self.tmux("new", "-d", "-x", "80", "-y", "24", f"{command}; echo Exit $?; sleep 600")
-
-    def sees(self, text):
-        deadline = time.monotonic() + 120
-        while text not in (screen := self.tmux("capture-pane", "-p", "-J")):
-            assert time.monotonic() < deadline, screen
-            time.sleep(0.1)
-        return screen
-
-    def kept_text(self):
-        return Path(regex.search(r"The text is in (\S+)", self.sees("Exit"))[1]).read_text("utf-8")
-
-
-@pytest.fixture
-def terminal(monkeypatch):
-    if not shutil.which("tmux"):
-        pytest.skip("tmux is not installed")
-    monkeypatch.setenv("LC_ALL", "C.UTF-8")
-    with tempfile.TemporaryDirectory() as folder:
-        yield (terminal := Terminal(folder))
-        terminal.tmux("kill-server")
-
-
-@pytest.fixture
-def no_portaudio(tmp_path, monkeypatch):
-    (tmp_path / "sounddevice.py").write_text("raise OSError('PortAudio library not found')")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+from tests.support import RECORDING, SPEECH, TOKEN, failure, needs_recordings, run
 
 
 def test_the_demo_prints_the_text_and_the_score_with_no_terminal_and_no_portaudio(no_portaudio):
