@@ -16,6 +16,8 @@ from scribe_live.paths import home_folder
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     language: str = "en"
+    other_language: str | None = None
+    """The court's language, to which one key switches a dictation in English."""
     device: str | int | None = None
     models: dict[str, str] = {}
     """The model for each language, where the default is not wanted."""
@@ -23,6 +25,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """The key for each action of the screen, where the default is not wanted."""
     court: str = ""
     judge: str = ""
+
+    @property
+    def court_language(self) -> str | None:
+        from models.languages import code_of
+
+        codes = map(code_of, filter(None, (self.other_language, self.language)))
+        return next((code for code in codes if code != "en"), None)
 
     @property
     def fields(self) -> Fields:

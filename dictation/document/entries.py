@@ -1,5 +1,6 @@
 """What the journal stores. Changing these changes the stored format: see docs/reference/files.md."""
 
+from bisect import bisect_right
 from typing import Literal
 
 import msgspec
@@ -106,6 +107,15 @@ class ModelUse(msgspec.Struct, frozen=True):
     start: int = 0
 
 
+class LanguageSwitch(msgspec.Struct, frozen=True, omit_defaults=True):
+    """This language was spoken from sample `start` on."""
+
+    language: str
+    start: int
+    ref: str | None = None
+    """The operation that made it. One that is sent again after a reconnection is not applied twice."""
+
+
 class Locked(msgspec.Struct, frozen=True):
     """When the paper was finished. What changes after `revision` is listed as a correction."""
 
@@ -116,6 +126,8 @@ class Locked(msgspec.Struct, frozen=True):
 class Details(msgspec.Struct, frozen=True, kw_only=True):
     created: float
     language: str
+    """The one that it began in, and that of its paper."""
+    switches: tuple[LanguageSwitch, ...] = ()
     model: str
     """The one that it began with."""
     models: tuple[ModelUse, ...] = ()
@@ -135,6 +147,20 @@ class Details(msgspec.Struct, frozen=True, kw_only=True):
     """The name of the issued token that made it."""
     speakers: dict[str, SpeakerState] = {}
     """The clients that sent audio, or were about to, and have not stopped. Each is known by its key."""
+
+    @property
+    def languages(self) -> list[str]:
+        """All that were spoken, its own first."""
+        return list(dict.fromkeys([self.language, *(switch.language for switch in self.switches)]))
+
+    def switch_at(self, sample: int) -> LanguageSwitch:
+        """The one that is in force at this sample."""
+        count = bisect_right(self.switches, sample, key=lambda switch: switch.start)
+        return self.switches[count - 1] if count else LanguageSwitch(self.language, 0)
+
+    def mode_for(self, language: str) -> Mode:
+        """A translation takes the English in it down as it is said."""
+        return "transcribe" if self.mode == "translate" and language == "en" != self.language else self.mode
 
     @property
     def numbered(self) -> bool:

@@ -16,8 +16,8 @@ _SETTLED = 40
 
 class ScriptScore:
     def __init__(self, script: str, language: str, domain: Domain, costs: CostModel) -> None:
-        self._new_scorer = partial(LiveScorer, script, language, costs=costs)
-        self._scorer = self._new_scorer(domain)
+        self._new_scorer = partial(LiveScorer, script, costs=costs)
+        self._scorer = self._new_scorer(language, domain)
         self._written: list[str] = []
         self._speech: list[float] = []  # Each letter's share of the seconds of speech.
         self._commits: list[tuple[int, str, Timing | None]] = []
@@ -46,9 +46,9 @@ class ScriptScore:
         self._commits.append((known - same, rewritten, timing))
         return self._scored(self._commit(*self._commits[-1]))
 
-    def change_domain(self, domain: Domain) -> Scored:
-        """Score it all again, since a new term changes the tokens."""
-        self._scorer = self._new_scorer(domain)
+    def rescore(self, language: str, domain: Domain) -> Scored:
+        """Score it all again, since a new term changes the tokens, and a new language the rules."""
+        self._scorer = self._new_scorer(language, domain)
         for commit in self._commits:
             self._commit(*commit)
         return self._scored(self._scorer.score)

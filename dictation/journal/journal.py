@@ -194,7 +194,13 @@ class Journal:
         self._details = details
 
     def save(self) -> None:
-        """Audio goes before the words that came from it. After a failure, it can be called again."""
+        """A language goes before the audio in it, and audio before the words that came from it.
+
+        After a failure, it can be called again.
+        """
+        if self._details:
+            _set_details(self._entries_db, self._details)
+            self._details = None
         if self._rows:
             audio_table.store(self._audio_db, self._rows)
             self.saved_to, self._rows = self._rows[-1].stop, []
@@ -202,9 +208,6 @@ class Journal:
             with self._entries_db:
                 self._entries_db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", self._entries)
             self._entries = []
-        if self._details:
-            _set_details(self._entries_db, self._details)
-            self._details = None
 
     def audio(self, start: int, end: int) -> Audio:
         with sqlite.explained(self.folder.path):

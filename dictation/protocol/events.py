@@ -28,6 +28,11 @@ class Ready(_Event, frozen=True, kw_only=True):
     model: str
     draft_model: str | None
     language: str
+    """The dictation's own."""
+    speaking: str | None = None
+    """The language that is spoken now."""
+    other_language: str | None = None
+    """The one to offer for a `switch`, if any is set."""
     protocol: int = PROTOCOL_VERSION
     name: str = ""
     heading: str = ""
@@ -238,6 +243,14 @@ class Left(_Event, frozen=True):
     ref: str | None = None
 
 
+class Switched(_Event, frozen=True):
+    """The speech from second `at` on is in `language`. Words that were spoken before it may still follow."""
+
+    language: str
+    at: float
+    ref: str | None = None
+
+
 class Suggestion(_Event, frozen=True):
     """The operator has corrected `heard` to `written` in two places. It may belong in the vocabulary."""
 
@@ -316,6 +329,7 @@ Event = (
     | Flushed
     | Cue
     | Left
+    | Switched
     | Suggestion
     | Clip
     | Status

@@ -14,6 +14,7 @@ MOST_TERMS = 2000
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Short = Annotated[str, msgspec.Meta(max_length=200)]
+LanguageCode = Annotated[str, msgspec.Meta(pattern="^[a-z]{2,3}$")]
 
 
 class _Operation(
@@ -112,6 +113,24 @@ class Leave(_Operation, frozen=True, kw_only=True):
     offset: Count
 
 
+class Switch(_Operation, frozen=True, kw_only=True):
+    """The audio that is sent after this is in `language`. The answer is `switched`."""
+
+    language: LanguageCode
+
+
 Operation = (
-    Correct | Undo | Redo | AddTerm | Review | Play | Alternatives | SetKind | Describe | Lock | Flush | Leave
+    Correct
+    | Undo
+    | Redo
+    | AddTerm
+    | Review
+    | Play
+    | Alternatives
+    | SetKind
+    | Describe
+    | Lock
+    | Flush
+    | Leave
+    | Switch
 )

@@ -72,19 +72,32 @@ class CaseOptions(msgspec.Struct, frozen=True, kw_only=True):
         return load_domain([*self.domains, *map(Vocabulary.from_text, self.domain_files), *own])
 
 
+def _scored_in(languages: Sequence[str]) -> str:
+    """The scorer knows English beside any language, so a mixed record goes by its other one."""
+    return next((language for language in languages if language != "en"), "en")
+
+
 class Session:
-    def __init__(self, conventions: Conventions, case: CaseOptions, stored: Sequence[Entry] = ()) -> None:
+    def __init__(
+        self,
+        conventions: Conventions,
+        case: CaseOptions,
+        stored: Sequence[Entry] = (),
+        *,
+        since: int = 0,
+        languages: Sequence[str] = (),
+    ) -> None:
+        """The `conventions` have held from sample `since` on. `languages` are those of the stored text."""
         self.case = case
         self.revisions = Revisions()
         self.document = self.revisions.document
         self.unsaved: list[Entry] = []
         """Entries that the caller must store before it shows the events that came with them."""
-        self._language = conventions.language
+        self._language = _scored_in([*languages, conventions.language])
         self._formatter = TailFormatter(conventions, case.terms)
-        self._conventions = conventions
+        self._use(conventions)
         self._start_scores(domain := case.vocabularies())
         self.unheard = Unheard()
-        self._spoken_corrections = SpokenCorrections(conventions.command_file)
         self._suggester = Suggester()
         costs = case.calibration.applied_to(case.costs)
         self._script_score = (
@@ -95,9 +108,8 @@ class Session:
         self.new_speaker_at: int | None = None
         """The sample at which another client took over. What is said after it begins a paragraph."""
         self.takes_cues = False
-        self._cues, self._blanks = Cues(conventions.command_file), Blanks(conventions.command_file)
         self._has_left = False
-        self._restore(stored)
+        self._restore(stored, since)
 
     def restored(self) -> list[Event]:
         """The events that bring a client up to date with the stored dictation."""
@@ -123,7 +135,8 @@ class Session:
         changes: list[Change] = []
         if text := text_in(splice.after):
             events.append(event_for(spoken, splice, self.revisions.latest))
-            self.unheard.runs += map(copy, splice.after)
+            if self._conventions.language == "en":
+                self.unheard.runs += map(copy, splice.after)
             reach = min(self.revisions.untouched, self._formatter.reach + len(text))
             changes = self._formatter.add(words)
             events += self._format(changes, len(self.document) - reach)
@@ -143,9 +156,23 @@ class Session:
         events = self._take_cue(self.revisions.transcribed_to) or self._obey_correction()
         return (events or self._fill_blanks(settled=True)) + self._corrections()
 
+    def switch(self, conventions: Conventions, start: int) -> list[Event]:
+        """All speech before sample `start` is committed. Later words follow `conventions`."""
+        if start > self.revisions.transcribed_to:
+            self._record(Spoken((), start))
+        if conventions.language == self._conventions.language and conventions.mode == self._conventions.mode:
+            return []
+        events = self._fill_blanks(settled=True, last=True) + self._close_blanks(0)
+        self._formatter.set_conventions(conventions, self.document)
+        self._use(conventions)
+        if (language := _scored_in([self._language, conventions.language])) != self._language:
+            self._language = language
+            events += self._rescore()
+        return events
+
     def hear_again(self, sentence: list[Run], opinions: list[SecondOpinion]) -> list[Event]:
         """`sentence` was taken from `unheard`."""
-        written = partial(write, conventions=self._conventions, terms=self.case.terms)
+        written = partial(write, conventions=self._english, terms=self.case.terms)
         return self._doubt(doubts_about(self.document, sentence, opinions, written)) + self._corrections()
 
     def offer(self, operation: Alternatives) -> Event:
@@ -189,6 +216,13 @@ class Session:
         filled = self._fill_blanks(settled=True, last=True)
         scored = [self._script_score.finish()] if self._script_score else []
         return [*filled, *scored, *self._corrections(), Done(self.document.text)]
+
+    def _use(self, conventions: Conventions) -> None:
+        self._conventions, commands = conventions, conventions.command_file
+        self._spoken_corrections = SpokenCorrections(commands)
+        self._cues, self._blanks = Cues(commands), Blanks(commands)
+        if conventions.language == "en":
+            self._english = conventions  # A second hearing may come after the next switch.
 
     @property
     def _names(self) -> set[Name]:
@@ -236,15 +270,20 @@ class Session:
             return []
         after = len(self.document) - cue.end
         events = [self._edit(Changed(cue.start, cue.end, "", "command"))[0]]
-        before = self.document.slice(cue.start - self._blanks.reach, cue.start)
-        for change in self._blanks.close(before):  # Or the next case's first words would fill them.
-            start, end = (len(self.document) - after + edge for edge in (change.start, change.end))
-            events.append(self._edit(Changed(start, end, change.text, "format"))[0])
+        events += self._close_blanks(after)  # Or the next case's first words would fill them.
         self._formatter.seal(self.document)
         return [
             *events,
             Cue(cue.action, to_seconds(cue.at), self.revisions.latest, len(self.document) - after),
         ]
+
+    def _close_blanks(self, after: int) -> list[Event]:
+        """Leave the open blanks before the last `after` code points to be typed."""
+        events, until = [], len(self.document) - after
+        for change in self._blanks.close(self.document.slice(until - self._blanks.reach, until)):
+            start, end = (len(self.document) - after + edge for edge in (change.start, change.end))
+            events.append(self._edit(Changed(start, end, change.text, "format"))[0])
+        return events
 
     def _leave(self, operation: Leave) -> list[Event]:
         """What the operator has typed after the cue stays."""
@@ -304,7 +343,7 @@ class Session:
         is_sealed = not (self.revisions.untouched and self._formatter.reach)
         return not ending or (is_sealed and (ending.isspace() or ending in CLOSING_MARKS))
 
-    def _restore(self, stored: Sequence[Entry]) -> None:
+    def _restore(self, stored: Sequence[Entry], since: int) -> None:
         last_words: list[Word] = []
         is_open = False
         for entry in stored:
@@ -316,6 +355,7 @@ class Session:
                 last_words, is_open = [], False
             elif isinstance(entry, Changed) and entry.cause == "operator" and entry.reverts is None:
                 list(self._suggester.on_correction(splice, ()))
+        last_words = [word for word in last_words if word.start >= since]
         if self.revisions.untouched:
             self._formatter.resume(self.document, last_words[-_RESUMED_WORDS:])
             self.unmarked = last_words[-_RESUMED_WORDS:] if is_open else []
@@ -397,9 +437,12 @@ class Session:
         terms = with_terms(self.case.terms, [Term(operation.written, operation.spoken)])
         self.case = msgspec.structs.replace(self.case, terms=terms)
         self._formatter.set_terms(terms)
+        return [Terms(terms, operation.ref), *self._rescore()]
+
+    def _rescore(self) -> list[Event]:
         self._start_scores(domain := self.case.vocabularies())
-        scored = [self._script_score.change_domain(domain)] if self._script_score else []
-        return [Terms(terms, operation.ref), *scored, *self._corrections(everything=True)]
+        scored = [self._script_score.rescore(self._language, domain)] if self._script_score else []
+        return [*scored, *self._corrections(everything=True)]
 
     def _start_scores(self, domain: tuple[Vocabulary, ...]) -> None:
         self._review_score = ReviewScore(self._language, domain, self.case.costs)

@@ -8,15 +8,25 @@ from contextlib import ExitStack, suppress
 import msgspec
 import numpy as np
 
-from dictation.document.entries import Changed, Details, Entry, Locked, ModelUse, SpeakerState, Spoken
+from dictation.document.entries import (
+    Changed,
+    Details,
+    Entry,
+    LanguageSwitch,
+    Locked,
+    ModelUse,
+    SpeakerState,
+    Spoken,
+)
 from dictation.document.runs import Run
 from dictation.feedback.operator_pace import OperatorPace
-from dictation.formatting import Term
+from dictation.formatting import Conventions, Term
 from dictation.formatting.conventions import conventions_for
 from dictation.journal.disk_reserve import Reserve
 from dictation.journal.journal import TEXT, Journal
 from dictation.journal.sqlite import cause_of, explained
 from dictation.journal.store import Store
+from dictation.journal.takeover import Speakers, check_not_displaced, taken_over
 from dictation.protocol.events import Clip, Described, Event, Flushed, Notice, Paused, Resumed
 from dictation.protocol.fields import Fields
 from dictation.protocol.operations import (
@@ -32,13 +42,13 @@ from dictation.protocol.operations import (
     Redo,
     Review,
     SetKind,
+    Switch,
     Undo,
 )
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions, Session
 from dictation.session.outline import OutlineReporter
 from dictation.session.replay import timed_words
-from dictation.session.takeover import Speakers, check_not_displaced, taken_over
 from dictation.settings import load_settings
 from dictation.vocabulary import with_terms
 from models.audio import to_pcm
@@ -46,7 +56,7 @@ from models.recogniser import SAMPLE_RATE, Audio, SecondOpinion, to_samples, to_
 from models.store.cache import find
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
-from scribe_live.modes import Mode
+from scribe_live.modes import Mode, written_language
 from scribe_live.paths import home_folder
 
 _LONGEST_CLIP = to_samples(120)
@@ -60,6 +70,7 @@ class SessionOptions(msgspec.Struct, frozen=True, kw_only=True):
 
     language: str
     model: str
+    other_language: str | None = None
     resume: str | None = None
     name: str | None = None
     heading: str | None = None
@@ -86,7 +97,15 @@ class SecondHearing(msgspec.Struct, frozen=True):
     opinions: list[SecondOpinion]
 
 
-SessionInput = Commit | SecondHearing | EndOfTake | EndOfUtterance | Operation | Event
+class Stretch(msgspec.Struct, frozen=True):
+    """The commits after this are of the audio from sample `start` on, which is in one language."""
+
+    start: int
+    model: str
+    conventions: Conventions
+
+
+SessionInput = Stretch | Commit | SecondHearing | EndOfTake | EndOfUtterance | Operation | Event
 
 
 def load_calibration() -> OperatorPace:
@@ -100,16 +119,18 @@ def _revision_of(model: str) -> str:
 
 
 class DurableSession:
-    """It blocks on the disk, so one thread of its own calls it. Only `arrived` is for another thread."""
+    """It blocks on the disk, so one thread of its own calls it. Another sets `arrived` and `switches`."""
 
     details: Details
+    switches: tuple[LanguageSwitch, ...]
+    """Add to it before the audio in that language arrives."""
 
     def __init__(self, options: SessionOptions, case: CaseOptions) -> None:
         self.arrived: deque[Audio] = deque()
         """Audio that is not in the journal yet."""
         self.paused = self._closed = self._has_audio = False
         self._client = options.client
-        self._model = ModelUse(options.model, _revision_of(options.model))
+        self._model = ModelUse(options.model)
         self._unreleased: list[Event] = []
         self._calibration_file = home_folder() / "calibration.json"
         self._calibration = load_calibration()
@@ -144,6 +165,9 @@ class DurableSession:
             self._unreleased += self.session.commit(item)
             if item.span.end > self.journal.saved_to:
                 self._take_audio()
+        elif isinstance(item, Stretch):
+            self._model = ModelUse(item.model, _revision_of(item.model))
+            self._unreleased += self.session.switch(item.conventions, item.start)
         elif isinstance(item, EndOfTake):
             return self.end_take()
         elif isinstance(item, EndOfUtterance):
@@ -159,6 +183,7 @@ class DurableSession:
         elif isinstance(item, Describe | Lock):
             self._unreleased.append(self._describe(item))
         elif isinstance(item, Operation):
+            assert not isinstance(item, Switch)
             self._unreleased += self._apply_once(item)
         else:
             self._unreleased.append(item)
@@ -269,13 +294,18 @@ class DurableSession:
         if details.locked:
             given = {name: value for name, value in given.items() if name not in _FIXED_BY_LOCK}
         details = msgspec.structs.replace(details, **{k: v for k, v in given.items() if v is not None})
-        conventions = conventions_for(details.language, details.style, details.mode)
+        # A crash may have come between a switch and the audio before it. That switch was never answered.
+        self.switches = tuple(each for each in details.switches if journal and each.start <= journal.end)
+        details = msgspec.structs.replace(details, switches=self.switches)
+        current = details.switch_at(journal.folder.transcribed_to() if journal else 0)
+        conventions = conventions_for(current.language, details.style, details.mode_for(current.language))
         terms = with_terms((Term(*term) for term in details.terms.items()), case.terms)
         case = msgspec.structs.replace(
             case, terms=terms, script=details.script, calibration=self._calibration
         )
         stored = [entry for _, entry in journal.folder.entries()] if journal else []
-        self.session = Session(conventions, case, stored)
+        languages = [written_language(each, details.mode) for each in details.languages]
+        self.session = Session(conventions, case, stored, since=current.start, languages=languages)
         self._note_applied(stored)
         self.details = msgspec.structs.replace(
             details, numbered_paragraphs=conventions.style.numbered_paragraphs
@@ -324,6 +354,9 @@ class DurableSession:
         self.session.unsaved.clear()
         if self.session.case.terms is not self.terms:
             self._note_terms()
+            self.journal.set_details(self.details)
+        if (switches := self.switches) is not self.details.switches:
+            self.details = msgspec.structs.replace(self.details, switches=switches)
             self.journal.set_details(self.details)
         try:
             self.journal.save()

@@ -38,6 +38,11 @@ class TailFormatter:
         self._terms = terms
         self._formatter.set_terms(terms)
 
+    def set_conventions(self, conventions: Conventions, document: Document) -> None:
+        """Another language's, for the later words alone."""
+        self._conventions = conventions
+        self._restart(document.slice(len(document) - _CONTEXT, len(document)))
+
     def seal(self, document: Document, *, same_ending: bool = False) -> None:
         """Go on from the document as it stands, and change none of it."""
         if same_ending:

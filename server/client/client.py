@@ -14,7 +14,7 @@ from websockets.frames import CloseCode
 
 from dictation.protocol import events
 from dictation.protocol.events import Done, Error, Event, Notice, Ready
-from dictation.protocol.operations import Correct, Operation, Redo, SetKind, Undo
+from dictation.protocol.operations import Correct, Operation, Redo, SetKind, Switch, Undo
 from models.audio import to_pcm
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
@@ -29,6 +29,9 @@ _SILENCE_SECONDS = 20  # The server sends `alive` every five seconds.
 _FIRST_TRIES = 4
 _MOST_HELD_SECONDS = 900
 _MOST_UNREAD = 10_000
+_NO_OTHER_LANGUAGE = (
+    'No other language is set. Put other_language = "hi" in settings.toml, or start with --other-language hi.'
+)
 _LOST = "The connection to the server was lost."
 
 _decoder = msgspec.json.Decoder(Event)
@@ -62,6 +65,23 @@ class Client:
         self._critical: set[tuple[int, int, str, str]] = set()
         self._revision = 0
         self._disk_full = self._ended = False
+
+    @property
+    def speaking(self) -> str:
+        """The language of the audio that is sent now. It goes back if the server refuses a switch."""
+        asked = self._resend.unanswered_switch
+        return asked.language if asked else self.ready.speaking or self.ready.language
+
+    @property
+    def next_language(self) -> str | None:
+        """Where `switch_language` goes."""
+        return self.ready.other_language if self.speaking == self.ready.language else self.ready.language
+
+    async def switch_language(self) -> None:
+        """Go from the dictation's own language to the other one, or back."""
+        if not (language := self.next_language):
+            raise ScribeError(_NO_OTHER_LANGUAGE)
+        await self.send(Switch(language=language))
 
     async def open(self) -> None:
         for tries in range(_FIRST_TRIES - 1, -1, -1):
@@ -168,6 +188,8 @@ class Client:
                 self._revision = event.revision
             case events.Described(fields, locked, _, name, heading):
                 self.ready = replace(self.ready, fields=fields, locked=locked, name=name, heading=heading)
+            case events.Switched(language):
+                self.ready = replace(self.ready, speaking=language)
             case events.Paused() | events.Resumed():
                 self._disk_full = isinstance(event, events.Paused)
             case events.Scored():  # After a reconnection, the server repeats all critical errors.
@@ -198,6 +220,7 @@ class Client:
         if resume and ready.position > self._resend.sent_to + start.sample_rate // 10:
             raise ScribeError(f"{_LOST} Another client has dictated into {resume} since.")
         self._resend.rewind(ready.position)
+        self.ready = replace(self.ready, speaking=ready.speaking)
         # Clear the partial and the full disk. The server sends them again if they still apply.
         await self._inbox.put(events.Partial(""))
         if self._disk_full:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from dictation.protocol.operations import Operation
+from dictation.protocol.operations import Operation, Switch
 from models.audio import to_wav
 from scribe_live.errors import ScribeError
 from scribe_live.files.atomic import write_whole
@@ -36,19 +36,24 @@ class ResendBuffer:
         self.unsent: deque[Item] = deque()
         self._sent: deque[Item] = deque()
         self._refs = map(str, itertools.count())
-        self._unanswered: dict[str, str | None] = {}
-        """Maps the unique ref that each operation was sent with to the caller's own ref."""
+        self._unanswered: dict[str, Operation] = {}
+        """Maps the unique ref that each operation was sent with to the operation, with the caller's ref."""
 
     @property
     def unstored(self) -> int:
         return self.position - self._stored
+
+    @property
+    def unanswered_switch(self) -> Switch | None:
+        """The latest one."""
+        return next((each for each in reversed(self._unanswered.values()) if isinstance(each, Switch)), None)
 
     def add(self, content: bytes | Pause | Stop | Operation) -> None:
         start = self.position
         if isinstance(content, bytes):
             self.position += len(content) // 2
         elif isinstance(content, Operation):
-            self._unanswered[ref := next(self._refs)] = content.ref
+            self._unanswered[ref := next(self._refs)] = content
             content = msgspec.structs.replace(content, ref=ref)
         self.unsent.append(Item(start, self.position, content))
 
@@ -62,7 +67,7 @@ class ResendBuffer:
         self._sent = deque(item for item in self._sent if self._is_needed(item, self._stored))
 
     def answered(self, ref: str) -> str | None:
-        return self._unanswered.pop(ref, None)
+        return operation.ref if (operation := self._unanswered.pop(ref, None)) else None
 
     def rewind(self, position: int) -> None:
         """Queue again what the server lacks. It has the audio before `position`, if not yet on its disk."""

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dictation.journal.store import Store
+from dictation.journal.takeover import is_awaited
 from dictation.protocol.events import PROTOCOL_VERSION, Alive, Done, Error, Notice
 from dictation.protocol.operations import Operation
-from dictation.session.takeover import is_awaited
 from scribe_live.errors import ScribeError
 from server.auth.access import owner_of, subprotocol_of
 from server.core.limits import Refusal

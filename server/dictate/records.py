@@ -11,8 +11,8 @@ from starlette.responses import JSONResponse, Response
 
 from dictation.journal.journal import TEXT, BusyError, Folder
 from dictation.journal.store import Store
+from dictation.journal.takeover import is_awaited
 from dictation.protocol.operations import Short
-from dictation.session.takeover import is_awaited
 from models.audio import to_pcm, to_wav
 from models.recogniser import to_samples
 from server.auth.access import owner_of

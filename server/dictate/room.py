@@ -11,11 +11,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from dictation.document.entries import Details
 from dictation.journal.store import Store
 from dictation.protocol.events import Ack, Done, Error, Event, Notice, Status
-from dictation.protocol.operations import Operation
+from dictation.protocol.operations import Operation, Switch
 from dictation.session.durable import SessionOptions
-from dictation.session.live import LiveDictation
+from dictation.session.live import LiveDictation, LoadedLanguage
+from dictation.settings import load_settings
+from models.languages import code_of
 from models.recogniser import SAMPLE_RATE
 from scribe_live.errors import ScribeError
 from server.core.limits import Refusal, Throttle
@@ -99,10 +102,18 @@ class Room:
             self._dictation.pause()
 
     async def apply(self, operation: Operation, sender: Subscriber) -> None:
-        if not self._ending:
-            await self._dictation.apply(operation)
-        elif sender is not self.speaker:  # The speaker resends it when it reconnects.
-            self._emit(Notice("The dictation is ending, so that was not done.", operation.ref), sender)
+        try:
+            language = await self._prepare(operation.language) if isinstance(operation, Switch) else None
+            if self._ending:
+                if sender is not self.speaker:  # The speaker resends it when it reconnects.
+                    raise ScribeError("The dictation is ending, so that was not done.")
+            elif language:
+                self._dictation.add(self._audio.rest())
+                self._dictation.switch(language, operation.ref)
+            else:
+                await self._dictation.apply(operation)
+        except ScribeError as refusal:
+            self._emit(Notice(str(refusal), operation.ref), sender)
 
     def stop(self, closing_error: Error | None = None) -> None:
         """The speaker gets `closing_error` in place of `done`, since a client stops reading at an error."""
@@ -130,6 +141,12 @@ class Room:
     @property
     def _ending(self) -> bool:
         return self.stopping or self.suspending or self.task.done()
+
+    async def _prepare(self, language: str) -> LoadedLanguage:
+        """The sender's later audio is not read meanwhile, so a switch keeps its place while a model loads."""
+        loaded = await self._dictation.load(language)
+        await self._dictation.wait_for_capacity()
+        return loaded
 
     def _set_speaker(self, subscriber: Subscriber) -> None:
         if self._lingering:
@@ -195,6 +212,7 @@ class Room:
         opening = SessionOptions(
             language=engine.language,
             model=engine.model,
+            other_language=self._other_language(engine.language, stored),
             resume=start.resume,
             name=start.name,
             heading=start.heading,
@@ -206,7 +224,19 @@ class Room:
             continues=start.continues,
         )
         with _OPENING:
-            return LiveDictation(engine, opening, start.case_options(), self._broadcast)
+            return LiveDictation(
+                engine, opening, start.case_options(), self._broadcast, self._services.engines.get
+            )
+
+    def _other_language(self, own: str, stored: Details | None) -> str | None:
+        """The one that the client asks for, or that was last spoken; else English, or the court's."""
+        if asked := self.start.other_language:
+            return None if code_of(asked) == own else code_of(asked)
+        spoken = [switch.language for switch in reversed(stored.switches)] if stored else []
+        if other := next((each for each in (*spoken, "en") if each != own), None):
+            return other
+        usual = self._services.engines.get(None).language
+        return load_settings().court_language or (None if usual == own else usual)
 
     def _broadcast(self, event: Event) -> None:
         self._snapshot.apply(event)

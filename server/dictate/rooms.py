@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from dictation.journal.journal import BusyError
-from dictation.session.takeover import check_not_displaced
+from dictation.journal.takeover import check_not_displaced
 from server.core.services import Services
 from server.dictate.room import Room
 from server.dictate.stored import own_details

@@ -49,6 +49,8 @@ class Snapshot:
                 self._latest[events.Outline] = events.Outline(0, tuple(self._outline))
             case events.Described(fields, locked, _, name, heading):
                 self.ready = replace(self.ready, fields=fields, locked=locked, name=name, heading=heading)
+            case events.Switched(language):
+                self.ready = replace(self.ready, speaking=language)
             case Ready():
                 self.ready = event
 

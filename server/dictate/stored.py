@@ -55,6 +55,7 @@ def ready_for(folder: Folder, revision: int) -> Ready:
         model=details.model,
         draft_model=None,
         language=details.language,
+        speaking=details.switches[-1].language if details.switches else details.language,
         name=details.name,
         heading=details.heading,
         fields=details.fields,

@@ -10,6 +10,7 @@ from dictation.protocol.fields import Fields
 from dictation.protocol.operations import (
     MOST_TERMS,
     Count,
+    LanguageCode,
     Operation,
     Short,
 )
@@ -34,7 +35,9 @@ class Start(_Message, frozen=True, kw_only=True):
 
     protocol: int = PROTOCOL_VERSION
     sample_rate: Annotated[int, msgspec.Meta(ge=8_000, le=384_000)] = 16_000
-    language: Annotated[str, msgspec.Meta(pattern="^[a-z]{2,3}$")] | None = None
+    language: LanguageCode | None = None
+    other_language: LanguageCode | None = None
+    """Its model is loaded ahead of a `switch`. To have none loaded, give the dictation's own language."""
     script: str | None = None
     """The text that will be read aloud. It is used for the score, and never for recognition."""
     domains: tuple[str, ...] = ("legal",)

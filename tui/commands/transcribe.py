@@ -42,6 +42,8 @@ def transcribe(
     costs: scoring_options.Costs = None,
 ) -> None:
     """Turn a recording into text."""
+    from msgspec.structs import replace
+
     from dictation.audio.sources import Playback
     from dictation.session.channels import channel_named
     from scribe_live.errors import ScribeError
@@ -61,6 +63,8 @@ def transcribe(
     start = options.start_message(case, source.sample_rate)
     show = print_json if as_json else PlainPrinter()
     if realtime:
+        if not server:  # No key can switch the language, so no second model is loaded.
+            start = replace(start, other_language=start.language)
         with options.server_at(server, start.language, options.model_for(case)) as url:
             stream(url, start, source, _telling_of_silence(show))
     else:
