@@ -8,7 +8,7 @@ from itertools import groupby
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from dictation.document.entries import Alternative
+from dictation.document.entries import Alternative, Details
 from dictation.protocol.events import GapReason
 from scribe_live.language.sentences import ends_sentence
 
@@ -84,6 +84,12 @@ def segment(
         group.append(word)
     if group:
         yield group
+
+
+def by_language(runs: Iterable[Run], details: Details) -> Iterator[tuple[str, list[Run]]]:
+    """The stretches of the text, each with the language that it was spoken in."""
+    for language, group in groupby(runs, key=lambda run: details.switch_at(run.start).language):
+        yield language, list(group)
 
 
 def placed(runs: Iterable[Run], offset: int) -> Iterator[tuple[int, Run]]:

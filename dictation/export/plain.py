@@ -28,6 +28,7 @@ def to_json(transcript: Transcript) -> bytes:
             "start": to_seconds(run.start),
             "end": to_seconds(run.end),
             "probability": run.probability,
+            "spoken_language": details.switch_at(run.start).language,
         }
         for run in transcript.words()
         if not run.gap and (text := run.text.strip())

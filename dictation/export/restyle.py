@@ -8,6 +8,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from dictation.document.entries import Changed, Details
+from dictation.document.runs import Run, by_language, text_in, whole_words
 from dictation.formatting import Conventions, write
 from dictation.formatting.commands.match import CommandFile, Commands
 from dictation.formatting.conventions import conventions_for
@@ -15,23 +16,30 @@ from dictation.formatting.conventions import conventions_for
 _PIECE = regex.compile(r"\S+|\s+")
 
 
-def restyling(text: str, details: Details, style: str) -> list[Changed]:
+def restyling(runs: list[Run], details: Details, style: str) -> list[Changed]:
     """The changes, last first.
 
     The text is formatted in both styles, and changes only where they differ and the old one leaves it as it
-    is. So a number that the operator typed in words stays in words.
+    is. So a number that the operator typed in words stays in words. Each language keeps its own rules.
     """
-    old, new = (_without_commands(details, each) for each in (details.style, style))
-    changes = [
-        Changed(line.start() + start, line.start() + end, written, "format")
-        for line in regex.finditer(r".+", text)
-        for start, end, written in _merged(line[0], write(line[0], old), write(line[0], new))
-    ]
+    rules = {
+        language: [_without_commands(details, language, each) for each in (details.style, style)]
+        for language in details.languages
+    }
+    changes, offset = [], 0
+    for language, words in by_language(whole_words(runs), details):
+        old, new = rules[language]
+        changes += [
+            Changed(offset + line.start() + start, offset + line.start() + end, written, "format")
+            for line in regex.finditer(r".+", text_in(words))
+            for start, end, written in _merged(line[0], write(line[0], old), write(line[0], new))
+        ]
+        offset += len(text_in(words))
     return changes[::-1]
 
 
-def _without_commands(details: Details, style: str) -> Conventions:
-    conventions = conventions_for(details.language, style, details.mode)
+def _without_commands(details: Details, language: str, style: str) -> Conventions:
+    conventions = conventions_for(language, style, details.mode_for(language))
     return replace(conventions, commands=Commands(CommandFile()))
 
 

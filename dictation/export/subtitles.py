@@ -3,10 +3,11 @@
 import html
 import textwrap
 from collections.abc import Iterator
+from functools import partial
 
 import regex
 
-from dictation.document.runs import segment, text_in
+from dictation.document.runs import by_language, segment, text_in
 from dictation.export.transcript import Transcript, printable
 from models.recogniser import SAMPLE_RATE, to_samples
 
@@ -37,7 +38,9 @@ def to_vtt(transcript: Transcript) -> bytes:
 def _cues(transcript: Transcript) -> Iterator[tuple[int, int, str]]:
     """They never overlap. Typed text has no time of its own, and gets a moment where it stands."""
     end = 0
-    for group in segment(transcript.words(), pause=_PAUSE, longest=_LONGEST, characters=2 * _LINE - 8):
+    cut = partial(segment, pause=_PAUSE, longest=_LONGEST, characters=2 * _LINE - 8)
+    stretches = by_language(transcript.words(), transcript.details)
+    for group in (group for _, words in stretches for group in cut(words)):
         if text := " ".join(printable(text_in(group)).split()):
             start = max(end, group[0].start)
             end = max(start + _SHORTEST, group[-1].end)

@@ -79,7 +79,7 @@ class Transcript:
         stored = details.fields if details.locked else details.fields.over(load_settings().fields)
         changed = {"heading": heading or details.heading, "fields": (fields or Fields()).over(stored)}
         if style is not None:
-            for change in restyling(document.text, details, style):
+            for change in restyling([run for _, run in document.runs()], details, style):
                 revisions.apply(change)
             numbered = conventions_for(details.language, style, details.mode).style.numbered_paragraphs
             details = msgspec.structs.replace(details, style=style, numbered_paragraphs=numbered)

@@ -2,6 +2,7 @@
 
 from dictation.document.gaps import BLANK, gap_warning
 from dictation.export.transcript import Transcript
+from scribe_live.language.registry import language_in_mixed_text
 from scribe_live.numbers import is_negation
 
 _NEEDED = {
@@ -29,10 +30,11 @@ def _unreviewed(transcript: Transcript) -> str:
     language = transcript.language.partition("-")[0]
     runs = (run for run in transcript.runs if not (run.reviewed or run.corrected or run.gap))
     words = [run for run in runs if any(map(str.isalnum, run.text))]
+    bare = (run.text.strip(" \n.,;:?!।") for run in words)
     counts = {
         "doubtful word": sum(run.doubtful for run in words),
         "number": sum(any(map(str.isdigit, run.text)) for run in words),
-        "negation": sum(is_negation(run.text.strip(" \n.,;:?!।"), language) for run in words),
+        "negation": sum(is_negation(word, language_in_mixed_text(word, language)) for word in bare),
     }
     among = ", ".join(_counted(count, name) for name, count in counts.items() if count)
     return f"Not checked yet: {_counted(len(words), 'word')}{among and f' ({among})'}." if words else ""

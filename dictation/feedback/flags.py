@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from dictation.document.gaps import BLANK
 from scribe_live import Token, tokenize
 from scribe_live.language.opposites import opposites
+from scribe_live.language.registry import language_in_mixed_text
 from scribe_live.numbers import is_negation, is_number_word
 
 Kind = Literal["gap", "blank", "doubtful", "number", "negation", "opposite"]
@@ -22,6 +23,7 @@ def _kind(token: Token, language: str, own_opposites: tuple[str, ...]) -> Kind |
         return "number"
     if token.category == "punctuation":
         return None
+    language = language_in_mixed_text(token.text, language)
     if any(is_negation(word, language) for word in token.text.split()):
         return "negation"
     if opposites(own_opposites).sides(token.key):

@@ -22,6 +22,7 @@ from dictation.training_data.segmentation import (
     is_cut_in_speech,
     join_short,
     passages,
+    spoken_in,
     with_commands,
 )
 from dictation.training_data.spoken_words import Speech
@@ -64,18 +65,22 @@ def exported_pairs(folders: Iterable[Folder], out: Path) -> Iterator[Path]:
             clip.unlink()
 
 
-def choose_passages(speech: Speech, details: Details) -> list[tuple[str, Passage]]:
-    """Each with the source of its text. Someone has listened to reviewed text, so it beats the script."""
-    longest = to_samples(min(WINDOW_SECONDS - 2, MOST_TOKENS / language_of(details.language).token_rate))
+def choose_passages(speech: Speech, details: Details, language: str) -> list[tuple[str, Passage]]:
+    """Those in that language, each with the source of its text.
+
+    Someone has listened to reviewed text, so it beats the script.
+    """
+    longest = to_samples(min(WINDOW_SECONDS - 2, MOST_TOKENS / language_of(language).token_rate))
 
     def cut(words: list[LabelWord]) -> list[Passage]:
-        return join_short(passages(with_commands(words, speech.spoken_commands), longest), longest)
+        stretches = spoken_in(language, with_commands(words, speech.spoken_commands), details)
+        return [passage for each in stretches for passage in join_short(passages(each, longest), longest)]
 
-    dictated = cut(reviewed_text(speech, details.language))
+    dictated = cut(reviewed_text(speech, language))
     if not details.script:
         return [("review", passage) for passage in dictated]
     reviewed = [passage for passage in dictated if NEVER_REVIEWED not in passage.doubts]
-    read = cut(script_text(speech, details.script, details.language))
+    read = cut(script_text(speech, details.script, language))
     read = [passage for passage in read if not any(passage.overlaps(other.times) for other in reviewed)]
     asides = [
         passage
@@ -91,16 +96,23 @@ def _rows(folder: Folder, out: Path) -> Iterator[dict[str, object]]:
         why = "has no audio" if details.mode in _MODES else f"was made in the mode {details.mode!r}"
         log.info("Dictation %s is left out: it %s.", folder.id, why)
         return
-    commands = conventions_for(details.language, details.style).command_file
+    for language in details.languages:
+        yield from _rows_in(language, folder, details, length, out)
+
+
+def _rows_in(
+    language: str, folder: Folder, details: Details, length: int, out: Path
+) -> Iterator[dict[str, object]]:
+    commands = conventions_for(language, details.style).command_file
     speech = Speech((entry for _, entry in folder.entries()), commands)
     with sqlite.explained(folder.path):
         connection = sqlite.connect(folder.path / AUDIO)
     with closing(connection):
         note_clips(folder, out)
-        for source, passage in choose_passages(speech, details):
+        for source, passage in choose_passages(speech, details, language):
             row: dict[str, object] = {
                 "text": passage.text,
-                "language": details.language,
+                "language": language,
                 "speaker": details.owner or None,
                 "dictation": folder.id,
                 "mode": details.mode,

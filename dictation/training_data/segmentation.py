@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from dictation.document.entries import Details, LanguageSwitch
 from dictation.training_data.labels import LabelWord, Times
 from dictation.training_data.spoken_words import SpokenCommand
 from models.curation.rich_text import is_very_short
@@ -78,6 +79,16 @@ def with_commands(words: Sequence[LabelWord], commands: Sequence[SpokenCommand])
             following.opens_sentence = following.opens_line = False
             before.setdefault(id(following), []).append(spoken)
     return [each for word in words for each in (*before.get(id(word), ()), word, *after.get(id(word), ()))]
+
+
+def spoken_in(language: str, words: Sequence[LabelWord], details: Details) -> list[list[LabelWord]]:
+    """The stretches of that language. A word that was never said goes with the one before it."""
+    stretches: dict[LanguageSwitch, list[LabelWord]] = {}
+    switch = details.switch_at(0)
+    for word in words:
+        switch = details.switch_at(word.times[0]) if word.times else switch
+        stretches.setdefault(switch, []).append(word)
+    return [each for switch, each in stretches.items() if switch.language == language]
 
 
 def _pause(before: LabelWord, after: LabelWord) -> int:

@@ -140,5 +140,15 @@ def word_language(word: str, language: str) -> str:
     return "en" if word.isascii() else language
 
 
+def language_in_mixed_text(word: str, language: str) -> str:
+    """`language`, unless the word is in another language's own script, as Hindi is in an English record."""
+    found = detect_language(word)
+    return language if load_language(found).script in ("Latin", load_language(language).script) else found
+
+
+def language_name(code: str) -> str:
+    return load_language(code).name or code
+
+
 def choose_language(name: str | None, text: str) -> str:
     return language_code(name) if name else detect_language(text)

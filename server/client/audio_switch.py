@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from dictation.protocol.events import Ready
+from dictation.protocol.operations import Switch
 from models.recogniser import Audio
 from server.client.client import Client
 from server.protocol.messages import Pause
@@ -69,12 +70,14 @@ class AudioSwitch:
         return True
 
     async def connect(self, client: Client) -> None:
-        """Send it the audio from the cut on. Giving the same client again takes the cut back."""
+        """Send it the audio from the cut on, in the same language. The same client takes the cut back."""
         await self._is_cut.wait()
         if client is not self.client:
             self._held.extendleft(reversed(self._carried))
-            self.client, self._position = client, client.ready.position
+            left, self.client, self._position = self.client, client, client.ready.position
             self._sent.clear()
+            if left.ready.language == client.ready.language and left.speaking != client.speaking:
+                await client.send(Switch(language=left.speaking))
         while self._held:
             await self._send(self._held.popleft())
         self._carried, self._cut_by = [], None

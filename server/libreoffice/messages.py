@@ -88,7 +88,7 @@ Message = Begin | Languages | State | Words | Change | Echo | Accepted | End
 
 
 class Reply(msgspec.Struct, frozen=True):
-    type: Literal["begun", "go", "pause", "notice", "echo", "corrected", "ended", "failed"]
+    type: Literal["begun", "go", "pause", "switch", "notice", "echo", "corrected", "ended", "failed"]
     message: str = ""
     changes: tuple[tuple[int, int, str], ...] = ()
     """For `corrected`: the start, end and new text of what the user changed, the last place first."""

@@ -171,6 +171,8 @@ class Relay:
                     break
                 if reply.type in ("pause", "go"):
                     self.set_paused(reply.type == "pause")
+                if reply.type == "switch" and self._feed and not self._bar.finishing:
+                    await self._switch_language()
                 if reply.type == "corrected":
                     self._take_corrections(reply)
                 self._is_reported |= reply.type == "echo"
@@ -178,6 +180,13 @@ class Relay:
         self._is_reported = True
         if self._feed:
             self._feed.end()
+
+    async def _switch_language(self) -> None:
+        try:
+            await self._client.switch_language()
+        except ScribeError as error:
+            self._show_notice(str(error))
+        self._update()
 
     async def _watch(self) -> None:
         """A lost connection sends no event, so the bar is refreshed now and then."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from scribe_live.language.registry import language_name
 from server.client.client import Client
 from server.client.state import ClientState
 from server.libreoffice.messages import State, Tone
@@ -23,6 +24,8 @@ class StatusBar:
 
     def message(self, take: int) -> State:
         title, detail, tone = self._words()
+        if self.client.next_language:
+            title += f" · {language_name(self.client.speaking)}"
         is_on = None if self.finishing and self.state.feed else not self.paused
         return State(title, detail, tone, is_on, take)
 

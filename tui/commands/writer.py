@@ -24,6 +24,7 @@ def writer(
     ] = None,
     server: options.Server = None,
     language: options.Language = None,
+    other_language: options.OtherLanguage = None,
     model: options.Model = None,
     mode: options.Mode = None,
     vocabulary: options.Vocabulary = None,

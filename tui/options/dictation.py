@@ -21,6 +21,12 @@ Language = Annotated[
     str | None,
     typer.Option("--language", help="en, hi, ml, kn, … By default the one in the settings, or English."),
 ]
+OtherLanguage = Annotated[
+    str | None,
+    typer.Option(
+        "--other-language", help="The one that a key switches to. By default English, or the court's."
+    ),
+]
 Model = Annotated[str | None, typer.Option("--model", help="A size, a hub id or a checkpoint's folder.")]
 Mode = Annotated[
     str | None,
@@ -64,6 +70,7 @@ class Case:
     recording: Path | None = None
     device: str | None = None
     language: str | None = None
+    other_language: str | None = None
     script: Path | None = None
     domain: list[str] | None = None
     server: str | None = None
@@ -117,6 +124,7 @@ def start_message(case: Case, sample_rate: int) -> "Start":
     from dictation.protocol.fields import Fields
     from dictation.settings import chosen, load_settings
     from dictation.vocabulary import read_terms
+    from models.languages import code_of
     from scribe_live import LiveScorer, bundled_domains, load_domain, read_script, read_text
     from scribe_live.modes import mode_named, written_language
     from scribe_live.paths import home_folder
@@ -140,9 +148,12 @@ def start_message(case: Case, sample_rate: int) -> "Start":
         LiveScorer(text, language and written_language(language, mode or "transcribe"))
     if case.style or case.mode:
         load_conventions(language or "en", home_folder(), case.style, mode or "transcribe")
+    court_language = load_settings().court_language  # A server on another machine has other settings.
+    other = case.other_language or (court_language if language == "en" and not case.resume else None)
     return Start(
         sample_rate=sample_rate,
         language=language,
+        other_language=code_of(other) if other else None,
         mode=mode,
         script=text,
         domains=tuple(name.lower() for name in names if name.lower() in bundled_domains()),

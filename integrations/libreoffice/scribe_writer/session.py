@@ -43,7 +43,7 @@ class Session:
     def __init__(self, context: Any, begin: Message, reply: Callable[..., None]) -> None:
         self._reply = reply
         self._follows: bool = begin["follows"]
-        self._shortcut = Shortcut(context, begin["key"], self._pressed)
+        self._shortcut = Shortcut(context, begin["key"], self._pressed, lambda _: reply("switch", ""))
         self._windows = Windows(context, self._shortcut)
         self._documents = {0: Document(self._windows.choose(begin["document"]))}
         """The document for each take (the speech between two pauses) and for the takes after it."""

@@ -1,4 +1,4 @@
-"""The key that starts and pauses. It is listened for, and never entered in the user's settings."""
+"""The keys that pause and switch language. They are listened for, and never put in the user's settings."""
 
 from __future__ import annotations
 
@@ -14,7 +14,11 @@ from com.sun.star.container import NoSuchElementException
 _MODIFIERS = {"Shift": 1, "Ctrl": 2, "Alt": 4}
 _DEFAULTS = {"F8": ".uno:SelectionCycle", "Ctrl+Shift+F2": None, "Ctrl+Shift+F3": None}
 """In order of choice, each with what it does in a new profile."""
+_LANGUAGE_KEY = "Shift+F8"
 _LONGEST_REPEAT_SECONDS = 1
+
+Pressed = Callable[[Any], None]
+"""It gets the document in which the key was pressed."""
 
 
 def _stroke(name: str) -> Any:
@@ -41,27 +45,27 @@ def _unclaimed(context: Any) -> str:
 
 
 class Shortcut:
-    def __init__(self, context: Any, name: str | None, pressed: Callable[[Any], None]) -> None:
-        """`pressed` gets the document in which it was pressed."""
+    def __init__(self, context: Any, name: str | None, pressed: Pressed, switched: Pressed) -> None:
+        """`pressed` is called for the key that pauses, and `switched` for the other."""
         self.name = name or _unclaimed(context)
         self.typed_at = -float("inf")
         """When any other key was last pressed."""
-        self._stroke = _stroke(self.name)
-        self._pressed = pressed
+        strokes = ((_stroke(_LANGUAGE_KEY), switched), (_stroke(self.name), pressed))
+        self._actions = {(stroke.KeyCode, stroke.Modifiers): action for stroke, action in strokes}
         self._held_until = 0.0
 
     def press(self, key: Any, model: Any) -> bool:
         now = time.monotonic()
-        if (key.KeyCode, key.Modifiers) != (self._stroke.KeyCode, self._stroke.Modifiers):
+        if not (action := self._actions.get((key.KeyCode, key.Modifiers))):
             self.typed_at = now
             return False
         if now > self._held_until:  # A pedal that is held down repeats.
-            self._pressed(model)
+            action(model)
         self._held_until = now + _LONGEST_REPEAT_SECONDS
         return True
 
     def release(self, key: Any) -> None:
-        if key.KeyCode == self._stroke.KeyCode:
+        if any(key.KeyCode == code for code, _ in self._actions):
             self._held_until = 0
 
 

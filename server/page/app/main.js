@@ -32,6 +32,7 @@ async function openDictation(start) {
     const details = id ? await ownServer.details(id) : null;
     const script = details?.script || (!start.follow && filledIn("script")) || null;
     const typed = !start.follow && {
+      other_language: filledIn("other_language") || null,
       name: filledIn("name") || null,
       heading: filledIn("heading") || null,
       terms: termsIn(filledIn("terms")),
@@ -79,7 +80,8 @@ function storedItem({ id, name, created, language, seconds, live, ...paper }) {
 byId("new").addEventListener("submit", (event) => {
   event.preventDefault();
   const chosen = { language: filledIn("language"), mode: filledIn("mode") };
-  history.replaceState(null, "", `?${new URLSearchParams(chosen)}`);
+  const other = filledIn("other_language") && { other_language: filledIn("other_language") };
+  history.replaceState(null, "", `?${new URLSearchParams({ ...chosen, ...other })}`);
   openDictation(chosen);
 });
 
@@ -103,7 +105,7 @@ byId("sign-out").addEventListener("click", () => {
 });
 
 for (const [id, value] of new URL(location).searchParams) {
-  if (id !== "language" && id !== "mode") continue;
+  if (!["language", "other_language", "mode"].includes(id)) continue;
   if (labelOf(id, value) === value && /^[a-z]{2,3}$/.test(value)) byId(id).add(new Option(value, value));
   byId(id).value = value;
 }

@@ -14,7 +14,7 @@ import { Transcript } from "./transcript.js";
 const NOTICE_MS = 12_000;
 const BUTTON_OF_KEY = { F2: "next", F3: "fields", F4: "play", F6: "next-kind", F7: "review" };
 const BUTTON_OF_SHIFTED_KEY = { F2: "previous", F4: "read-back", F7: "uncheck" };
-const BUTTON_OF_SHORTCUT = { s: "export", h: "replace" };
+const BUTTON_OF_SHORTCUT = { e: "switch", s: "export", h: "replace" };
 const MICROPHONE_STATES = {
   closed: "Microphone closed",
   opening: "Opening the microphone…",
@@ -49,7 +49,7 @@ export class DictationView {
     const { id, language, mode, model, opposites } = dictation.ready;
     const written = { translate: "en", translit: `${language}-Latn` }[mode] ?? language;
     for (const each of ["sheet", "prompt", "choices"]) byId(each).lang = written;
-    const facts = [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id];
+    const facts = [labelOf("mode", mode), `model ${model}`, id];
     setText("facts", facts.join(" · "));
     const marks = new Marks(this.#editor, (text) => server.flags(text, written.split("-")[0], opposites));
     const transcript = new Transcript(this.#editor, marks);
@@ -96,10 +96,15 @@ export class DictationView {
     });
     dictation.on("resumed", draw);
     dictation.on("described", draw);
+    dictation.on("switched", draw);
     this.#record.on("update", draw);
     dictation.on("suggestion", ({ written }) => this.#notify(`You have corrected “${written}” twice. Names adds it.`));
     dictation.on("notice", ({ message, ref }) => ref || this.#notify(message));
-    dictation.on("gap", () => this.#notify("Some speech gave no words. F2 finds the gap, and F4 plays it."));
+    dictation.on("gap", ({ reason }) => {
+      const other = reason === "other_language" && !dictation.following && dictation.nextLanguage;
+      const cause = other ? `was in another language. Ctrl+E switches to ${labelOf("language", other)}` : "gave no words";
+      this.#notify(`Some speech ${cause}. F2 finds the gap, and F4 plays it.`);
+    });
     dictation.on("status", ({ lag, behind }) => {
       setText("lag", behind ? `${Math.round(lag)} s behind. No audio is skipped.` : "");
     });
@@ -130,6 +135,7 @@ export class DictationView {
       play: () => this.#playback.play(),
       "read-back": () => this.#playback.readBack(),
       speed: () => {},
+      switch: () => this.#switchLanguage(),
       kind: () => this.#paper.applyKind(),
       "next-kind": () => this.#paper.nextKind(),
       fields: () => this.#paper.editFields(),
@@ -169,6 +175,12 @@ export class DictationView {
     this.#draw();
     byId("text").focus();
     if (this.#dictation.live && !this.#dictation.following) this.#talk.open();
+  }
+
+  #switchLanguage() {
+    const answered = this.#dictation.switchLanguage().finally(() => this.#draw());
+    this.#draw();
+    return answered;
   }
 
   #resume() {
@@ -220,7 +232,7 @@ export class DictationView {
   }
 
   #draw() {
-    const { state, live, following, holdsAudio, ready } = this.#dictation;
+    const { state, live, following, holdsAudio, ready, speaking, nextLanguage } = this.#dictation;
     const edits = this.#edits;
     const isOver = state === "done" || this.#record.interrupted;
     const records = this.#microphone.state === "talking";
@@ -240,6 +252,9 @@ export class DictationView {
     for (const id of ["fields", "lock"]) byId(id).disabled = !edits || ready.locked;
     setText("lock", ready.locked ? "Locked" : "Lock");
     for (const id of ["play", "read-back"]) byId(id).disabled = records;
+    setText("speaking", labelOf("language", speaking));
+    setText("switch-label", nextLanguage ? `Switch to ${labelOf("language", nextLanguage)}` : "Switch language");
+    byId("switch").disabled = !shown.talk;
     setText("title", ready.name || `Dictation ${ready.id}`);
     const dictates = live && !following;
     if (history.state?.dictates !== dictates) history.replaceState({ dictates }, "");

@@ -9,6 +9,8 @@ const OPENING_SECONDS = 120; // Opening may include loading a model.
 const MOST_HELD_SECONDS = 900;
 const SLACK_SECONDS = 0.1; // Stored audio is resampled, so its length is not exactly ours.
 const NOT_LIVE = "The dictation has ended, so that was not done.";
+const NO_OTHER_LANGUAGE =
+  'No other language is set. Choose one before you start, or put other_language = "hi" in the server\'s settings.';
 
 /** One dictation. It reconnects by itself: what is sent meanwhile waits, and events go on afterwards. */
 export class Dictation extends Emitter {
@@ -58,6 +60,22 @@ export class Dictation extends Emitter {
   /** Whether there is audio that the server has not stored. */
   get holdsAudio() {
     return this.#resend.unstored > SLACK_SECONDS * this.#start.sample_rate;
+  }
+
+  /** The language of the audio that is sent now. It goes back if the server refuses a switch. */
+  get speaking() {
+    return this.#resend.unansweredSwitch?.language ?? this.ready.speaking ?? this.ready.language;
+  }
+
+  /** Where `switchLanguage` goes, if any other language is set. */
+  get nextLanguage() {
+    return this.speaking === this.ready.language ? this.ready.other_language : this.ready.language;
+  }
+
+  /** Go from the dictation's own language to the other one, or back. A refusal is thrown. */
+  async switchLanguage() {
+    if (!this.nextLanguage) throw new Error(NO_OTHER_LANGUAGE);
+    await this.ask({ type: "switch", language: this.nextLanguage });
   }
 
   heldAudio() {
@@ -198,6 +216,9 @@ export class Dictation extends Emitter {
         break;
       case "described":
         for (const key of ["fields", "locked", "name", "heading"]) this.ready[key] = event[key];
+        break;
+      case "switched":
+        this.ready.speaking = event.language;
         break;
       case "terms":
         this.ready.terms = event.terms;

@@ -17,6 +17,11 @@ export class ResendBuffer {
     return this.#items.map((item) => item.message?.ref).filter(Boolean);
   }
 
+  /** The latest one. */
+  get unansweredSwitch() {
+    return this.#items.findLast((item) => item.message?.type === "switch")?.message;
+  }
+
   addAudio(samples) {
     for (let at = 0; at < samples.length; at += MOST_SAMPLES) {
       const piece = samples.subarray(at, at + MOST_SAMPLES);

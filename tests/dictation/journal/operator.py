@@ -1,6 +1,6 @@
 """A session with someone dictating into it and someone correcting it."""
 
-from dictation.document.entries import Details
+from dictation.document.entries import Details, LanguageSwitch
 from dictation.formatting.conventions import conventions_for
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
@@ -20,6 +20,7 @@ class Operator(Copy):
         self.language = language
         self.session = Session(conventions_for(language, ""), CaseOptions(**case), stored)
         self.entries = list(stored)
+        self.switches = ()
         self.take(*self.session.restored())
 
     def say(self, *commits, probability=0.9):
@@ -34,6 +35,11 @@ class Operator(Copy):
             span = Span(start, words[-1].end)
             self._note(self.session.commit(Commit(words, span, len(span))))
         return self.text
+
+    def switch(self, language):
+        start = self.session.revisions.transcribed_to + 1
+        self.switches += (LanguageSwitch(language, start),)
+        self._note(self.session.switch(conventions_for(language, ""), start))
 
     def mumble(self, seconds=2, reason="no_words"):
         start = self.session.revisions.transcribed_to
@@ -61,7 +67,8 @@ class Operator(Copy):
         return Operator(self.language, self.entries, **case)
 
     def store(self, created=1.8e9, **details):
-        folder = Store().create(Details(created=created, language=self.language, model="base", **details))
+        details |= {"language": self.language, "switches": self.switches}
+        folder = Store().create(Details(created=created, model="base", **details))
         journal = Journal(folder)
         for entry in self.entries:
             journal.add(entry)

@@ -52,7 +52,8 @@ class Speaker(Operator):
             )
 
     def stored(self, **details):
-        folder = Store().create(Details(created=1.8e9, language=self.language, model="base", **details))
+        details |= {"language": self.language, "switches": self.switches}
+        folder = Store().create(Details(created=1.8e9, model="base", **details))
         journal = Journal(folder)
         journal.add_audio(np.pad(self.audio, (0, PAUSE)))
         journal.end_take()
@@ -301,3 +302,18 @@ def test_a_curation_that_fails_leaves_the_earlier_sets_and_clips(speaker):
     assert files() == before
     Store().delete(reviewed.id)
     assert [path.name for path, content in files().items() if content] == ["curation.json"]
+
+
+@pytest.mark.parametrize("is_read", [False, True])
+def test_a_clip_holds_one_language_and_says_which(tmp_path, is_read):
+    turns = [("en", "The witness then said"), ("hi", "मैं उस दिन दुकान पर नहीं था।"), ("en", SECOND)]
+    speaker = Speaker(tmp_path)
+    for language, words in turns:
+        speaker.switch(language)
+        speaker.say(words)
+    if not is_read:
+        speaker.review()
+    folder = speaker.stored(script=speaker.text if is_read else None)
+    rows = list(map(json.loads, export_pairs([folder], tmp_path).read_text("utf-8").splitlines()))
+    assert sorted((row["language"], row["text"]) for row in rows) == sorted(turns)
+    assert all(speaker._fate(row) == row["text"] for row in rows)

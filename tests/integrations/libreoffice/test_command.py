@@ -11,8 +11,10 @@ import pytest
 from typer.testing import CliRunner
 
 from benchmarks.conditions import saved
+from dictation.journal.store import Store
 from dictation.protocol.events import Edit, Final, TimedWord
 from dictation.protocol.operations import Correct
+from models.recogniser import to_samples
 from scribe_live.errors import ScribeError
 from server.app import create_app
 from server.client.client import open_dictation
@@ -21,9 +23,12 @@ from server.protocol.messages import Pause, Start, Stop
 from server.runner import in_background
 from tests.dictation.speaking import between, demo_audio
 from tests.integrations.libreoffice.driving import until
-from tests.stand_in import Copy, StandInEngines, speak
+from tests.stand_in import Copy, StandInEngines, recording, speak
 from tests.support import COMMAND, TOKEN
+from tests.two_languages import TwoEngines, before_word, mixed_text
 from tui.cli import app
+
+SHIFT = 1
 
 
 @contextmanager
@@ -80,6 +85,22 @@ async def test_writer_follows_another_clients_dictation_and_its_corrections(user
     assert user.text() == copy.text
     assert copy.text.startswith("साक्षी 😀")
     assert sum(step.startswith("Correction") for step in user.steps()) == 1
+
+
+def test_a_key_switches_the_language(user, tmp_path):
+    speech = saved(tmp_path / "a.wav", [recording()[: to_samples(before_word(3))]])
+    with (
+        in_background(create_app(TwoEngines(), TOKEN)) as url,
+        writer("--input", speech, "--server", url, "--other-language", "hi", "--paused") as it,
+    ):
+        it.stderr.readline()
+        folder = Store().folder(it.stderr.readline().split()[1].rstrip(","))
+        until(user.has_bar)
+        user.press("F8", SHIFT)
+        until(lambda: folder.details().switches)
+        user.press("F8")
+        assert it.wait(120) == 0
+    assert user.text().rstrip("।") == mixed_text(0, 3)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,12 @@ BLOCK = 800
 
 class Receiver:
     def __init__(self, position=0):
-        self.ready, self.blocks = SimpleNamespace(position=position), [np.zeros(0, np.float32)]
+        self.ready, self.blocks = SimpleNamespace(position=position, language="en"), [np.zeros(0, np.float32)]
+        self.speaking = "en"
+
+    async def send(self, switch):
+        assert not len(self.audio)
+        self.speaking = switch.language
 
     async def send_audio(self, audio):
         self.blocks.append(audio)
@@ -42,6 +47,15 @@ async def test_a_key_pressed_at_any_moment_cuts_no_word(noise):
         cut = len(old.audio)
         assert np.array_equal(np.concatenate([old.audio, new.audio]), audio)
         assert cut >= pressed and recording()[cut - 1600 : cut].std() < 0.02
+
+
+async def test_the_next_case_goes_on_in_the_language_that_is_being_spoken():
+    switch = AudioSwitch(old := Receiver(), SAMPLE_RATE)
+    old.speaking = "hi"
+    await _play(switch, recording()[:SAMPLE_RATE])
+    assert switch.cut_at(0.5)
+    await switch.connect(new := Receiver())
+    assert new.speaking == "hi" and len(new.audio)
 
 
 async def test_a_cue_carries_the_audio_since_then_and_a_failed_move_repeats_none():
