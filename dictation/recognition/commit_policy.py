@@ -15,7 +15,6 @@ from dictation.recognition.partials import DRAFT_STEP, Partials, words_after
 from dictation.recognition.pause_punctuation import PendingPunctuation, recased
 from dictation.recognition.policy import Commit, DecodeJob, GapReason, Policy
 from dictation.recognition.windows import FOR_STOCK, FOR_STREAMING, LONGEST_WINDOW, Tail, Window
-from models.languages import language_of
 from models.recogniser import BEAM, Audio, Request, Word, text_of, to_samples
 from scribe_live.language.sentences import split_mark
 
@@ -163,8 +162,7 @@ class CommitPolicy(Policy):
     def take_final(self, job: DecodeJob, words: list[Word], *later: list[Word]) -> None:
         words = [word.shifted(job.window.origin) for word in words if word.text.strip()]
         if self._held_mark and not self._streams:
-            full_stop = language_of(self._template.language).primer[-1:]
-            self._chosen_mark, self._next_spelling = self._held_mark.choose(words, full_stop)
+            self._chosen_mark, self._next_spelling = self._held_mark.choose(words)
             return
         self._latest, self._is_foreign = job, any(word.foreign for word in words)
         # Passes are spaced by how long the last one took, so a slow machine makes fewer.

@@ -27,7 +27,7 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
         """The mark whose probability the pass should measure. Only the full stop has a threshold."""
         return self.mark if self.mark == "." else ""
 
-    def choose(self, across: list[Word], full_stop: str) -> tuple[str, str]:
+    def choose(self, across: list[Word]) -> tuple[str, str]:
         """The mark, and the spelling of the next word, given the words decoded across the pause."""
         if not across:
             return self.mark, ""
@@ -37,13 +37,13 @@ class PendingPunctuation(msgspec.Struct, frozen=True):
             return (self.mark if self.mark[-1:] in SENTENCE_ENDS else mark), ""
         if across[0].probability > (_NO_FULL_STOP if self.weighed_mark else _SURE):
             return mark, spoken.text
-        return self.mark or full_stop, ""
+        return self.mark, ""
 
 
 def recased(word: Word, before: str, spelt: str) -> Word:
     """An utterance's first word, in the letter case that the text before it calls for."""
     text = word.text
-    if not before or before[-1:] in SENTENCE_ENDS:
+    if before[-1:] in SENTENCE_ENDS:
         text = text[:2].upper() + text[2:]
     elif split_mark(text.lower())[0] == split_mark(spelt.lower())[0]:
         text = spelt[:2] + text[2:]

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from rapidfuzz.distance import Levenshtein
@@ -58,8 +58,8 @@ _REMEMBERED_LETTERS = 3000
 
 
 class Progress(msgspec.Struct, kw_only=True):
-    version: int = 1
-    candidate: int = 0
+    version: Literal[1] = 1
+    candidate: Annotated[int, msgspec.Meta(ge=0)] = 0
     """Its place in the list of windows. Past the end, every one has failed."""
     passes: int = 0
     letters: float = 0
@@ -128,18 +128,16 @@ class Calibration:
         if progress.differing > _TOLERANCE * max(progress.letters, _ENOUGH_LETTERS):
             self._progress = Progress(candidate=progress.candidate + 1)
         with suppress(OSError):  # A cache that cannot be written must not stop a dictation.
-            write_whole(self._path, msgspec.json.encode(self._progress))
+            write_whole(self._path, msgspec.json.encode(self._progress), 0o644, sync=False)
 
 
 def differing_letters(trusted: Sequence[Word], written: str) -> int:
     """How far `written` is from the words, leaving out marks and those words that were guesses anyway."""
     ours, theirs = [text_key(word.text) for word in trusted], list(map(text_key, written.split()))
-    count = 0
-    for step in Levenshtein.opcodes(ours, theirs):
-        words = range(step.src_start, step.src_end)
-        guessed = sum(len(ours[at]) for at in words if trusted[at].probability < _GUESSED)
-        distance = Levenshtein.distance(
-            "".join(ours[step.src_start : step.src_end]), "".join(theirs[step.dest_start : step.dest_end])
-        )
+    count = start = other_start = 0
+    for end, other_end, size in Levenshtein.opcodes(ours, theirs).as_matching_blocks():
+        guessed = sum(len(ours[at]) for at in range(start, end) if trusted[at].probability < _GUESSED)
+        distance = Levenshtein.distance("".join(ours[start:end]), "".join(theirs[other_start:other_end]))
         count += max(distance - guessed, 0)
+        start, other_start = end + size, other_end + size
     return count

@@ -146,10 +146,10 @@ async def test_when_behind_it_says_so_and_skips_drafts_but_no_audio():
         (".", [Word(" the", probability=0.3)], ". The"),
         (".", [Word(" the", probability=0.8)], ". The"),
         ("?", [Word(" the", probability=0.8)], " the"),
-        ("", [Word(" the", probability=0.3)], ". The"),
+        ("", [Word(" the", probability=0.3)], " The"),
         (".", [], ". The"),
     ],
 )
 def test_the_mark_at_a_pause_follows_what_is_heard_across_it(held, across, written):
-    mark, spelt = PendingPunctuation(None, held).choose(across, ".")
+    mark, spelt = PendingPunctuation(None, held).choose(across)
     assert mark + recased(Word(" The"), f" court{mark}", spelt).text == written
