@@ -2,6 +2,7 @@
 
 store/      fetches a checkpoint, converts it and caches it.
 whisper/    decodes with it, behind the small interface in `recogniser`.
+conformer/  does the same with a Conformer-TDT, such as Koyal.
 cluster/    runs the same recogniser on several machines, with Ray.
 curation/   filters a corpus, and splits it into training and test sets.
 training/   fine-tunes a model on those sets.

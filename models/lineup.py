@@ -6,11 +6,13 @@ from functools import partial
 
 import msgspec
 
+from models.conformer.recogniser import Conformer
 from models.hardware import Share, seconds_for, usable_cores
-from models.languages import Language, language_of
+from models.languages import Language, language_of, model_named
 from models.recogniser import USUAL_CHUNK, Audio, Recogniser, Request
 from models.store.adapters import BASES
 from models.store.cache import SIZES, Prepared, canonical, find, prepare
+from models.store.conformer import is_conformer
 from models.store.hub import UnavailableError
 from models.store.profile import read_profile
 from models.whisper.recogniser import Whisper
@@ -48,6 +50,7 @@ def choose_model(language: str, model: str | None = None) -> Prepared:
     """The model that writes the final text, fetched and converted if need be."""
     facts = language_of(language)
     if model:
+        model = model_named(model, language)
         if canonical(model) in SIZES and facts.model not in (*SIZES, *BASES) and not facts.fallback:
             log.warning("Stock Whisper cannot write %s well. Use %s instead.", facts.name, facts.model)
         return prepare(model)
@@ -92,7 +95,7 @@ def _no_model(facts: Language) -> str:
 
 
 def load_recogniser(prepared: Prepared, share: Share) -> Recogniser:
-    return Whisper(prepared, share)
+    return (Conformer if is_conformer(prepared.folder) else Whisper)(prepared, share)
 
 
 def must_decode_once(final: Recogniser, language: str, part_of_machine: float = 1) -> bool:

@@ -9,6 +9,7 @@ from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
 from dictation.recognition.engine import Engine
 from dictation.recognition.policy import Policy
 from models.recogniser import BEAM, Request
+from models.store.cache import is_conformer_named
 from models.store.profile import trained_to_translate
 from scribe_live.errors import ScribeError
 from scribe_live.modes import Mode, keeps_number_words
@@ -23,6 +24,11 @@ def check_mode(model: str, mode: Mode, translates: bool | None = None) -> None:
         raise ScribeError(
             f"The model {model} was not trained to translate. Use --model small, medium or large-v3. "
             "With a server, give that option to `scribe-live serve`."
+        )
+    if keeps_number_words(mode) and is_conformer_named(model):
+        raise ScribeError(
+            f"The model {model} writes numbers in digits, and {mode} mode needs the words that were said. "
+            "Use a Whisper model, such as the language's default."
         )
 
 

@@ -12,7 +12,7 @@ from dictation.recognition.engine import Engine
 from dictation.session.core import CaseOptions
 from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation
-from dictation.settings import load_settings
+from dictation.settings import chosen
 from models.lineup import choose_model, default_model, for_recordings
 from models.recogniser import to_seconds
 from models.store.cache import Prepared, find
@@ -37,11 +37,11 @@ def catch_up(folder: Folder, model: str | None = None) -> None:
 def _engine(details: Details, language: str, model: str | None = None) -> Engine:
     first = [details.model] * (language == details.language)
     used = first + [use.name for use in details.models if details.switch_at(use.start).language == language]
-    names = *used[-1:], load_settings().models.get(language), default_model(language)
+    names = *used[-1:], chosen(language, None)[1], default_model(language)
     installed = next(filter(None, map(_installed, filter(None, names))), None)
-    if not (chosen := choose_model(language, model) if model else installed):
+    if not (prepared := choose_model(language, model) if model else installed):
         raise ScribeError(f"No model is on this machine. Run: scribe-live models --language {language}")
-    return Engine(for_recordings(chosen), language)
+    return Engine(for_recordings(prepared), language)
 
 
 def _installed(model: str) -> Prepared | None:

@@ -8,6 +8,7 @@ from ray.serve._private import replica as serve_replica
 from ray.util import get_node_ip_address
 
 from models.hardware import Share
+from models.lineup import load_recogniser
 from models.recogniser import Cost, Request, Word
 from models.store.cache import Prepared, find
 from models.whisper.recogniser import Whisper
@@ -28,17 +29,17 @@ class Replica:
         # Never fetched here, since a client's choice of language can start a replica.
         if not (here := model if model.folder.is_dir() else find(model.name)):
             raise ScribeError(f"{model.name} is not on this machine")
-        self._whisper = Whisper(here, Share())
+        self._model = load_recogniser(here, Share())
         self._core = ThreadPoolExecutor(1)
 
     async def translates(self) -> bool:
-        return self._whisper.translates
+        return self._model.translates
 
     async def takes_prefix(self) -> bool:
-        return self._whisper.takes_prefix
+        return self._model.takes_prefix
 
     async def cost(self, language: str) -> Cost:
-        return await asyncio.wrap_future(self._core.submit(self._whisper.cost, language))
+        return await asyncio.wrap_future(self._core.submit(self._model.cost, language))
 
     async def transcribe(self, request: Request) -> list[Word]:
         outcome: list[Word] | Exception = await self._transcribe_queued(request)
@@ -54,11 +55,13 @@ class Replica:
     def _outcomes(self, requests: list[Request]) -> list[list[Word] | Exception]:
         """An exception is returned, since Serve would raise it in every dictation of the batch."""
         try:
-            return list(self._whisper.transcribe_each(requests))
+            if isinstance(self._model, Whisper):  # Its `transcribe_batch` would give them all one prompt.
+                return list(self._model.transcribe_each(requests))
+            return list(self._model.transcribe_batch(requests))
         except Exception as fault:
             if len(requests) == 1:
                 return [fault]
         return [outcome for request in requests for outcome in self._outcomes([request])]
 
     async def draft(self, request: Request) -> list[Word]:
-        return await asyncio.wrap_future(self._core.submit(self._whisper.draft, request))
+        return await asyncio.wrap_future(self._core.submit(self._model.draft, request))

@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 import shutil
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -82,9 +81,7 @@ def is_conformer_named(name: str) -> bool:
     """As far as can be told with no download. `name` is canonical."""
     if name in (each.koyal for each in all_languages().values()):
         return True
-    with suppress(OSError):
-        return is_conformer(Path(name) if Path(name).is_absolute() else _folder_for(name))
-    return False
+    return is_conformer(Path(name) if Path(name).is_absolute() else _folder_for(name))
 
 
 def prepared_models() -> list[Prepared]:

@@ -17,6 +17,7 @@ from scribe_live.errors import ScribeError
 VOCABULARY = "vocab.txt"
 _CONFIG = "config.json"  # It has the length of a frame, without which the words' times would be wrong.
 _TYPE = "nemo-conformer-tdt"
+_PARTS = ("encoder", "decoder_joint")
 _INT8, _FLOAT = ".int8.onnx", ".onnx"
 
 
@@ -24,14 +25,15 @@ def conformer_files(names: Iterable[str]) -> list[str]:
     """Of these files, the two graphs and any weights that lie beside them. The int8 ones are preferred."""
     names = set(names)
     for ending in (_INT8, _FLOAT):
-        graphs = [f"{part}-model{ending}" for part in ("encoder", "decoder_joint")]
+        graphs = [f"{part}-model{ending}" for part in _PARTS]
         if names.issuperset(graphs):
             return graphs + sorted(names & {graph + data for graph in graphs for data in (".data", "_data")})
     return []
 
 
 def is_conformer(folder: Path) -> bool:
-    return bool(_files_in(folder))
+    """Whole or not."""
+    return any(any(folder.glob(f"{part}-model*.onnx")) for part in _PARTS)
 
 
 def _files_in(folder: Path) -> list[str]:
@@ -54,11 +56,12 @@ def require_extra() -> None:
 
 def copy_conformer(source: Path, target: Path) -> None:
     """Fill the empty folder `target`. It needs no converting."""
-    if missing := [name for name in (_CONFIG, VOCABULARY) if not (source / name).exists()]:
+    names = [_CONFIG, VOCABULARY, *(_files_in(source) or (f"{part}-model{_INT8}" for part in _PARTS))]
+    if missing := [name for name in names if not (source / name).exists()]:
         raise ScribeError(f"{source} lacks {' and '.join(missing)}. Copy the model's whole folder.")
     if (kind := msgspec.json.decode((source / _CONFIG).read_bytes()).get("model_type", _TYPE)) != _TYPE:
         raise ScribeError(f"{source} holds a {kind} model. Of ONNX models, only {_TYPE} can be used.")
-    for name in (_CONFIG, VOCABULARY, *_files_in(source)):
+    for name in names:
         shutil.copyfile(source / name, target / name)
     # A cut-off copy fails here, and is never cached.
     load_conformer(target, Share()).recognize(np.zeros(SAMPLE_RATE, np.float32))

@@ -7,10 +7,10 @@ import msgspec
 
 import scribe_live
 from models.hardware import Share, usable_cores
-from models.recogniser import Request, text_of, to_samples
+from models.lineup import load_recogniser
+from models.recogniser import Recogniser, Request, text_of, to_samples
 from models.store.cache import Prepared
 from models.training.data.corpus import Row, audio_of
-from models.whisper.recogniser import Whisper
 from scribe_live import Domain, Score, ScribeError
 
 log = logging.getLogger(__name__)
@@ -41,14 +41,14 @@ class Trial(msgspec.Struct, frozen=True):
 def run_trials(sets: dict[str, list[Row]], rivals: dict[str, Prepared], marking: Marking) -> list[Trial]:
     trials = [Trial(name, [marking.write(row.text) for row in rows], {}) for name, rows in sets.items()]
     for role, prepared in rivals.items():
-        model = Whisper(prepared, Share(1, usable_cores()))
+        model = load_recogniser(prepared, Share(1, usable_cores()))
         for trial in trials:
             log.info("Scoring the %s model on %s (%d clips).", role, trial.name, len(trial.references))
             trial.results[role] = _result(model, sets[trial.name], marking)
     return trials
 
 
-def _result(model: Whisper, rows: Sequence[Row], marking: Marking) -> Result:
+def _result(model: Recogniser, rows: Sequence[Row], marking: Marking) -> Result:
     texts = []
     for row, audio in zip(rows, audio_of(rows), strict=True):
         if len(audio) > _LONGEST + to_samples(0.1):

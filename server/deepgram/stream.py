@@ -10,6 +10,7 @@ from starlette.websockets import WebSocket
 from dictation.formatting import Term
 from dictation.formatting.conventions import conventions_for
 from dictation.recognition.commit_policy import NO_AUDIO
+from dictation.recognition.modes import check_mode
 from dictation.session.append_only import AppendOnlyStream, StreamEvent
 from dictation.session.stable_prefix import without_retraction
 from dictation.vocabulary import with_terms
@@ -49,6 +50,7 @@ class Stream:
         self._socket, self._services, self._options = socket, services, options
         terms = options.terms
         engine = services.engines.get(code_of(options.language) if options.language else None)
+        check_mode(engine.model, options.mode)
         conventions = conventions_for(engine.language, "", options.mode)
         self._speech = AppendOnlyStream(
             engine,

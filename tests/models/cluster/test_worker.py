@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from models.recogniser import Request, text_of, to_samples
-from models.store.cache import prepare
+from models.store.cache import Prepared, prepare
 from scribe_live import ScribeError
+from tests.models.conformer.clip import TEXT, TOY, clip, needs_extra
 from tests.stand_in import recording
 
 worker = pytest.importorskip("models.cluster.worker", reason="needs the ray extra")
@@ -20,3 +21,10 @@ async def test_one_faulty_pass_fails_no_other_in_its_batch():
     with pytest.raises(ScribeError, match="xx"):
         await replica.transcribe(requests[0])
     assert "teacher" in text_of(await replica.transcribe(requests[1]))
+
+
+@needs_extra
+async def test_a_replica_runs_a_conformer():
+    replica = worker.Replica(Prepared("toy", TOY))
+    (words,) = replica._outcomes([Request(audio=clip(), language="ml")])
+    assert (text_of(words).strip(), await replica.takes_prefix()) == (TEXT, False)
