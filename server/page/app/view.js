@@ -49,7 +49,7 @@ export class DictationView {
     const { id, language, mode, model, opposites } = dictation.ready;
     const written = { translate: "en", translit: `${language}-Latn` }[mode] ?? language;
     for (const each of ["sheet", "prompt", "choices"]) byId(each).lang = written;
-    const facts = [labelOf("mode", mode), `model ${model}`, id];
+    const facts = [labelOf("language", language), labelOf("mode", mode), `model ${model}`, id];
     setText("facts", facts.join(" · "));
     const marks = new Marks(this.#editor, (text) => server.flags(text, written.split("-")[0], opposites));
     const transcript = new Transcript(this.#editor, marks);
