@@ -46,12 +46,18 @@ def default_model(language: str) -> str:
     )
 
 
+def is_unfit(model: str, language: str) -> bool:
+    """Whether it is stock Whisper, for a language that only a fine-tune can write."""
+    facts = language_of(language)
+    return canonical(model) in SIZES and facts.model not in (*SIZES, *BASES) and not facts.fallback
+
+
 def choose_model(language: str, model: str | None = None) -> Prepared:
     """The model that writes the final text, fetched and converted if need be."""
     facts = language_of(language)
     if model:
         model = model_named(model, language)
-        if canonical(model) in SIZES and facts.model not in (*SIZES, *BASES) and not facts.fallback:
+        if is_unfit(model, language):
             log.warning("Stock Whisper cannot write %s well. Use %s instead.", facts.name, facts.model)
         return prepare(model)
     if default_model(language) == facts.model:

@@ -1,6 +1,7 @@
 """The terminal front end. `cli` lists the commands.
 
 commands/    One function for each command.
+doctor/      The checks of `scribe-live doctor`.
 options/     The options that several commands share.
 output/      How results, progress, errors and help are printed.
 screen/      The operator's full-screen editor.

@@ -13,7 +13,7 @@ from scribe_live.errors import ScribeError
 from tui.commands.browser import browser
 from tui.commands.calibrate import calibrate
 from tui.commands.curate import curate
-from tui.commands.dictate import day, demo, devices, dictate, toggle
+from tui.commands.dictate import day, demo, devices, dictate, doctor, toggle
 from tui.commands.evaluate import evaluate
 from tui.commands.format import format_lines
 from tui.commands.models import install_models, models, pack_models
@@ -50,6 +50,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "delete": delete,
     },
     _SERVING: {
+        "doctor": doctor,
         "serve": serve,
         "models": models,
         "pack-models": pack_models,
@@ -69,6 +70,7 @@ _EXAMPLES = {
     "browser": "--language kn",
     "transcribe": "hearing.mp3 --vocabulary names.txt",
     "export": "last deposition.pdf --template deposition",
+    "doctor": "--language hi",
     "serve": "--port 8765 --language hi",
     "models": "--language ml",
     "pack-models": "models.zip --language en --language ml",

@@ -20,6 +20,10 @@ _OPENING_SECONDS = 15
 _STALL_SECONDS = 3
 
 
+class NoPortAudioError(ScribeError):
+    """The sound library is not installed."""
+
+
 class Device(msgspec.Struct, frozen=True):
     number: int
     name: str
@@ -31,7 +35,7 @@ def _sounddevice() -> Any:
     try:
         import sounddevice
     except OSError:
-        raise ScribeError(
+        raise NoPortAudioError(
             f"The microphone needs {INSTALL_PORTAUDIO}, or dictate from a recording with --input."
         ) from None
     return sounddevice

@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from dictation.audio import speaker_process
-from dictation.audio.microphone import INSTALL_PORTAUDIO
+from dictation.audio.microphone import INSTALL_PORTAUDIO, NoPortAudioError
 from models.recogniser import Audio
 from scribe_live.errors import ScribeError
 
@@ -56,7 +56,7 @@ async def play(audio: Audio, sample_rate: int, on_start: Callable[[], None] = la
         process.stdin.write(f"{sample_rate} {audio.nbytes}\n".encode() + audio.tobytes())
         answer = await asyncio.wait_for(process.stdout.readline(), _OPENING_SECONDS)
         if answer.strip() == speaker_process.NO_LIBRARY.encode():
-            raise ScribeError(f"Playing audio needs {INSTALL_PORTAUDIO}.")
+            raise NoPortAudioError(f"Playing audio needs {INSTALL_PORTAUDIO}.")
         if answer != b"\n":
             raise _fault(answer.decode(errors="replace").strip() or "the device will not open")
         on_start()

@@ -14,6 +14,7 @@ from models.languages import KOYAL, all_languages, koyal_languages
 from models.store.adapters import BASES, adapter_folder
 from models.store.adapters import FILE as ADAPTER_FILE
 from models.store.checkpoint import weights_in
+from models.store.checksums import write_checksums
 from models.store.conformer import copy_conformer, is_conformer
 from models.store.hub import fetch_checkpoint, revision_of
 from scribe_live.errors import ScribeError
@@ -140,6 +141,7 @@ def _build(name: str, folder: Path) -> None:
             copy_conformer(source, temporary)
         else:
             convert(source, temporary, adapter_folder(name))
+        write_checksums(temporary)
         (temporary / "name.txt").write_text(name, "utf-8")
         (temporary / "revision.txt").write_text(revision_of(source), "utf-8")
         for path in temporary.iterdir():  # A power cut must not leave a whole name on half a file.

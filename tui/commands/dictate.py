@@ -1,4 +1,4 @@
-"""The commands around the operator's screen: `dictate`, `demo`, `day`, `devices` and `toggle`."""
+"""The commands around the operator's screen: `dictate`, `demo`, `day`, `doctor`, `devices` and `toggle`."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -11,7 +11,7 @@ from scribe_live.errors import ScribeError
 from tui.options import dictation as options
 from tui.options import papers as paper_options
 from tui.options import scoring as scoring_options
-from tui.output.console import has_terminal, notice, print_json, printable
+from tui.output.console import has_terminal, notice, print_json, printable, stdout_console
 
 if TYPE_CHECKING:
     from dictation.day.day import Day
@@ -152,6 +152,37 @@ def _export_day(today: "Day", path: Path, *, each: bool, force: bool, template: 
     write_files(files, each=each, overwrite=force, template=template)
     for line in (f"Written to {path.with_suffix('') if each else path}", *warnings_about(files)):
         notice(line)
+
+
+def doctor(
+    language: options.Language = None,
+    model: options.Model = None,
+    device: options.Device = None,
+    recording: options.Input = None,
+    script: options.Script = None,
+    domain: options.Domains = None,
+    typing_speed: scoring_options.TypingSpeed = None,
+    costs: scoring_options.Costs = None,
+    as_json: scoring_options.AsJson = False,
+) -> None:
+    """Check the microphone, the models and this computer's speed, and say how to mend each fault."""
+    case = options.Case.of(locals())
+
+    from rich.console import Console
+
+    from tui.doctor.checkup import Checkup
+
+    console = Console(quiet=True) if as_json else stdout_console()
+    checkup = Checkup(case, console, asks=has_terminal() and not as_json)
+    checkup.run()
+    failed = checkup.report.names("failed")
+    if as_json:
+        findings = list(checkup.report.findings.values())
+        print_json(
+            {"ok": not failed, "language": checkup.language, "model": checkup.model, "findings": findings}
+        )
+    if failed:
+        raise typer.Exit(1)
 
 
 def devices() -> None:
