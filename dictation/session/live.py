@@ -270,8 +270,11 @@ class LiveDictation:
         await asyncio.sleep(2 * _TICK_SECONDS)
         while policy.lag and policy.committed_to == start:
             await asyncio.sleep(_POLL_SECONDS)
-        with suppress(ScribeError):  # A switch reports it. Most dictations never make one.
-            await self.load(self._options.other_language or self._engine.language)
+        try:
+            await self.load(other := self._options.other_language or self._engine.language)
+        except ScribeError as error:
+            if other != "en":  # English is on offer unasked, so only a switch reports that it is missing.
+                self._emit(Notice(f"The language cannot be switched yet. {error}"))
 
     async def _start_transcribing(self) -> None:
         session = self._durable.session

@@ -6,12 +6,12 @@ import sys
 from scribe_live import warm_up
 from server.app import create_app
 from server.runner import bind, server_for, url_of
-from tests.stand_in import StandInEngines
 from tests.support import TOKEN
+from tests.two_languages import TwoEngines
 
 if __name__ == "__main__":
     warm_up()
-    engines = StandInEngines()
+    engines = TwoEngines()
     for home in sys.stdin:
         if child := os.fork():
             os.waitpid(child, 0)

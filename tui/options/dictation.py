@@ -148,8 +148,9 @@ def start_message(case: Case, sample_rate: int) -> "Start":
         LiveScorer(text, language and written_language(language, mode or "transcribe"))
     if case.style or case.mode:
         load_conventions(language or "en", home_folder(), case.style, mode or "transcribe")
-    court_language = load_settings().court_language  # A server on another machine has other settings.
-    other = case.other_language or (court_language if language == "en" and not case.resume else None)
+    other = case.other_language
+    if language == "en" and not case.resume:  # A server on another machine does not have these settings.
+        other = other or load_settings().other_language
     return Start(
         sample_rate=sample_rate,
         language=language,

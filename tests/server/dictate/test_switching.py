@@ -1,6 +1,8 @@
 """Two languages in one dictation, through a real socket."""
 
 import asyncio
+import random
+import sys
 
 import pytest
 import regex
@@ -83,6 +85,28 @@ async def test_a_bad_network_neither_moves_nor_repeats_a_switch(url, seed):
     assert starts == pytest.approx([spoken()[edge].start for edge in edges[:-1]], abs=1)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
+async def test_a_server_that_is_killed_again_and_again_keeps_each_word_in_its_language(killable_server):
+    edges, chance = (2, 5, 6, 11, 15, 18, 24), random.Random(1)
+
+    async def dictate(url):
+        async with open_dictation(url, Start(), retry_seconds=120) as client:
+            opened.set()
+            await speak_in_turns(client, *edges, pace=5)
+            return await _finish(client)
+
+    opened = asyncio.Event()
+    async with proxied("") as proxy:
+        with killable_server() as (proxy.target, _):
+            dictating = asyncio.create_task(dictate(proxy.url))
+            await opened.wait()
+        for _ in range(3):
+            with killable_server() as (proxy.target, _):
+                await asyncio.sleep(chance.uniform(0.2, 1))
+        with killable_server() as (proxy.target, _):
+            assert await dictating == mixed_text(*edges)
+
+
 def _crashed(until, *switches):
     """Its audio is stored up to that word, and none is transcribed."""
     stored = tuple(LanguageSwitch(language, spoken()[edge].start) for language, edge in switches)
@@ -143,6 +167,7 @@ async def test_with_no_other_language_or_no_model_for_it_the_dictation_goes_on(u
         with pytest.raises(ScribeError, match="--other-language"):
             await client.switch_language()
     async with open_dictation(url, Start(other_language="ml")) as client:
+        assert "cannot be switched" in (await Copy().until(client, events.Notice)).message
         await client.switch_language()
         assert "no model for 'ml'" in (await Copy().until(client, events.Notice)).message
         assert client.speaking == "en"
