@@ -34,6 +34,7 @@ def dictate(
     vocabulary: options.Vocabulary = None,
     style: options.Style = None,
     language: options.Language = None,
+    other_language: options.OtherLanguage = None,
     model: options.Model = None,
     mode: options.Mode = None,
     domain: options.Domains = None,
@@ -93,6 +94,7 @@ def day(
     vocabulary: options.Vocabulary = None,
     style: options.Style = None,
     language: options.Language = None,
+    other_language: options.OtherLanguage = None,
     model: options.Model = None,
     server: options.Server = None,
 ) -> None:
@@ -156,6 +158,7 @@ def _export_day(today: "Day", path: Path, *, each: bool, force: bool, template: 
 
 def doctor(
     language: options.Language = None,
+    other_language: options.OtherLanguage = None,
     model: options.Model = None,
     device: options.Device = None,
     recording: options.Input = None,
