@@ -5,8 +5,6 @@ Without Koyal's weights, give the untrained stand-in that tests/models/conformer
 
 import argparse
 
-import psutil
-
 from models.hardware import Share, usable_cores
 from models.lineup import choose_model, load_recogniser
 from models.store.cache import prepare
@@ -16,14 +14,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="koyal")
     parser.add_argument("--threads", type=int, default=usable_cores())
-    options, process = parser.parse_args(), psutil.Process()
+    options = parser.parse_args()
     for model in (choose_model("ml", options.model), prepare("small")):
-        before = process.memory_info().rss
-        recogniser = load_recogniser(model, Share(1, options.threads))
-        cost, megabytes = recogniser.cost("ml"), (process.memory_info().rss - before) / 2**20
+        cost = load_recogniser(model, Share(1, options.threads)).cost("ml")
         print(
             f"{model.name}: {cost.fixed:.2f} s a pass and {cost.per_second:.3f} s for a second of speech, "
-            f"which is {cost.real_time_factor:.2f} of real time, in {megabytes:.0f} MB more memory"
+            f"which is {cost.real_time_factor:.2f} of real time"
         )
 
 

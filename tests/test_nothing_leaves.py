@@ -10,6 +10,7 @@ import pytest
 from benchmarks.conditions import saved
 from models.store.cache import prepare
 from tests.dictation.speaking import between, demo_audio
+from tests.models.conformer.clip import CLIP, SPOKEN, TOY, needs_extra
 from tests.support import COMMAND
 
 ISOLATED = ["unshare", "--map-root-user", "--net"]
@@ -55,3 +56,10 @@ def test_onnxruntime_stores_no_device_id(addresses_tried, tmp_path):
     program = "from dictation.recognition.vad import VoiceDetector; VoiceDetector()"
     assert not addresses_tried(f'HOME=$PWD/user XDG_CACHE_HOME=$PWD/user {sys.executable} -c "{program}"')
     assert not [path for path in (tmp_path / "user").rglob("*") if path.is_file()]
+
+
+@needs_extra
+def test_a_conformer_tries_no_address(addresses_tried, tmp_path):
+    command = f"scribe-live transcribe {CLIP} --language ml --model {TOY}"
+    assert not addresses_tried(f"XDG_CACHE_HOME=$PWD/cache {command} > said.txt")
+    assert SPOKEN[1].text in (tmp_path / "said.txt").read_text("utf-8")

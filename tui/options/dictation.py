@@ -27,7 +27,7 @@ OtherLanguage = Annotated[
         "--other-language", help="The one that a key switches to. By default English, or the court's."
     ),
 ]
-Model = Annotated[str | None, typer.Option("--model", help="A size, a hub id or a checkpoint's folder.")]
+Model = Annotated[str | None, typer.Option("--model", help="A size, koyal, a hub id or a model's folder.")]
 Mode = Annotated[
     str | None,
     typer.Option("--mode", help="transcribe (the default), verbatim, translate, translit or codemix."),
