@@ -16,8 +16,8 @@ from scribe_live.errors import ScribeError
 
 _OPENING_SECONDS = 15
 _STALL_SECONDS = 3
-# For the sound to leave the device's buffer and die away in the room.
-_ECHO_SECONDS = 0.4
+ECHO_SECONDS = 0.4
+"""How long after `play` the sound takes to leave the device's buffer and die away in the room."""
 
 
 def at_speed(audio: Audio, sample_rate: int, speed: float) -> Audio:
@@ -38,10 +38,7 @@ def at_speed(audio: Audio, sample_rate: int, speed: float) -> Audio:
 
 
 async def play(audio: Audio, sample_rate: int, on_start: Callable[[], None] = lambda: None) -> None:
-    """Returns once the room is quiet again, also when it is cancelled.
-
-    Each call has a new process, which finds headphones that were plugged in since the last.
-    """
+    """Each call has a new process, which finds headphones that were plugged in since the last."""
     process = await asyncio.create_subprocess_exec(
         sys.executable,
         "-P",
@@ -67,7 +64,6 @@ async def play(audio: Audio, sample_rate: int, on_start: Callable[[], None] = la
         with suppress(ProcessLookupError):
             process.kill()
         await process.wait()
-        await asyncio.sleep(_ECHO_SECONDS)
 
 
 def _fault(cause: str) -> ScribeError:

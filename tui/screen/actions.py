@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from textual.app import App
@@ -25,14 +25,15 @@ from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
 from tui.output.errors import explain
 from tui.screen import palette
-from tui.screen.finding import Finder, Fixer
+from tui.screen.finding import Finder
+from tui.screen.fixing import Fixer
+from tui.screen.keys import CHOICES
 from tui.screen.paper import PaperActions
 from tui.screen.read_back import ReadBack
-from tui.screen.state.flags import next_flag, sentence_at
+from tui.screen.state.flags import next_stop, sentence_at, with_context
 from tui.screen.state.status import ScreenStatus
 from tui.screen.state.sync import EditSync
 from tui.screen.widgets.dialogs import Question
-from tui.screen.widgets.transcript import Transcript
 
 T = TypeVar("T")
 
@@ -51,17 +52,20 @@ _FLAGS = {
 
 class Actions:
     def __init__(
-        self, app: App[None], sync: EditSync, status: ScreenStatus, notify: Callable[[str, str], None]
+        self,
+        app: App[None],
+        sync: EditSync,
+        status: ScreenStatus,
+        notify: Callable[[str, str], None],
+        redraw: Callable[[], None],
     ) -> None:
         """`app` runs the workers and shows the dialogs. `notify` shows a message in a style."""
         self._app, self._sync, self._status, self._notify = app, sync, status, notify
         self._buffer, self._keys, self._client = sync.buffer, status.keys, status.client
+        self._redraw = redraw
         self._paper = PaperActions(app, sync, status, notify, self._ask)
-        self._finder, self._fixer = (
-            Finder(app, sync, self._keys, notify),
-            Fixer(sync, self._keys, notify, self._ask),
-        )
-        self._read_back = ReadBack(self._buffer, self._ask, self._show_cursor)
+        self._finder, self.fixer = Finder(app, sync, self._keys, notify), Fixer(sync, self._ask)
+        self._read_back = ReadBack(self._buffer, self._ask, redraw)
         self._reading: asyncio.Task[None] | None = None
         self._playing: asyncio.Task[None] | None = None
         self._running: set[asyncio.Task[None]] = set()
@@ -73,21 +77,24 @@ class Actions:
     def stop_reading(self) -> bool:
         """Whether a read-back was under way. Its last word stays selected."""
         self._read_back.stop_following()
-        return bool(self._reading and not self._reading.cancelling() and self._reading.cancel())
+        return _stop(self._reading)
 
     async def run(self, action: str) -> None:
         was_reading = self.stop_reading()
         match action:
-            case "read_back" | "play" if was_reading:
-                pass
+            case "read_back" if was_reading:
+                self._notify("", "")
+                self._offer_alternatives()
             case "read_back":
+                _stop(self._playing)
                 self._reading = self._start(self._read(after=self._reading))
             case "speed":
                 self._notify(f"Read-back runs at {self._read_back.next_speed():g} times the speed.", "")
                 if was_reading:
                     self._reading = self._start(self._read(after=self._reading))
-            case "fix":
-                await asyncio.wait([fixing := self._start(self._fixer.fix())], timeout=_UNDO_SECONDS)
+            case _ if action == "fix" or action in CHOICES:
+                fixing = self._start(self.fixer.take(CHOICES.get(action)))
+                await asyncio.wait([fixing], timeout=_UNDO_SECONDS)
                 fixing.cancel()  # Later, it would change whatever word the cursor has reached.
             case "find":
                 await self._question(self._finder.find_question(), self._finder.find)
@@ -101,11 +108,12 @@ class Actions:
             case "undo" | "redo":
                 kind = Undo if action == "undo" else Redo
                 await asyncio.wait([self._start(self._ask(lambda ref: kind(ref=ref)))], timeout=_UNDO_SECONDS)
-            case "play" if self._playing and not self._playing.done():
-                if not self._playing.cancelling():
-                    self._playing.cancel()
+            case "play" if was_reading:
+                self._notify("", "")
+                self._offer_alternatives()
             case "play":
-                self._playing = self._start(self._play())
+                if not _stop(self._playing):
+                    self._playing = self._start(self._play())
             case "reviewed":
                 await asyncio.wait([self._start(self._ask(self._review))], timeout=_UNDO_SECONDS)
             case "term":
@@ -128,7 +136,7 @@ class Actions:
         async def reporting() -> None:
             try:
                 await action
-                self._show_cursor()
+                self._redraw()
             except ScribeError as error:
                 self._notify(str(error), palette.WARNING)
             except OSError as error:
@@ -146,15 +154,18 @@ class Actions:
         return answer
 
     async def _question(self, question: Screen[T], then: Callable[[T], Coroutine[None, None, None]]) -> None:
-        def answered(answer: T | None) -> None:
+        async def answered(answer: T | None) -> None:
             if answer:
                 self._start(then(answer))
+                await asyncio.sleep(0)  # So that a search has selected its place before the next key.
 
         await self._app.push_screen(question, answered)
 
     def _step(self, forwards: bool) -> None:
         buffer, keys, ready = self._buffer, self._keys, self._client.ready
         self._sync.note_key(typed=False)
+        buffer.replica.end_correction()
+        _stop(self._playing)
         offset = buffer.selection[forwards]
         if buffer.following and forwards:  # The cursor is at the end, so start after the checked text.
             checked = buffer.checked_before(buffer.cursor)
@@ -162,19 +173,24 @@ class Actions:
                 [checked, *(start for start, _ in buffer.gaps.within(0, checked))]
             )  # Or at a gap in it.
         language = written_language(ready.language, ready.mode)
-        if flag := next_flag(
+        if flag := next_stop(
             buffer.text, buffer.doubts, buffer.gaps, language, offset, forwards, ready.opposites
         ):
             buffer.move_to(flag.end, flag.start)
-            played = "its speech" if flag.kind == "gap" else "its sentence"
-            self._notify(f"{_FLAGS[flag.kind]}. Type to replace it; {keys['play']} plays {played}.", "")
-            if self._client.connected and not self._status.failure and flag.kind not in ("gap", "blank"):
-                self._start(self._fixer.show(_FLAGS[flag.kind]))
+            is_run = flag.kind == "doubtful" and " " in buffer.text[flag.start : flag.end]
+            name = "A doubtful phrase" if is_run else _FLAGS[flag.kind]
+            self._notify(f"{name}. Type to replace it; {keys['play']} plays it.", "")
+            if flag.kind not in ("gap", "blank"):
+                self._offer_alternatives()
         elif forwards:
             buffer.move_to(len(buffer.text))
             self._notify(f"Nothing more to check. {keys['reviewed']} marks the text as checked.", "")
         else:
             self._notify("Nothing to check before this.", "")
+
+    def _offer_alternatives(self) -> None:
+        if self._client.connected and not self._status.failure:
+            self._start(self.fixer.fetch())
 
     async def _play(self) -> None:
         buffer = self._buffer
@@ -183,8 +199,10 @@ class Actions:
             first, last = buffer.selection
             if gaps := buffer.gaps.within(first - (first == last), last):
                 start, end = min(first, gaps[0][0]), gaps[-1][1]
+            elif first < last:
+                start, end = with_context(buffer.text, first, last)
             else:
-                start, end = sentence_at(buffer.text, min(first + 1, last))
+                start, end = sentence_at(buffer.text, first)
             return Play(ref=ref, revision=buffer.replica.revision, start=start, end=max(end, last))
 
         clip = await self._ask(operation)
@@ -204,17 +222,20 @@ class Actions:
 
     @contextmanager
     def _off_the_record(self) -> Iterator[None]:
-        with self._status.feed.held():
-            self._status.playing = True
-            self._notify("", "")
-            try:
-                yield
-            finally:
-                self._status.playing = False
+        """It lasts until the room is quiet again, but the next playback need not wait for that."""
+        status, hold = self._status, ExitStack()
 
-    def _show_cursor(self) -> None:
-        for transcript in self._app.screen_stack[0].query(Transcript) if self._app.screen_stack else ():
-            transcript.show_cursor()
+        def release() -> None:
+            status.playing -= 1
+            hold.close()
+
+        hold.enter_context(status.feed.held())
+        status.playing += 1
+        self._notify("", "")
+        try:
+            yield
+        finally:
+            asyncio.get_running_loop().call_later(speaker.ECHO_SECONDS, release)
 
     def _review(self, ref: str) -> Review:
         """Mark all text up to the cursor, even if a word is selected, as it is after stepping."""
@@ -235,6 +256,11 @@ class Actions:
         (term,) = with_terms((), [Term(written, tuple(spoken.split(",")[:_MOST_SPOKEN]))])
         await self._ask(lambda ref: AddTerm(ref=ref, written=term.written, spoken=term.spoken))
         self._notify(f"“{term.written}” is in this case's vocabulary.", palette.GOOD)
+
+
+def _stop(task: asyncio.Task[None] | None) -> bool:
+    """Whether it was under way."""
+    return bool(task and not task.cancelling() and task.cancel())
 
 
 async def _outcome(task: asyncio.Task[None]) -> None:

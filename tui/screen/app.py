@@ -9,8 +9,9 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.timer import Timer
+from textual.widgets import Input
 
-from dictation.audio.sources import Source
+from dictation.audio.sources import NoMicrophone, Source
 from dictation.protocol import events as wire
 from scribe_live.errors import ScribeError
 from scribe_live.modes import written_language
@@ -24,7 +25,7 @@ from tui.screen import palette
 from tui.screen.actions import Actions
 from tui.screen.calling import Calling, Shown
 from tui.screen.editing import Editor
-from tui.screen.keys import Keymap, Pedal
+from tui.screen.keys import Keymap, Pedal, pass_alt_digits
 from tui.screen.layout.cells import count_vowel_signs, shown
 from tui.screen.state.buffer import Buffer
 from tui.screen.state.status import ScreenStatus
@@ -63,6 +64,7 @@ class DictationApp(App[None]):
 
     def __init__(self, client: Client, setup: Setup) -> None:
         count_vowel_signs()
+        pass_alt_digits()
         super().__init__()
         self._bindings.key_to_bindings.clear()  # Textual's own Ctrl+Q would not wait for the last words.
         self.register_theme(palette.THEME)
@@ -94,7 +96,7 @@ class DictationApp(App[None]):
         self.scoreboard = Scoreboard(bool(script), setup.keys["reviewed"])
         self._state_bar, self._message_bar = StateBar(client.ready, setup.source.name), MessageBar()
         self._editor = Editor(self.buffer, self.transcript)
-        self._actions = Actions(self, self.sync, self.status, self.show_notice)
+        self._actions = Actions(self, self.sync, self.status, self.show_notice, self._redraw)
 
     def compose(self) -> ComposeResult:
         ready = self.client.ready
@@ -108,6 +110,12 @@ class DictationApp(App[None]):
 
     def on_mount(self) -> None:
         self._follow()
+        if self._setup.paused and self.client.ready.revision:
+            keys = self._setup.keys
+            records = "" if isinstance(self._setup.source, NoMicrophone) else f" {keys['pause']} records."
+            self.show_notice(
+                f"{keys['next']} checks the text, and {keys['read_back']} reads it back.{records}"
+            )
         self._feeding = self.run_worker(self.feed.run())
         if self._setup.toggles:
             self.run_worker(answer_toggles(self._setup.toggles, self.toggle))
@@ -187,10 +195,17 @@ class DictationApp(App[None]):
     def show_status(self) -> None:
         badge, state = self.status.badge(), self.state
         self._state_bar.show(Gauges(badge, self.feed.level, state.lag, state.behind))
-        self._message_bar.show(self.status.message(self.sync.refusal))
+        self._message_bar.show(self.status.message(self.sync.refusal), self._actions.fixer.offer)
         alarmed, self._alarmed = self._alarmed, badge[1] == palette.BAD
         if self._alarmed and not alarmed:
             self.bell()  # The operator may be looking at the witness, or at another window.
+
+    def _redraw(self) -> None:
+        self.transcript.show_cursor()
+        self.show_status()
+
+    def on_mouse_up(self) -> None:
+        self.show_status()  # The alternatives go when the selection does.
 
     def show_notice(self, message: str, style: str = "") -> None:
         """Show a message for a while. An empty one clears it."""
@@ -209,6 +224,8 @@ class DictationApp(App[None]):
         """Keys are handled here, in order. Through bindings, an undo could overtake the typing before it."""
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             action = self._setup.keys.actions.get(event.key) if isinstance(event, events.Key) else None
+            if action == "interrupt" and isinstance(self.focused, Input) and self.focused.selected_text:
+                action = None  # The dialog's field copies it.
             if len(self.screen_stack) == 1 or action in _OVER_DIALOGS:
                 if action:
                     await self._act(action, event.time)
@@ -222,7 +239,7 @@ class DictationApp(App[None]):
         writable = not (self.status.failure or self.status.finishing)
         moved = isinstance(event, events.Key) and self._editor.move(event.key)
         self.sync.note_key(typed=not moved and writable and self._editor.write(event))
-        self.transcript.show_cursor()
+        self._redraw()
 
     async def _act(self, action: str, now: float) -> None:
         is_selecting = self.buffer.cursor != self.buffer.anchor and len(self.screen_stack) == 1
@@ -258,8 +275,7 @@ class DictationApp(App[None]):
                     await self.calling.on_key(action)
             case _ if not self.status.finishing:
                 await self._actions.run(action)
-                self.transcript.show_cursor()
-                self.show_status()
+                self._redraw()
 
     def toggle(self) -> str:
         """Pause or resume, and return the new state as a word."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import regex
+from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 from textual.binding import Binding
 from textual.keys import Keys, key_to_character
 
@@ -21,9 +22,9 @@ ACTIONS = {
     "pause": Action("f8", "Pause", "Pause or go on. While paused, no audio is sent or kept"),
     "next": Action("tab", "Next", "Select the next gap, doubtful word, number or negation"),
     "previous": Action("shift+tab", "", "Select the one before"),
-    "play": Action("f4", "Play", "Hear the sentence or gap at the cursor, with the microphone off"),
-    "fix": Action("f5", "Fix", "Put in the word's likeliest alternative, and then the next", yields=True),
-    "read_back": Action("f9", "", "Hear the text from the cursor on. Any key stops it", yields=True),
+    "play": Action("f4", "Play", "Hear the selection, or the sentence at the cursor"),
+    "fix": Action("f5", "Fix", "Put in the next alternative. Alt+1 to Alt+4 choose one", yields=True),
+    "read_back": Action("f9", "Read", "Hear the text from the cursor on. Any key stops it", yields=True),
     "speed": Action("ctrl+t", "", "Change the speed of that read-back", yields=True),
     "find": Action("ctrl+f", "", "Find", yields=True),
     "find_next": Action("ctrl+g", "", "Find the next", yields=True),
@@ -47,6 +48,8 @@ ACTIONS = {
 }
 FOR_CAUSE_LIST = ("next_case", "previous_case", "pass_over", "cause_list")
 INTERRUPT = "ctrl+c"
+CHOICES = {f"alt+{number}": number for number in range(1, 5)}
+"""The keys that put in an alternative. A bare digit would take one when a number was meant."""
 
 _SPELLING = regex.compile(r"(?:(ctrl|control|alt|shift)\s*[-+ ]\s*)*(.+)")
 _NAMES = {"esc": "escape", "return": "enter", "ins": "insert", "pgup": "pageup", "pgdn": "pagedown"}
@@ -73,11 +76,18 @@ class Keymap:
                 raise _settings_error(
                     f"{key} is both {self.actions[key]} and {name}. Give one of them another key"
                 )
+        self.actions = {key: key for key in CHOICES} | self.actions
 
     def __getitem__(self, action: str) -> str:
         """The key as it is shown: Ctrl+Q."""
         *modifiers, key = self._keys.get(action, "no key").split("+")
         return "+".join([*modifiers, (key_to_character(key) or "").strip() or key]).title()
+
+
+def pass_alt_digits() -> None:
+    """Textual turns Alt+1 into "¡", and so on, as on a Mac's keyboard. That would be typed over the word."""
+    for digit in "0123456789":
+        ANSI_SEQUENCES_KEYS.pop(f"\x1b{digit}", None)  # type: ignore[attr-defined]
 
 
 def _key_named(spelling: str) -> str:

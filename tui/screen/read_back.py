@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from dictation.audio import speaker
 from dictation.protocol.events import Clip, Event, TimedWord
 from dictation.protocol.operations import Operation, Play
 from models.audio import from_pcm
-from models.recogniser import SAMPLE_RATE, Audio
+from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
 from scribe_live.errors import ScribeError
 from tui.screen.state.buffer import Buffer
 from tui.screen.state.flags import sentence_at
 
 _SPEEDS = (1.0, 1.25, 1.5, 2.0, 0.75)
 _STRETCH_SECONDS = 40  # Opening the loudspeaker takes a moment, so sentences are played many at a time.
+_LONGEST_PAUSE_SECONDS, _MARGIN_SECONDS = 1.5, 0.15
 
 
 class ReadBack:
@@ -53,27 +55,28 @@ class ReadBack:
         buffer.move_to(len(buffer.text))
 
     async def _stretch(self, offset: int) -> tuple[Audio, list[tuple[float, TimedWord]], int]:
-        """The next sentences without the silence between them, each word's second in that, and their end."""
+        """The next sentences without the long silences, each word's second in that, and their end."""
         buffer, parts, seconds = self._buffer, [np.zeros(0, np.float32)], 0.0
         words: list[tuple[float, TimedWord]] = []
         while offset < len(buffer.text) and seconds < _STRETCH_SECONDS:
             ahead = len(buffer.text) - len(buffer.text[offset:].lstrip())
             start, offset = offset, max(sentence_at(buffer.text, ahead + 1)[1], offset + 1)
-            if clip := await self._clip(start, offset):
-                words += [(seconds + word.start - clip.start, word) for word in clip.words]
-                parts.append(from_pcm(clip.pcm))
-                seconds += clip.end - clip.start
+            for clip in await self._clips(start, offset):
+                for first, audio, spoken in _phrases(clip):
+                    words += [(seconds + word.start - first, word) for word in spoken]
+                    parts.append(audio)
+                    seconds += to_seconds(len(audio))
         return np.concatenate(parts), words, offset
 
-    async def _clip(self, start: int, end: int) -> Clip | None:
+    async def _clips(self, start: int, end: int) -> list[Clip]:
         try:
             clip = await self._ask(
                 lambda ref: Play(ref=ref, revision=self._buffer.replica.revision, start=start, end=end)
             )
         except ScribeError:  # Typed text has no audio.
-            return None
+            return []
         assert isinstance(clip, Clip)
-        return clip
+        return [clip]
 
     async def _play(self, audio: Audio, words: list[tuple[float, TimedWord]]) -> None:
         began, speed = asyncio.Event(), self.speed
@@ -91,3 +94,13 @@ class ReadBack:
             await asyncio.sleep(origin + second / speed - time.monotonic())
             self._buffer.select(word)
             self._redraw()
+
+
+def _phrases(clip: Clip) -> Iterator[tuple[float, Audio, tuple[TimedWord, ...]]]:
+    """The clip cut at its long silences: the second at which each part starts, its audio, and its words."""
+    audio, words = from_pcm(clip.pcm), clip.words
+    cuts = [at for at in range(1, len(words)) if words[at].start - words[at - 1].end > _LONGEST_PAUSE_SECONDS]
+    for first, stop in pairwise([0, *cuts, len(words)]):
+        start = words[first].start - _MARGIN_SECONDS if first else clip.start
+        end = words[stop - 1].end + _MARGIN_SECONDS if stop < len(words) else clip.end
+        yield start, audio[to_samples(start - clip.start) : to_samples(end - clip.start)], words[first:stop]

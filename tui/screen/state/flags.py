@@ -8,9 +8,10 @@ from tui.screen.state.buffer import Spans
 
 _STRIDE = 600
 _SENTENCE_REACH = 250
+_CONTEXT_WORDS = 2
 
 
-def next_flag(
+def next_stop(
     text: str,
     doubts: Spans,
     gaps: Spans,
@@ -18,6 +19,35 @@ def next_flag(
     offset: int,
     forwards: bool,
     own_opposites: tuple[str, ...] = (),
+) -> Flag | None:
+    """The next flag, with its doubtful neighbours if it is doubtful.
+
+    A sure number or negation is a stop of its own, so that typing over the words beside it leaves it whole.
+    """
+
+    def is_doubtful(flag: Flag) -> bool:
+        return flag.kind not in ("gap", "blank") and bool(doubts.within(flag.start, flag.end))
+
+    stop = _next_flag(text, doubts, gaps, language, offset, forwards, own_opposites)
+    while stop and is_doubtful(stop):
+        near = _next_flag(
+            text, doubts, gaps, language, stop.end if forwards else stop.start, forwards, own_opposites
+        )
+        first, last = sorted((stop, near or stop))
+        if not (near and is_doubtful(near) and text[first.end : last.start] in (" ", "-")):
+            break
+        stop = Flag(first.start, last.end, "doubtful")
+    return stop
+
+
+def _next_flag(
+    text: str,
+    doubts: Spans,
+    gaps: Spans,
+    language: str,
+    offset: int,
+    forwards: bool,
+    own_opposites: tuple[str, ...],
 ) -> Flag | None:
     """The first that starts at or after `offset`, or the last that ends at or before it."""
     places = range(offset, len(text), _STRIDE) if forwards else range(offset - _STRIDE, -_STRIDE, -_STRIDE)
@@ -41,6 +71,14 @@ def next_flag(
         if not forwards and (behind := [flag for flag in found if place < flag.end <= place + _STRIDE]):
             return max(behind)
     return None
+
+
+def with_context(text: str, start: int, end: int) -> tuple[int, int]:
+    """A span with the words beside it in its sentence, since a word played alone is hard to make out."""
+    first, last = sentence_at(text, start + 1)[0], max(end, sentence_at(text, end)[1])
+    for _ in range(_CONTEXT_WORDS):
+        start, end = max(first, word_before(text, start)), min(last, word_after(text, end))
+    return start, end
 
 
 def sentence_at(text: str, offset: int) -> tuple[int, int]:

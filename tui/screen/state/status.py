@@ -29,7 +29,8 @@ class ScreenStatus:
     """Why the dictation is over, if the operator did not end it."""
     notice: Fragment | None = None
     suggestions: list[Suggestion] = field(default_factory=list)
-    playing: bool = False
+    playing: int = 0
+    """How many playbacks hold the microphone closed. One may begin while another dies away."""
     finishing: bool = False
 
     def badge(self) -> Fragment:
@@ -73,7 +74,9 @@ class ScreenStatus:
             term = self.suggestions[-1].written
             return f"You corrected “{term}” twice. {keys['term']} adds it to the vocabulary.", palette.ACCENT
         if feed.ended:
-            steps = f"{keys['next']} checks the text, {keys['export']} exports it, {keys['quit']} quits."
+            steps = (
+                f"{keys['next']} checks it, {keys['read_back']} reads it back, {keys['export']} exports it."
+            )
             return f"The recording has ended. {steps}", palette.QUIET
         if feed.paused:
             return f"Off the record: no audio is sent or kept. {keys['pause']} goes on.", palette.WARNING

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from dictation.protocol.events import Doubts, Edit, Event, Final, Notice, Outline, Partial, Reviewed
-from dictation.protocol.operations import Correct, Operation, SetKind
+from dictation.protocol.operations import Alternatives, Correct, Operation, Play, SetKind
 from server.client.client import Client
 from tui.screen.state.buffer import Buffer
 
@@ -60,6 +60,10 @@ class EditSync:
             case Reviewed(start, end):
                 buffer.mark_reviewed(start, end)
 
+    def type(self, start: int, end: int, text: str, *, pasted: bool = False) -> None:
+        self.buffer.type(start, end, text, time.monotonic(), pasted=pasted)
+        self.note_key(typed=True)
+
     def note_key(self, typed: bool) -> None:
         """Time a correction, from its first key (even a cursor key) to the last one that types."""
         now = time.monotonic()
@@ -88,8 +92,13 @@ class EditSync:
         """Save the typing, so that both sides have the same offsets. Then send `make(ref)` for an answer."""
         async with self._lock:
             await self._save()
-            self.buffer.replica.end_correction()
-            return Notice(self.refusal) if self.refusal else await self._exchange(make(next(self._refs)))
+            if self.refusal:
+                return Notice(self.refusal)
+            operation = make(next(self._refs))
+            # The operator types on during these two, and half a sum must not become a step of undo.
+            if not isinstance(operation, Alternatives | Play):
+                self.buffer.replica.end_correction()
+            return await self._exchange(operation)
 
     async def _save(self, until: Callable[[], bool] = lambda: False) -> None:
         replica = self.buffer.replica

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from dictation.audio.level import STEPS, Level
 from dictation.protocol.events import Ready
 from tui.screen import palette
+from tui.screen.fixing import Offer
 from tui.screen.keys import ACTIONS, FOR_CAUSE_LIST, Keymap
 from tui.screen.layout.cells import clipped
 from tui.screen.palette import Fragment
@@ -48,17 +49,31 @@ class StateBar(Pane):
 
 
 class MessageBar(Pane):
+    """The alternatives stand above the message, so that they stay in view while a word is played."""
+
     def __init__(self) -> None:
         super().__init__()
         self.message: Fragment = ("", "")
+        self._choices: list[Fragment] = []
 
-    def show(self, message: Fragment) -> None:
-        if message != self.message:
-            self.message = message
+    def show(self, message: Fragment, offer: Offer | None = None) -> None:
+        choices = [
+            (label, "reverse" if offer and number == offer.taken else "bold")
+            for number, label in enumerate(offer.labels if offer else (), 1)
+        ]
+        if (message, choices) != (self.message, self._choices):
+            self.message, self._choices = message, choices
             self.redraw()
 
     def lay_out(self, width: int, height: int) -> list[Row]:
-        rows = prose(self.message[0][:1000], self.message[1], width)
+        rows: list[Row] = []
+        for number, (label, style) in enumerate(self._choices, 1):
+            choice = [(f"Alt+{number} ", palette.ACCENT), (clipped(label, width - 6), style)]
+            if rows and row_width(longer := [*rows[-1], ("  ", ""), *choice]) <= width:
+                rows[-1] = longer
+            else:
+                rows.append(choice)
+        rows += prose(self.message[0][:1000], self.message[1], width)
         if len(rows) != height:
             self.styles.height = len(rows)
         return rows
@@ -72,7 +87,7 @@ class KeyBar(Pane):
 
     def lay_out(self, width: int, height: int) -> list[Row]:
         names = [name for name, action in ACTIONS.items() if action.label and name not in self._hidden]
-        for spare in ("", "undo", "term", "fix", "reviewed", "export", "play", "next"):
+        for spare in ("", "read_back", "undo", "term", "fix", "reviewed", "export", "play", "next"):
             names = [name for name in names if name != spare]
             row: Row = []
             for name in names:

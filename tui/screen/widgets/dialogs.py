@@ -1,11 +1,12 @@
 """The help page, a question with a one-line answer, and a form. Dictation goes on behind them."""
 
-from typing import ClassVar
+import asyncio
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
@@ -18,6 +19,8 @@ from tui.screen import palette
 from tui.screen.keys import ACTIONS, Keymap
 from tui.screen.layout.cells import shown
 from tui.screen.widgets.transcript import CHECKED, FLAG_STYLES
+
+T = TypeVar("T")
 
 _KEY = f"bold {palette.ACCENT}"
 _FIX = {"correct": "Ramu to Raju", "spell": "R A M U"}
@@ -84,59 +87,99 @@ def _phrases(ready: Ready) -> Text:
     return text
 
 
-class Question(ModalScreen[str]):
-    """Gives the answer, or nothing if it was cancelled."""
+class _Dialog(ModalScreen[T]):
+    """Keys can arrive in a burst. Textual would give them all to the field that has the focus at the first.
 
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss('')")]
+    Priority bindings run before the next key is routed, so each of these first lets that field catch up.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "accept", priority=True),
+        Binding("escape", "cancel", priority=True),
+        Binding("tab,down", "move(1)", priority=True),
+        Binding("shift+tab,up", "move(-1)", priority=True),
+    ]
+
+    def __init__(self, fields: list["_Field"]) -> None:
+        super().__init__()
+        self._fields = fields
+
+    def answer(self, values: list[str]) -> T:
+        """There are no values if it was cancelled."""
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.set_focus(self._fields[0])
+
+    async def action_move(self, step: int) -> None:
+        self.set_focus(self._fields[(await self._current() + step) % len(self._fields)])
+
+    async def action_accept(self) -> None:
+        if await self._current() < len(self._fields) - 1:
+            await self.action_move(1)
+        elif self.is_active:
+            self.dismiss(self.answer([field.value.strip() for field in self._fields]))
+
+    def action_cancel(self) -> None:
+        self.dismiss(self.answer([]))
+
+    async def _current(self) -> int:
+        """The index of the field that has the focus, once it has handled the keys before this one."""
+        at, handled = (
+            next((at for at, each in enumerate(self._fields) if each is self.focused), 0),
+            asyncio.Event(),
+        )
+        if self._fields[at].call_later(handled.set):
+            await handled.wait()
+        return at
+
+
+class Question(_Dialog[str]):
+    """Gives the answer, or nothing if it was cancelled."""
 
     def __init__(self, title: str, explanation: str, answer: str = "", selected: bool = False) -> None:
         """Typing replaces an `answer` that is `selected`, and otherwise adds to it."""
-        super().__init__()
-        self._selected = selected
-        self._title, self._explanation, self._answer = title, explanation, answer
+        super().__init__([_Field(answer, selected)])
+        self._title, self._explanation = title, explanation
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
             box.border_title, box.border_subtitle = self._title, "Enter accepts, Esc cancels"
             yield Static(Text(shown(self._explanation)))
-            field = _Field(self._answer, select_on_focus=self._selected, compact=True)
-            field.cursor_blink = False
-            yield field
+            yield from self._fields
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if self.is_active:
-            self.dismiss(event.value.strip())
+    def answer(self, values: list[str]) -> str:
+        return "".join(values)
 
 
-class Form(ModalScreen[dict[str, str]]):
+class Form(_Dialog[dict[str, str]]):
     """Gives the answers under their labels, or none if it was cancelled."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("escape", "dismiss({})"),
-        ("up", "app.focus_previous"),
-        ("down", "app.focus_next"),
-    ]
-
     def __init__(self, title: str, explanation: str, answers: dict[str, str]) -> None:
-        super().__init__()
-        self._title, self._explanation = title, explanation
-        self._fields = {label: _Field(answer, compact=True) for label, answer in answers.items()}
+        super().__init__([_Field(answer, selected=True) for answer in answers.values()])
+        self._title, self._explanation, self._labels = title, explanation, list(answers)
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog", can_focus=False) as box:
             box.border_title, box.border_subtitle = self._title, "Enter goes on, Esc cancels"
             yield Static(Text(shown(self._explanation)))
-            for label, field in self._fields.items():
-                field.cursor_blink = False
+            for label, field in zip(self._labels, self._fields, strict=True):
                 yield Horizontal(Static(Text(label)), field, classes="field")
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.input is not [*self._fields.values()][-1]:
-            self.focus_next()
-        elif self.is_active:
-            self.dismiss({label: field.value.strip() for label, field in self._fields.items()})
+    def answer(self, values: list[str]) -> dict[str, str]:
+        return dict(zip(self._labels, values, strict=False))
 
 
 class _Field(Input):
+    def __init__(self, value: str, selected: bool) -> None:
+        super().__init__(value, select_on_focus=selected, compact=True)
+        self.cursor_blink = False
+
     def validate_value(self, value: str) -> str:
         return printable(value)
+
+    async def on_key(self, event: events.Key) -> None:
+        """Run an editing key now. By way of the app, Backspace would come after the next letters."""
+        if (bound := self.screen.active_bindings.get(event.key)) and bound.node is self:
+            event.stop()
+            await self.run_action(bound.binding.action)

@@ -39,6 +39,7 @@ class Transcript(Pane):
         self._buffer = buffer
         self._language, self._own_opposites = language, own_opposites
         self._lines: list[Line] = []
+        self._wrapped_at = 0
         self._browsing = False
         """The wheel has taken the view away from the cursor."""
 
@@ -51,8 +52,10 @@ class Transcript(Pane):
         self.redraw()
 
     def on_resize(self) -> None:
-        buffer = self._buffer
-        buffer.top = line_above(buffer.text, buffer.cursor, self._width, max(0, self.size.height - 2))
+        """The text stays put when only the message bar has grown or shrunk, as it does at each mark."""
+        buffer, was, self._wrapped_at = self._buffer, self._wrapped_at, self._width
+        if was != self._width or buffer.following:
+            buffer.top = line_above(buffer.text, buffer.cursor, self._width, max(0, self.size.height - 2))
 
     def lay_out(self, width: int, height: int) -> list[Row]:
         text = self._buffer.text + self._buffer.partial

@@ -2,7 +2,7 @@ import pytest
 
 from dictation.feedback.flags import flags_in
 from tui.screen.state.buffer import Spans
-from tui.screen.state.flags import next_flag, sentence_at
+from tui.screen.state.flags import next_stop, sentence_at, with_context
 
 
 @pytest.mark.parametrize(
@@ -28,10 +28,32 @@ def test_stepping_finds_every_flag_once_in_each_direction():
     expected = [(4, 6), *(flag[:2] for flag in flags_in(text, "en"))]
     for forwards in (True, False):
         found, offset = [], 0 if forwards else len(text)
-        while flag := next_flag(text, doubts, Spans(), "en", offset, forwards):
+        while flag := next_stop(text, doubts, Spans(), "en", offset, forwards):
             found.append(flag[:2])
             offset = flag[forwards]
         assert found == (expected if forwards else expected[::-1])
+
+
+@pytest.mark.parametrize("forwards", [True, False])
+def test_neighbouring_doubtful_words_are_one_stop_but_a_sure_number_is_its_own(forwards):
+    text = "He gave Rs. 500 Sri Lata took fifteen bags, bolts and nuts. Then left."
+    doubts = Spans()
+    words = ("Sri", "Lata", "fifteen", "bags", "bolts", "nuts", "Then")
+    doubts.add([(text.index(word), text.index(word) + len(word)) for word in words])
+    found, offset = [], 0 if forwards else len(text)
+    while stop := next_stop(text, doubts, Spans(), "en", offset, forwards):
+        found.append(text[stop.start : stop.end])
+        offset = stop[forwards]
+    assert found[:: 1 if forwards else -1] == ["Rs. 500", "Sri Lata", "fifteen bags", "bolts", "nuts", "Then"]
+
+
+@pytest.mark.parametrize(
+    ("word", "played"), [("gold", "me the gold chain that"), ("He", "He gave me"), ("day", "chain that day.")]
+)
+def test_a_word_is_played_with_its_neighbours_in_the_sentence(word, played):
+    text = "I was there. He gave me the gold chain that day. Then he ran."
+    start = text.index(word)
+    assert text[slice(*with_context(text, start, start + len(word)))].strip() == played
 
 
 @pytest.mark.parametrize(("near", "sentence"), [("000", 1), ("He", 0), ("ran", 2)])
