@@ -1,4 +1,4 @@
-import { answered, byId, element } from "./dom.js";
+import { answered, byId, element, setText } from "./dom.js";
 import { within } from "./marks.js";
 
 /** Steps through what the operator should check, or wants replaced, and offers what to put there. */
@@ -7,6 +7,7 @@ export class Doubts {
   #marks;
   #transcript;
   #choices = [];
+  #offering = Promise.resolve();
 
   constructor(editor, marks, transcript) {
     this.#editor = editor;
@@ -14,43 +15,67 @@ export class Doubts {
     this.#transcript = transcript;
     editor.on("change", (change) => this.#choices.some(({ end }) => change.start < end) && this.#show([]));
     byId("text").addEventListener("input", () => this.#show([]));
-    byId("text").addEventListener("click", () => this.#offer());
+    byId("text").addEventListener("click", () => this.offer());
   }
 
-  /** Select the next mark after the caret, or the one before it. At either end it starts again. */
-  async step({ back = false } = {}) {
-    await this.#marks.flagged().catch(() => {}); // With no server, the marks that are known must do.
-    const field = byId("text");
-    const spans = this.#marks.toCheck({ start: 0, end: field.textLength });
-    const span = back
-      ? (spans.findLast(({ end }) => end <= field.selectionStart) ?? spans.at(-1))
-      : (spans.find(({ start }) => start >= field.selectionEnd) ?? spans[0]);
-    if (!span) throw new Error("Nothing is marked.");
-    const whole = spans.find(({ start, end }) => start <= span.start && span.end <= end);
-    field.setSelectionRange(whole.start, whole.end);
-    this.#transcript.reveal(whole.start);
-    await this.#offer();
+  /** Select the next stop after the caret, or the one before it. From the end, it starts with the unchecked text. */
+  step({ back = false } = {}) {
+    return (this.#offering = this.#step(back));
+  }
+
+  /** Show the alternatives for the selection, or the word at the caret. */
+  offer() {
+    return (this.#offering = this.#offer());
+  }
+
+  /** Put in the choice with this number, counted from 1. A quick operator presses its key before it is shown. */
+  async take(number) {
+    await this.#offering.catch(() => {});
+    if (this.#choices[number - 1]) this.#choose(this.#choices[number - 1]);
   }
 
   async replace() {
     const { value, selectionStart, selectionEnd } = byId("text");
     byId("wanted").value = value.slice(selectionStart, selectionEnd) || byId("wanted").value;
-    if (!(await answered("replace-dialog")) || !byId("wanted").value) return;
+    if (!(await answered("replace-dialog")) || !byId("wanted").value.trim()) return;
     if (!this.#offerReplacement(0)) throw new Error(`“${byId("wanted").value}” is not in the text.`);
   }
 
-  /** Returns whether there is another place to replace. */
+  async #step(back) {
+    await this.#marks.flagged().catch(() => {}); // With no server, the marks that are known must do.
+    const { selectionStart, selectionEnd, textLength } = byId("text");
+    const stops = this.#marks.stops();
+    const isAhead =
+      selectionStart === textLength
+        ? (stop) => stop.gap || !within(this.#marks.checked, stop).length
+        : (stop) => stop.start >= selectionEnd;
+    const stop = back ? stops.findLast(({ end }) => end <= selectionStart) : stops.find(isAhead);
+    if (!stop && back) throw new Error("Nothing to check before this.");
+    this.#select(stop ?? { start: textLength, end: textLength });
+    if (!stop) throw new Error("Nothing more to check. F7 marks the text as checked.");
+    await this.#offer();
+  }
+
+  #select(span) {
+    this.#show([]);
+    this.#editor.select(span);
+    this.#transcript.reveal(span.start);
+  }
+
+  /** Returns whether there is another place. Capitals do not matter, and no letter is parted from its vowel sign. */
   #offerReplacement(from) {
     const [wanted, text] = ["wanted", "replacement"].map((id) => byId(id).value.toWellFormed());
-    const start = this.#editor.text.indexOf(wanted, from);
-    if (start < 0) return false;
-    const end = start + wanted.length;
-    byId("text").setSelectionRange(start, end);
-    this.#transcript.reveal(start);
-    const goOn = () => this.#offerReplacement(byId("text").selectionEnd);
+    const escaped = wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const pattern = Object.assign(new RegExp(`(?!\\p{M})${escaped}(?!\\p{M})`, "giu"), { lastIndex: from });
+    const found = pattern.exec(this.#editor.text);
+    if (!found) return false;
+    const span = { start: found.index, end: pattern.lastIndex };
+    this.#select(span);
+    const goOn = () =>
+      this.#offerReplacement(byId("text").selectionEnd) || setText("choices", "That was the last place.");
     this.#show([
-      { start, end, text, goOn },
-      { start, end, text: wanted, label: "Skip", goOn },
+      { ...span, text, goOn },
+      { ...span, text: found[0], label: "Skip", goOn },
     ]);
     return true;
   }
@@ -59,10 +84,14 @@ export class Doubts {
     const field = byId("text");
     const { selectionStart: start, selectionEnd: end } = field;
     this.#show([]);
-    const near = { start: start - 1, end: end + 1 };
-    if (field.readOnly || !within(this.#marks.toCheck(near), near).length) return;
+    if (field.readOnly) return;
     const choices = await this.#editor.alternatives().catch(() => []);
-    if (field.selectionStart === start && field.selectionEnd === end) this.#show(choices);
+    if (field.selectionStart !== start || field.selectionEnd !== end) return;
+    const labelled = (choice) =>
+      choice.start === start && choice.end === end
+        ? choice
+        : { ...choice, label: `${field.value.slice(choice.start, choice.end)} → ${choice.text}` };
+    this.#show(choices.map(labelled));
   }
 
   #choose(choice) {
@@ -75,15 +104,11 @@ export class Doubts {
 
   #show(choices) {
     this.#choices = choices;
-    const buttons = choices.map((choice, index) =>
-      element(
-        "button",
-        { onclick: () => this.#choose(choice) },
-        choice.label ?? (choice.text.trim() || "(nothing)"),
-        element("kbd", {}, `Alt+${index + 1}`),
-      ),
-    );
+    const buttons = choices.map((choice, index) => {
+      const label = choice.label ?? (choice.text.trim() || "(nothing)");
+      const parts = [element("span", {}, label), element("kbd", {}, `Alt+${index + 1}`)];
+      return element("button", { title: label, onclick: () => this.#choose(choice) }, ...parts);
+    });
     byId("choices").replaceChildren(...buttons);
-    byId("choices").hidden = !choices.length;
   }
 }

@@ -49,6 +49,20 @@ export class Marks extends Emitter {
     return [...flags, ...doubts].sort((one, other) => byStart(one, other) || other.end - one.end);
   }
 
+  /**
+   * What the operator steps through. Neighbouring doubtful words are one stop. A sure number or negation is a
+   * stop of its own, so that typing over the words beside it leaves it whole.
+   */
+  stops() {
+    const { text } = this.#editor;
+    const spans = this.toCheck({ start: 0, end: text.length });
+    const whole = joined(
+      spans.map(({ start, end, style }) => ({ start, end, gap: style === "gap", doubtful: style === "doubtful" })),
+      (last, next) => next.start < last.end,
+    );
+    return joined(whole, (last, next) => last.doubtful && next.doubtful && /^[ -]$/.test(text.slice(last.end, next.start)));
+  }
+
   /** Resolves once the flags are up to date. */
   flagged() {
     const result = this.#flagging.then(() => this.#fetchFlags());
@@ -129,6 +143,16 @@ const byStart = (one, other) => one.start - other.start;
 
 function union(one, other) {
   return one && other ? { start: Math.min(one.start, other.start), end: Math.max(one.end, other.end) } : (one ?? other);
+}
+
+function joined(spans, belongTogether) {
+  const result = [];
+  for (const span of spans) {
+    const last = result.at(-1);
+    if (last && belongTogether(last, span)) Object.assign(last, union(last, span), span.doubtful && { doubtful: true });
+    else result.push(span);
+  }
+  return result;
 }
 
 function replaced(spans, { start, end }, others) {

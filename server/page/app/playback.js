@@ -4,6 +4,7 @@ import { within } from "./marks.js";
 const MARGIN_SECONDS = 0.15;
 const LONGEST_PAUSE_SECONDS = 1.5; // A longer one is skipped.
 const LONGEST_CLIP_SECONDS = 60;
+const CONTEXT_WORDS = 2;
 const HIGHLIGHT_MS = 40;
 
 /** Plays the stored audio of the text, and highlights each word as it is said. */
@@ -22,11 +23,15 @@ export class Playback {
     byId("speed").addEventListener("change", () => this.#now && this.#setSpeed(this.#now.audio));
   }
 
-  /** Play the selection or else the sentence at the caret, or stop. */
+  get playing() {
+    return Boolean(this.#now);
+  }
+
+  /** Play the selection with the words beside it, or else the sentence at the caret, or stop. */
   play() {
     if (this.#now) return this.stop();
     const { selectionStart: start, selectionEnd: end } = byId("text");
-    return this.#run("play", start < end ? within(this.#marks.words, { start, end }) : this.#sentenceAt(start));
+    return this.#run("play", start < end ? this.#withContext({ start, end }) : this.#sentenceAt(start));
   }
 
   /** Play on from the caret, or from the top if it is at the end. Stopping selects the word that was reached. */
@@ -45,6 +50,15 @@ export class Playback {
     audio.pause();
     byId(button).ariaPressed = false;
     this.#transcript.highlight(null);
+  }
+
+  /** A word that is played alone is hard to make out. A gap is played alone. */
+  #withContext(span) {
+    const words = within(this.#marks.words, span);
+    if (!words.length || words.some((word) => word.gap)) return words;
+    const before = this.#sentenceAt(span.start).filter((word) => word.end <= span.start);
+    const after = this.#sentenceAt(span.end - 1).filter((word) => word.start >= span.end);
+    return [...before.slice(-CONTEXT_WORDS), ...words, ...after.slice(0, CONTEXT_WORDS)];
   }
 
   #sentenceAt(caret) {

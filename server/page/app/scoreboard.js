@@ -16,8 +16,9 @@ export function showScoreboard(dictation, scripted, language) {
     byId("estimate").hidden = !isEstimated;
     if (isEstimated) drawEstimate(estimate);
     byId("score-title").hidden = isEstimated && !score?.tokens;
-    const waiting = dictation.state === "done" ? "Resume it to see its score." : "The rates appear as you read.";
-    setText("unscored", score?.tokens || isEstimated ? "" : against ? waiting : NO_SCRIPT);
+    const waiting = against ? "The rates appear as you read." : NO_SCRIPT;
+    const why = dictation.state === "done" ? "Resume it to see its score." : waiting;
+    setText("unscored", score?.tokens || isEstimated ? "" : why);
     byId("score").hidden = !score?.tokens;
     if (!score?.tokens) return;
     drawVector(score);

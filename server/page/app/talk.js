@@ -29,9 +29,12 @@ export class PushToTalk {
     });
   }
 
-  async open() {
+  /** A stored dictation may be opened only to be corrected. Then a fault is told at the first try to record. */
+  async open({ quietly = false } = {}) {
     setText("microphone-alert", "");
-    await this.#microphone.open(this.#dictation).catch((error) => this.#fail(error.message));
+    await this.#microphone.open(this.#dictation).catch((error) => {
+      if (!quietly || this.#holders.size) this.#fail(error.message);
+    });
     setTimeout(() => this.#microphone.state === "opening" && setText("microphone-alert", STALLED), SILENT_MS);
   }
 

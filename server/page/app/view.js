@@ -129,11 +129,11 @@ export class DictationView {
       redo: () => this.#editor.redo(),
       review: () => this.#editor.review(),
       uncheck: () => this.#editor.review({ checked: false }),
-      next: () => this.#doubts.step(),
-      previous: () => this.#doubts.step({ back: true }),
+      next: () => this.#step(),
+      previous: () => this.#step({ back: true }),
       replace: () => this.#doubts.replace(),
       play: () => this.#playback.play(),
-      "read-back": () => this.#playback.readBack(),
+      "read-back": () => this.#readBack(),
       speed: () => {},
       switch: () => this.#switchLanguage(),
       kind: () => this.#paper.applyKind(),
@@ -162,19 +162,35 @@ export class DictationView {
     }
     addEventListener("keydown", (event) => {
       const buttons = event.shiftKey ? BUTTON_OF_SHIFTED_KEY : BUTTON_OF_KEY;
-      const button = event.altKey
-        ? !event.ctrlKey && byId("choices").querySelectorAll("button")[event.code.match(/^Digit(\d)$/)?.[1] - 1]
-        : byId(buttons[event.code] ?? BUTTON_OF_SHORTCUT[shortcutOf(event)]);
-      if (!button || document.querySelector("dialog[open]")) return;
+      const button = !event.altKey && byId(buttons[event.code] ?? BUTTON_OF_SHORTCUT[shortcutOf(event)]);
+      const choice = event.altKey && !event.ctrlKey && Number(event.code.match(/^Digit([1-4])$/)?.[1]);
+      if (!(button || choice) || document.querySelector("dialog[open]")) return;
       event.preventDefault();
-      if (!event.repeat) button.click();
+      if (event.repeat) return;
+      if (choice) this.#doubts.take(choice);
+      else button.click();
     });
+    byId("text").addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+      const types = !(ctrlKey || metaKey) && /^(.|Backspace|Delete|Enter)$/u.test(key);
+      if (types && !byId("resume").hidden) this.#notify("Press Resume to correct this dictation. That needs no microphone.");
+    });
+  }
+
+  #step(options) {
+    this.#playback.stop();
+    return this.#doubts.step(options);
+  }
+
+  async #readBack() {
+    const stops = this.#playback.playing;
+    await this.#playback.readBack();
+    if (stops) await this.#doubts.offer();
   }
 
   #begin() {
     this.#draw();
     byId("text").focus();
-    if (this.#dictation.live && !this.#dictation.following) this.#talk.open();
+    if (this.#dictation.live && !this.#dictation.following) this.#talk.open({ quietly: this.#dictation.ready.revision > 0 });
   }
 
   #switchLanguage() {
@@ -238,6 +254,7 @@ export class DictationView {
     const records = this.#microphone.state === "talking";
     const trouble = this.#trouble();
     const shown = {
+      choices: edits,
       talk: edits && !following,
       finish: edits && !following,
       resume: isOver,

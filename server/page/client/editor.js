@@ -92,6 +92,12 @@ export class Editor extends Emitter {
     return this.#sync.ask(() => ({ type: "redo", author: this.#sync.author }));
   }
 
+  /** Select a span. What is typed over it is a correction of its own. */
+  select({ start, end }) {
+    this.#field.setSelectionRange(start, end);
+    this.#replica.endCorrection();
+  }
+
   /** Make a change as one correction. */
   replace({ start, end, text }) {
     this.#field.setRangeText(text, start, end, "end");

@@ -67,8 +67,10 @@ export class EditSync {
     return this.#enqueue(async () => {
       await this.#save(() => false);
       if (this.refusal) throw new Error(`Your typing is not saved. ${this.refusal}`);
-      if (make) this.#replica.endCorrection();
-      const answer = make && (await this.#exchange(make()));
+      const operation = make?.();
+      // The operator types on while alternatives are fetched, and half a sum must not become a step of undo.
+      if (operation && operation.type !== "alternatives") this.#replica.endCorrection();
+      const answer = operation && (await this.#exchange(operation));
       if (answer?.type === "notice") throw new Error(answer.message);
       return answer;
     });

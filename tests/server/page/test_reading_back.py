@@ -1,5 +1,8 @@
 """Correcting, checking and coming back to a dictation on the page."""
 
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
 from msgspec.structs import replace
 from playwright.async_api import expect
 
@@ -7,6 +10,7 @@ from dictation.journal.store import Store
 from dictation.protocol import events
 from server.client.client import open_dictation
 from server.protocol.messages import Pause, Start, Stop
+from tests.heard_twice import heard_twice
 from tests.server.page.driving import (
     eventually,
     following,
@@ -62,7 +66,8 @@ async def test_undo_takes_back_a_whole_correction_and_leaves_the_caret_in_the_te
         await select(page, "50,000")
         await page.keyboard.type("60")
         await eventually(lambda: stored_text() == "He paid Rs. 60/- later")
-        await page.keyboard.type(",000")
+        await page.locator("#text").dispatch_event("click")  # That asks for alternatives.
+        await page.keyboard.type(",000", delay=20)
         await page.keyboard.press("Control+z")
         await eventually(lambda: stored_text() == "He paid Rs. 50,000/- later")
         await page.reload()
@@ -223,3 +228,50 @@ async def test_an_alternative_is_one_key_and_the_estimate_is_shown_on_a_small_sc
         await page.keyboard.press("Alt+2")
         await page.keyboard.press("Alt+1")
         await eventually(lambda: stored_text().endswith("Zubaal Sual"))
+
+
+async def test_with_no_microphone_neighbouring_doubts_are_one_stop_and_the_end_is_told(page, url):
+    heard_twice()
+    await page.add_init_script(
+        "navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotFoundError'))"
+    )
+    await sign_in(page, url)
+    await press(page, "Read")
+    await shows(page, "Finished")
+    await page.keyboard.type("x")
+    await expect(page.locator("#notice")).to_contain_text("Press Resume")
+    await press(page, "Resume")
+    await shows(page, "Microphone closed")
+    await expect(page.locator("#microphone-alert")).to_be_empty()
+
+    await page.keyboard.press("F2")
+    await expect(page.locator("#choices span")).to_have_text(
+        ["liver → river", "liver → silver", "the liver → a silver"]
+    )
+    assert await page.evaluate("text.value.slice(text.selectionStart, text.selectionEnd)") == "liver rode"
+    async with page.expect_request("**/audio?*") as fetching:
+        await page.keyboard.press("F4")
+    span = parse_qs(urlsplit((await fetching.value).url).query)
+    assert [float(span[edge][0]) for edge in ("start", "end")] == pytest.approx([0.15, 2.25])  # "took … town"
+
+    await page.keyboard.press("F2")
+    await expect(page.locator("#notice")).to_contain_text("Nothing more to check")
+    for key in ("F2", "Alt+3"):  # Before the alternatives have come.
+        await page.keyboard.press(key)
+    await eventually(lambda: stored_text() == "He took a silver rode to town that day.")
+    await page.keyboard.press("F8")
+    await expect(page.locator("#microphone-alert")).to_contain_text("There is no microphone")
+
+
+async def test_replace_ignores_capitals_and_keeps_a_letter_with_its_vowel_sign(page, url):
+    async with following(page, url, "രാമു (Ram) രാമ (ram)"):
+        for wanted, new, presses in (("രാമ", "രാജ", 1), ("(RAM)", "(Raj)", 2)):
+            await page.keyboard.press("Control+h")
+            await page.locator("#wanted").fill(wanted)
+            await page.locator("#replacement").fill(new)
+            await page.keyboard.press("Enter")
+            await expect(page.locator("#choices")).to_contain_text("Skip")
+            for _ in range(presses):
+                await page.keyboard.press("Alt+1")
+            await expect(page.locator("#choices")).to_have_text("That was the last place.")
+        await eventually(lambda: stored_text() == "രാമു (Raj) രാജ (Raj)")

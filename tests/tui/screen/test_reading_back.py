@@ -7,13 +7,11 @@ from textual._xterm_parser import XTermParser
 
 from dictation.audio import speaker
 from dictation.audio.sources import NoMicrophone
-from dictation.document.entries import Doubt, Doubted
 from dictation.formatting import Term
 from server.app import create_app
 from server.protocol.messages import Pause
 from server.runner import in_background
-from tests.dictation.feedback.test_marks import hear_again
-from tests.dictation.journal.operator import Operator
+from tests.heard_twice import heard_twice
 from tests.stand_in import StandInEngines, speak, spoken, text_until
 from tests.support import TOKEN
 from tests.tui.screen.driving import operating
@@ -58,20 +56,6 @@ async def test_replacing_goes_round_once_and_each_place_is_one_step_of_undo(url)
         await operator.has("Raman, Ram")
 
 
-def _heard_twice():
-    """A stored dictation whose second hearing doubts "liver rode"."""
-    speaker = Operator()
-    speaker.say("He took the liver rode to town that day.", probability=0.999)
-    hear_again(
-        speaker,
-        "liver",
-        "He took the river rode to town that day.",
-        "He took a silver rode to town that day.",
-    )
-    speaker.entries.append(Doubted((Doubt(speaker.text.index("rode"), 0.5, True),)))
-    return {"resume": speaker.store().id}
-
-
 async def test_each_alternative_is_one_key_and_stays_in_view_while_the_words_are_played(url, monkeypatch):
     played = []
 
@@ -81,7 +65,9 @@ async def test_each_alternative_is_one_key_and_stays_in_view_while_the_words_are
             await asyncio.Future()
 
     monkeypatch.setattr(Actions, "_play", play)
-    async with operating(url, NoMicrophone(), size=(80, 24), start=_heard_twice(), paused=True) as operator:
+    async with operating(
+        url, NoMicrophone(), size=(80, 24), start={"resume": heard_twice().id}, paused=True
+    ) as operator:
         buffer, said = operator.app.buffer, "He took the liver rode to town that day."
         await operator.sees("Tab checks the text, and F9 reads it back.")
         await operator.has(said)
