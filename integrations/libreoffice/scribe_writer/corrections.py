@@ -44,37 +44,75 @@ class Correction:
         return start, start + len(_source(old)), _source(self.pieces)
 
 
+@dataclass
+class _Span:
+    """The pieces from `first` up to `stop`. Either they all read as written, or it is one that does not."""
+
+    first: int
+    stop: int
+    fixed: Range | None
+
+
 def find_corrections(ledger: Ledger) -> list[Correction]:
     """The last comes first. All are of one stretch, since two could both claim the text between them."""
-    index = 0
+    index, spans = 0, list(_spans(ledger.pieces, 0, len(ledger.pieces)))
     for stretch in ledger.stretches:
         own = [at for at, piece in enumerate(ledger.pieces) if piece.stretch is stretch]
         first, index = (own[0], own[-1] + 1) if own else (index, index)
         index = max(index, ledger.forgotten)
-        if found := list(_in_stretch(ledger, stretch, first if own else index, index)):
+        if found := list(_in_stretch(ledger, spans, stretch, first if own else index, index)):
             return found[::-1]
     return []
 
 
-def _in_stretch(ledger: Ledger, stretch: Stretch, first: int, stop: int) -> Iterator[Correction]:
+def _spans(pieces: list[Piece], first: int, stop: int) -> Iterator[_Span]:
+    """Each call into Writer is slow, so many pieces are read at once, and halved only where they differ."""
+    if first == stop:
+        return
+    if (fixed := _fixed(pieces[first:stop])) or stop - first == 1:
+        yield _Span(first, stop, fixed)
+    else:
+        yield from _spans(pieces, first, middle := (first + stop) // 2)
+        yield from _spans(pieces, middle, stop)
+
+
+def _fixed(pieces: list[Piece]) -> Range | None:
+    """The range of these pieces, if they stand together and read as they were written."""
+    first, last = pieces[0], pieces[-1]
+    if not all(piece.shown and piece.stretch is first.stretch for piece in pieces):
+        return None
+    if first is last:
+        return first.place if first.now == first.shown else first.select()
+    with suppress(OfficeError):  # They are in different cells, frames or notes.
+        if (start := _fixed([first])) and (end := _fixed([last])):
+            whole = between(start.getStart(), end.getEnd())
+            return whole if whole.getString() == _shown(pieces) else None
+    return None
+
+
+def _in_stretch(
+    ledger: Ledger, spans: list[_Span], stretch: Stretch, first: int, stop: int
+) -> Iterator[Correction]:
     left = None
-    for at in range(first, stop + 1):
-        piece = ledger.pieces[at] if at < stop else None
-        fixed = piece and piece.shown and (piece.place if piece.now == piece.shown else piece.select())
-        if piece and not fixed:
-            continue
-        right = fixed.getStart() if fixed else None
+    fixed_points = [span for span in spans if span.fixed and first <= span.first < stop]
+    for span in [*fixed_points, _Span(stop, stop, None)]:
+        at, right = span.first, span.fixed.getStart() if span.fixed else None
         if not (left and right and at == first and same_place(left, right)):
-            old, places = ledger.pieces[first:at], []
+            others, places = [each for each in spans if not first <= each.first < at], []
             with suppress(OfficeError):  # Its table or frame was deleted.
-                places = _places(ledger, stretch, old, left, right)
+                places = _places(ledger, stretch, ledger.pieces[first:at], others, left, right)
             if correction := _correction(ledger, stretch, first, at, places):
                 yield correction
-        first, left = at + 1, fixed.getEnd() if fixed else None
+        first, left = span.stop, span.fixed.getEnd() if span.fixed else None
 
 
 def _places(
-    ledger: Ledger, stretch: Stretch, old: list[Piece], left: Range | None, right: Range | None
+    ledger: Ledger,
+    stretch: Stretch,
+    old: list[Piece],
+    others: list[_Span],
+    left: Range | None,
+    right: Range | None,
 ) -> list[Range]:
     """The ranges that now stand for `old`, which lay between the fixed points `left` and `right`."""
     own = [each.place for piece in old for each in piece.instead or [piece] if each.place]
@@ -85,7 +123,7 @@ def _places(
     whole = between(left or _outer_start(stretch, start), right or _outer_end(stretch, end))
     if whole.getString() == _shown(old):
         return [whole]
-    parts = _without(whole, [piece for piece in ledger.pieces if piece not in old and piece.now])
+    parts = _without(whole, ledger.pieces, others)
     return [
         part
         for part in parts
@@ -116,14 +154,20 @@ def _up_to(border: str, text: str) -> int:
     return next((at for at, character in enumerate(text) if not is_letter(character)), len(text))
 
 
-def _without(whole: Range, others: list[Piece]) -> list[Range]:
+def _without(whole: Range, pieces: list[Piece], others: list[_Span]) -> list[Range]:
     """The parts of a range around other dictated text that lies in it."""
     start, end = whole.getStart(), whole.getEnd()
     inside: list[tuple[Range, Range]] = []
-    for piece in others:
+    for span in others:
         with suppress(OfficeError):  # It is in another cell, frame or note.
-            if order(start, begins := piece.place.getStart()) <= 0 and order(begins, end) < 0:  # type: ignore[union-attr]
-                inside.append((begins, piece.end()))
+            if span.fixed:
+                if order(span.fixed, end) < 0 and order(start, ends := span.fixed.getEnd()) < 0:
+                    inside.append((span.fixed.getStart(), ends))
+            # A changed piece that starts earlier may have grown around the whole range.
+            elif (piece := pieces[span.first]).now and order(start, piece.place) <= 0 > order(
+                piece.place, end
+            ):
+                inside.append((piece.place.getStart(), piece.end()))  # type: ignore[union-attr]
     parts = []
     in_document_order = cmp_to_key(order)
     for begins, ends in sorted(inside, key=lambda span: in_document_order(span[0])):

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from dictation.journal.store import Store
+from dictation.protocol.events import Final
 from server.app import create_app
 from server.client.client import open_dictation
 from server.libreoffice.launch import connect_to_office
@@ -14,6 +15,7 @@ from server.libreoffice.messages import Begin, Echo, line
 from server.libreoffice.relay import Relay
 from server.protocol.messages import Pause, Start, Stop
 from server.runner import in_background
+from tests.integrations.libreoffice.driving import Dictation
 from tests.stand_in import StandInEngines, speak, text_until
 from tests.support import TOKEN
 from tui.libreoffice import begin
@@ -116,3 +118,20 @@ async def test_any_changes_leave_the_record_as_writer_has_it(url, user):
         await desk.records("")
         user.undo()
         await desk.records(whole)
+
+
+def test_corrections_far_apart_in_a_long_text_are_each_found_and_nothing_else(user):
+    text = "\n\n".join(" ".join(f"p{line}w{word}x" for word in range(50)) + "." for line in range(20))
+    with connect_to_office() as connection:
+        connection.settimeout(60)
+        dictation = Dictation(connection)
+        dictation.deliver(Final(text))
+        for word in ("p0w0x", "p9w25x", "p19w49x"):
+            user.select(word)
+            user.write("not")
+        dictation.settle()
+        for old, new in dictation.reported:
+            assert len(old.split()) <= 16
+            text = text.replace(old, new)
+        assert text.replace("\n\n", "\n") == user.text()
+        dictation.end()
