@@ -14,6 +14,7 @@ from textual.widgets import Input
 from dictation.audio.sources import NoMicrophone, Source
 from dictation.protocol import events as wire
 from scribe_live.errors import ScribeError
+from scribe_live.language.registry import language_name
 from scribe_live.modes import written_language
 from server.client.audio_feed import AudioFeed
 from server.client.audio_switch import AudioSwitch
@@ -40,7 +41,7 @@ from tui.toggle import answer_toggles
 _NOTICE_SECONDS = 8
 _LAST_SAVE_SECONDS = 0.3
 # The actions that still work while a dialog is open, and after the dictation has failed.
-_OVER_DIALOGS = {"pause", "quit", "interrupt"}
+_OVER_DIALOGS = {"pause", "language", "quit", "interrupt"}
 _WITHOUT_SERVER = {"next", "previous", "export", "find", "find_next", "copy", "help", "quit", "interrupt"}
 
 
@@ -76,7 +77,7 @@ class DictationApp(App[None]):
         sink = self.calling.switch if self.calling else client
         self.feed = AudioFeed(setup.source, sink, self._warn, self.show_status)
         self.feed.paused = setup.paused
-        self._pedal = Pedal()
+        self._pedal, self._language_pedal = Pedal(), Pedal()
         self._notice_timer: Timer | None = None
         self._alarmed = self.interrupted = False
         self._take(client)
@@ -179,6 +180,12 @@ class DictationApp(App[None]):
                 self.show_notice(f"{event.label}: {rates}.")
             case wire.Suggestion():
                 self.status.suggestions.append(event)
+            case wire.Gap(reason="other_language") if other := self.client.next_language:
+                keys = self._setup.keys
+                self._warn(
+                    f"Some speech was in another language. {keys['language']} switches to "
+                    f"{language_name(other)}. {keys['next']} finds the gap, and {keys['play']} plays it."
+                )
             case wire.Gap():
                 keys = self._setup.keys
                 self._warn(
@@ -194,7 +201,9 @@ class DictationApp(App[None]):
 
     def show_status(self) -> None:
         badge, state = self.status.badge(), self.state
-        self._state_bar.show(Gauges(badge, self.feed.level, state.lag, state.behind))
+        language, other = language_name(self.client.speaking), self.client.next_language
+        switch = f"{self._setup.keys['language']} {language_name(other)}" if other else ""
+        self._state_bar.show(Gauges(badge, self.feed.level, state.lag, state.behind, language, switch))
         self._message_bar.show(self.status.message(self.sync.refusal), self._actions.fixer.offer)
         alarmed, self._alarmed = self._alarmed, badge[1] == palette.BAD
         if self._alarmed and not alarmed:
@@ -251,8 +260,11 @@ class DictationApp(App[None]):
             case "pause":
                 if self._pedal.toggles(now):
                     self.toggle()
+            case "language" if not self.status.finishing:
+                if self._language_pedal.toggles(now):
+                    await self._switch_language()
             case "help":
-                await self.push_screen(Help(self._setup.keys, self.client.ready))
+                await self.push_screen(Help(self._setup.keys, self.client.speaking, self.client.ready.mode))
             case "quit" if self.status.failure:
                 self.exit()
             case "quit":
@@ -276,6 +288,14 @@ class DictationApp(App[None]):
             case _ if not self.status.finishing:
                 await self._actions.run(action)
                 self._redraw()
+
+    async def _switch_language(self) -> None:
+        """The audio may go to the next case already, while a correction is finished in this one."""
+        try:
+            await (self.calling.switch.client if self.calling else self.client).switch_language()
+            self.show_notice("")
+        except ScribeError as error:
+            self._warn(str(error))
 
     def toggle(self) -> str:
         """Pause or resume, and return the new state as a word."""

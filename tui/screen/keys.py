@@ -20,6 +20,7 @@ class Action(NamedTuple):
 
 ACTIONS = {
     "pause": Action("f8", "Pause", "Pause or go on. While paused, no audio is sent or kept"),
+    "language": Action("ctrl+e", "", "Switch between English and the court's language", yields=True),
     "next": Action("tab", "Next", "Select the next gap, doubtful word, number or negation"),
     "previous": Action("shift+tab", "", "Select the one before"),
     "play": Action("f4", "Play", "Hear the selection, or the sentence at the cursor"),

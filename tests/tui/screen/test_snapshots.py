@@ -47,6 +47,7 @@ COSTS = {
 class SilentClient:
     ready = Ready(id="3f2a9c1d", model="small", draft_model="base", language="en", name="PW1, chief")
     connected = True
+    speaking, next_language = "en", "hi"
 
     async def events(self):
         yield await asyncio.Future()

@@ -17,6 +17,9 @@ class Gauges(NamedTuple):
     level: Level = Level()
     lag: float = 0
     behind: bool = False
+    language: str = ""
+    switch: str = ""
+    """The key for the other language, and its name."""
 
 
 class StateBar(Pane):
@@ -34,9 +37,11 @@ class StateBar(Pane):
             self.redraw()
 
     def lay_out(self, width: int, height: int) -> list[Row]:
-        (badge, colour), level, lag, behind = self._gauges
+        (badge, colour), level, lag, behind, language, switch = self._gauges
         left = [
             (f" {badge:<12}", f"bold {palette.PAPER} on {colour or palette.QUIET}"),
+            (f" {language}", f"bold {palette.ACCENT}"),
+            (switch and f" ({switch})", palette.QUIET),
             ("  in ", palette.QUIET),
             ("■" * level.steps, palette.BAD if level.fault else palette.GOOD),
             ("·" * (STEPS - level.steps), palette.FAINT),

@@ -12,8 +12,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from dictation.formatting.conventions import conventions_for
-from dictation.protocol.events import Ready
 from scribe_live import CATEGORIES, ScribeError
+from scribe_live.modes import Mode
 from tui.output.console import printable
 from tui.screen import palette
 from tui.screen.keys import ACTIONS, Keymap
@@ -33,9 +33,9 @@ _DAY = {
 
 
 class Help(ModalScreen[None]):
-    def __init__(self, keys: Keymap, ready: Ready) -> None:
+    def __init__(self, keys: Keymap, language: str, mode: Mode) -> None:
         super().__init__()
-        self._keys, self._ready = keys, ready
+        self._keys, self._language, self._mode = keys, language, mode
 
     def compose(self) -> ComposeResult:
         text = Text()
@@ -57,7 +57,7 @@ class Help(ModalScreen[None]):
         with VerticalScroll(classes="dialog") as box:
             box.border_title, box.border_subtitle = "Help", "↓ for voice commands. Any other key closes"
             yield Static(text)
-            yield Static(_phrases(self._ready))
+            yield Static(_phrases(self._language, self._mode))
 
     def on_key(self, event: events.Key) -> None:
         if event.key not in ("up", "down", "pageup", "pagedown"):
@@ -66,10 +66,10 @@ class Help(ModalScreen[None]):
                 self.dismiss()
 
 
-def _phrases(ready: Ready) -> Text:
+def _phrases(language: str, mode: Mode) -> Text:
     """What can be said, from the bundled commands and the user's own."""
     try:
-        file = conventions_for(ready.language, "", ready.mode).command_file
+        file = conventions_for(language, "", mode).command_file
     except ScribeError as error:
         return Text(shown(str(error)))
     commands = [each for name, each in file.commands.items() if each.say and not name.startswith("misheard")]
