@@ -148,7 +148,13 @@ class Checkup:
         elif not self._offer(script):
             return skip("The passage was not read aloud.")
         else:
-            reading = self._listen(engine, microphone := Microphone(self._device))
+            microphone = Microphone(self._device)
+            reading = Reading(engine, microphone)
+            try:
+                self._listen(reading)
+            except ScribeError as error:
+                self.report.add(sound.stopped(microphone, error))
+                return skip("The microphone stopped during the reading, so it was not scored.")
             level = sound.check_level(reading.audio, microphone.sample_rate, "The microphone")
         script = msgspec.structs.replace(script, costs=load_calibration().applied_to(script.costs))
         accuracy, details = check_accuracy(reading.text, script, self.language)
@@ -177,8 +183,8 @@ class Checkup:
             self._console.print(Text(printable(hint).strip(), "dim"), soft_wrap=True)
         return self._agrees("Read it now?", default=True)
 
-    def _listen(self, engine: Engine, microphone: Microphone) -> Reading:
-        reading, until = Reading(engine, microphone), math.inf
+    def _listen(self, reading: Reading) -> None:
+        until = math.inf
 
         def is_over() -> bool:
             nonlocal until
@@ -192,7 +198,6 @@ class Checkup:
 
         with _no_echo(), self._console.status("Opening the microphone…") as status:
             asyncio.run(reading.run(is_over))
-        return reading
 
     def _agrees(self, question: str, *, default: bool) -> bool:
         if not self._asks:

@@ -26,6 +26,7 @@ _PROGRAM_MEGABYTES, _MEMORY_PER_MEGABYTE = 400, 1.5  # A loaded model takes more
 _OTHER_PROGRAMS_MEGABYTES = 500  # For a browser or a word processor beside it.
 _SAMPLE_LANGUAGE, _SAMPLE_SECONDS = "en", 4
 _NONSENSE = 0.7  # The share of wrong letters. Even the smallest model stays far below it.
+_KEEP_IT = "If it suits you, dictate with the same --language and --model."
 
 
 class Models:
@@ -84,7 +85,7 @@ class Models:
         message = f"Dictation needs about {needed / 1000:.1f} GB of memory, and {free / 1000:.1f} GB is free."
         if free >= needed + _OTHER_PROGRAMS_MEGABYTES:
             return Finding("memory", "ok", message, values=values)
-        remedy = f"Close other programs, such as the browser. If that is not enough: {self.another()}"
+        remedy = f"Close other programs, such as the browser. If that is not enough, {self.another()}"
         return Finding("memory", "failed" if free < needed else "warning", message, remedy, values)
 
     def load(self) -> Finding:
@@ -109,12 +110,12 @@ class Models:
         language, usual, values = name_of(self._language), self._facts.model, self._values()
         if is_unfit(name, self._language):
             message = f"The model {name} loads, but it cannot write {language} well."
-            remedy = f"Use the usual model: `{self._command(usual)}`. {self._how_to_keep(usual)}"
+            remedy = f"Use the usual model: `{self._command(usual)}`. {_KEEP_IT}"
             return Finding("model", "warning", message, remedy, values)
         if not self._model and name != usual:
             message = (
                 f"The usual model for {language}, {usual}, is not on this computer. "
-                f"In its place {name} loads, which is slower or makes more errors."
+                f"In its place {name} is used, which does not serve as well."
             )
             return Finding("model", "warning", message, self._how_to_fetch(usual), values)
         if self.missing:
@@ -141,23 +142,23 @@ class Models:
                 f"This computer does not keep up in {language} yet: {work}. "
                 "A new model starts slowly, and should speed up after a minute or so of your speech."
             )
-            remedy = f"Dictate for two minutes, and check again. If it is still slow: {self.another()}"
+            remedy = f"Dictate for two minutes, and check again. If it is still slow, {self.another()}"
             return Finding("speed", "warning", message, remedy, values)
         message = (
             f"This computer does not keep up in {language}: {work}. "
             "No speech is lost, but the text falls behind unless you pause often."
         )
-        return Finding("speed", "failed", message, self.another(), values)
+        return Finding("speed", "failed", message, f"To keep up, {self.another()}", values)
 
     def another(self) -> str:
-        """The remedy for a model that is too much for this machine."""
+        """The end of a sentence: the remedy for a model that is too much for this machine."""
         final, choices = self.found[0], self._choices()
         ids = [its_id for _, its_id in choices]
         for name, its_id in choices[ids.index(final.name) + 1 :] if final.name in ids else choices:
             if not (other := find(its_id)) or other.megabytes <= final.megabytes:
-                return f"Try a quicker model with `{self._command(name)}`. {self._how_to_keep(name)}"
+                return f"try a quicker model: `{self._command(name)}`. {_KEEP_IT}"
         return (
-            "There is no quicker model, so use a faster computer. Or record the sitting, and then run "
+            "use a faster computer, since there is no quicker model. Or record the sitting, and then run "
             f"`scribe-live transcribe RECORDING --language {self._language}`."
         )
 
@@ -169,9 +170,6 @@ class Models:
 
     def _command(self, model: str) -> str:
         return f"scribe-live doctor --language {self._language} --model {shlex.quote(model)}"
-
-    def _how_to_keep(self, model: str) -> str:
-        return f"If it suits you, dictate with the same `--model {shlex.quote(model)}`."
 
     def _how_to_fetch(self, model: str | None = None) -> str:
         model = model or self._model

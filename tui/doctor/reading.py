@@ -133,7 +133,7 @@ def check_lag(reading: Reading, another_model: str, *, is_on_trial: bool) -> Fin
     first = (
         "Dictate for two minutes, since a new model starts slowly" if is_on_trial else "Close other programs"
     )
-    remedy = f"{first}, and check again. If it is still slow: {another_model}"
+    remedy = f"{first}, and check again. If it is still slow, {another_model}"
     return Finding("lag", "warning", f"The text fell behind. A word was {seen}", remedy, values)
 
 

@@ -44,28 +44,34 @@ def check_microphone(device: str | int | None) -> list[Finding]:
         remedy = f"Plug in a microphone or a headset. {_INPUT} check that it is listed as an input."
         return [_no_microphone(device, f"No microphone was found. {without}", remedy)]
     values: dict[str, object] = {"devices": devices}
-    choose = "To use another, add `--device NUMBER`: " + ", ".join(
-        f"{each.number} is {each.name!r}" for each in devices
-    )
     try:
         microphone = Microphone(device)
     except ScribeError:
         message = (
             "No microphone is the default." if device is None else f"No single microphone is {device!r}."
         )
-        return [Finding("microphone", "failed", message, f"Plug it in. {choose}.", values)]
+        listed = ", ".join(f"{each.number} is {each.name!r}" for each in devices)
+        remedy = f"Plug it in, or choose one with `--device NUMBER`: {listed}."
+        return [Finding("microphone", "failed", message, remedy, values)]
     values |= {"device": microphone.name, "sample_rate": microphone.sample_rate}
     try:
         audio = asyncio.run(_listen(microphone))
     except ScribeError as error:
-        message = f"The microphone {microphone.name!r} will not open, or stops at once."
-        remedy = f"Plug it in again, and close any program that uses it, such as a video call. {choose}."
-        return [Finding("microphone", "failed", message, remedy, values | {"error": str(error)})]
+        return [stopped(microphone, error)]
     which = "computer's usual microphone" if device is None else f"microphone {microphone.name!r}"
     return [
         Finding("microphone", "ok", f"The {which} is connected, and opens.", values=values),
         check_level(audio, microphone.sample_rate, "The microphone"),
     ]
+
+
+def stopped(microphone: Microphone, error: ScribeError) -> Finding:
+    message = f"The microphone {microphone.name!r} will not open, or has stopped."
+    remedy = (
+        "Plug it in again, and close any program that uses it, such as a video call. "
+        "`scribe-live devices` lists others, for --device."
+    )
+    return Finding("microphone", "failed", message, remedy, {"device": microphone.name, "error": str(error)})
 
 
 def _no_microphone(device: str | int | None, message: str, remedy: str) -> Finding:
