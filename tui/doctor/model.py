@@ -55,6 +55,8 @@ class Models:
             for name in draft_models(final, self._language):
                 with suppress(UnavailableError):
                     self.found.append(prepare(name))
+        if len(self.found) > 1:  # One model to draft with is enough.
+            self.missing = []
 
     def download(self) -> None:
         try:
@@ -120,7 +122,8 @@ class Models:
             return Finding("model", "warning", message, self._how_to_fetch(usual), values)
         if self.missing:
             message = f"The model {name} loads, but a small one that shows words early is missing."
-            return Finding("model", "warning", message, self._how_to_fetch(), values)
+            draft = draft_models(self.found[0], self._language)[0]
+            return Finding("model", "warning", message, self._how_to_fetch(draft), values)
         return Finding("model", "ok", f"The model for {language}, {name}, loads.", values=values)
 
     def check_speed(self, engine: Engine) -> Finding:
@@ -131,7 +134,8 @@ class Models:
             "is_on_trial": engine.is_on_trial,
             "cores": usable_cores(),
         }
-        work = f"a minute of speech takes it about {max(1, round(factor * 60))} seconds"
+        seconds = round(factor * 60)
+        work = "a minute of speech takes it " + (f"about {seconds} seconds" if seconds > 1 else "a moment")
         if factor < _KEEPS_UP:
             pauses = " Words become final at each pause." if engine.decodes_once else ""
             return Finding(
@@ -156,7 +160,7 @@ class Models:
         ids = [its_id for _, its_id in choices]
         for name, its_id in choices[ids.index(final.name) + 1 :] if final.name in ids else choices:
             if not (other := find(its_id)) or other.megabytes <= final.megabytes:
-                return f"try a quicker model: `{self._command(name)}`. {_KEEP_IT}"
+                return f"try another model: `{self._command(name)}`. {_KEEP_IT}"
         return (
             "use a faster computer, since there is no quicker model. Or record the sitting, and then run "
             f"`scribe-live transcribe RECORDING --language {self._language}`."

@@ -177,7 +177,9 @@ def _in_words(score: Score) -> str:
             f"Of these, {len(score.critical)} changed a number, a negation or a legal reference."
         )
     correcting, typing = duration(score.correction_seconds), duration(score.typing_seconds)
-    sentences.append(f"Correcting takes about {correcting}, and typing it all {typing}.")
+    sentences.append(
+        f"Correcting takes {f'about {correcting}' if errors else 'no time'}, and typing it all {typing}."
+    )
     if left_out := score.unread + score.skipped:
         sentences.append(
             f"Another {left_out} words and marks of the passage were not heard, and do not count."

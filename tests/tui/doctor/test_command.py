@@ -98,6 +98,13 @@ def test_a_damaged_model_is_named_with_its_folder(doctor, own_tiny, damage):
     assert model.status == "failed" and "tiny is damaged" in model.message and str(own_tiny) in model.remedy
 
 
+def test_a_missing_draft_model_is_a_warning_and_a_folder_gets_checksums(doctor, own_tiny, tmp_path):
+    folder = shutil.move(own_tiny, tmp_path / "mine")
+    model = doctor(f"--model {folder}")["model"]
+    assert model.status == "warning" and "pack-models models.zip --model base" in model.remedy
+    assert is_intact(prepare(str(folder)).folder)
+
+
 def test_broken_settings_and_little_memory_stop_no_other_check(doctor, home, monkeypatch):
     prepare("tiny")
     home.mkdir()
@@ -105,10 +112,10 @@ def test_broken_settings_and_little_memory_stop_no_other_check(doctor, home, mon
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1e8, total=2e9))
     found = doctor("--model tiny")
     assert found["settings"].status == "failed" and "settings.toml" in found["settings"].message
-    assert (found["memory"].status, found["model"].status, found["disk"].remedy) == (
+    assert (found["memory"].status, found["model"].status, found["disk"].values["hours"] > 0) == (
         "failed",
         "skipped",
-        None,
+        True,
     )
 
 
