@@ -1,10 +1,11 @@
-"""The error vector of synthetic depositions, with and without the written forms and commands.
+"""The error vector of synthetic depositions, with and without the written forms, commands and sentence rule.
 
     python -m benchmarks.written_forms [--show] [FOLDER or FILE ...]
 
-Each line of a deposition is "spoken => written". The three voices take the files of a folder in turn.
+Each line of a deposition is "spoken => written", and a pause follows it. Piper's three voices take the
+English files of a folder in turn. Kokoro speaks the Hindi ones, and large-v3-turbo takes minutes over them.
 The audio and the recogniser's words are cached, so a change of rules is measured at once.
-The rules were built on `depositions/building`, and never on `depositions/held-out`.
+The rules were built on the `building` folders, and never on the `held-out` ones.
 """
 
 import argparse
@@ -18,21 +19,28 @@ import msgspec
 import numpy as np
 from platformdirs import user_cache_path
 
+from benchmarks.measures import SPEECH
 from benchmarks.synthesis import VOICES, load_voice, save_opus, speak
-from dictation.formatting import Conventions, Formatter, load_conventions
+from corpus.voices import Kokoro, Speech, phonemes
+from dictation.formatting import load_conventions
 from dictation.recognition import batch
+from dictation.recognition.policy import Commit
+from dictation.session.core import CaseOptions, Session
 from models.audio import stream_audio
 from models.lineup import choose_model, for_recordings
-from models.recogniser import Request, Word, text_of
+from models.recogniser import Audio, Request, text_of, to_samples
 from scribe_live import CATEGORIES, score
+from scribe_live.language.registry import detect_language
 
 DEPOSITIONS = Path(__file__).parent / "depositions"
 CACHE = user_cache_path("scribe-live") / "benchmarks" / "written-forms"
+MODELS = {"en": None, "hi": "large-v3-turbo"}
 
 
 @dataclass(frozen=True)
 class Deposition:
     name: str
+    language: str
     voice: str
     spoken: tuple[str, ...]
     written: str
@@ -41,43 +49,52 @@ class Deposition:
 def read_deposition(path: Path) -> Deposition:
     lines = [line.partition(" =>") for line in path.read_text().splitlines()]
     written = " ".join((text if arrow else spoken).strip() for spoken, arrow, text in lines)
-    paragraphs = (" ".join(paragraph.split()) for paragraph in written.split(r"\n\n"))
-    voice = VOICES[sorted(path.parent.glob("*.txt")).index(path) % len(VOICES)]
-    return Deposition(
-        path.stem, voice, tuple(line[0] for line in lines), "\n\n".join(filter(None, paragraphs))
-    )
+    written = "\n".join(" ".join(line.split()) for line in written.split(r"\n")).strip()
+    if (language := detect_language(written)) == "hi":
+        voice = "hm_omega" if "held-out" in path.parent.name else "hf_alpha"
+    else:
+        voice = VOICES[sorted(path.parent.glob("*.txt")).index(path) % len(VOICES)]
+    return Deposition(path.stem, language, voice, tuple(line[0] for line in lines), written)
+
+
+def synthesise(deposition: Deposition) -> Audio:
+    if deposition.language == "en":
+        return speak(load_voice(deposition.voice), deposition.spoken)
+    kokoro, pause = Kokoro(SPEECH.with_name("voices")), np.zeros(to_samples(0.5), np.float32)
+    sounds = (phonemes(line.replace("।", "."), "hi") for line in deposition.spoken)
+    lines = (kokoro.say(Speech(each, {deposition.voice: 1.0})) for each in sounds)
+    return np.concatenate([part for line in lines for part in (line, pause)])
 
 
 @cache
-def decoder() -> batch.Decoder:
-    return batch.Decoder.of(for_recordings(choose_model("en")))
+def decoder(language: str) -> batch.Decoder:
+    return batch.Decoder.of(for_recordings(choose_model(language, MODELS[language])))
 
 
-def recognise(deposition: Deposition, *, afresh: bool) -> list[Word]:
+def recognise(deposition: Deposition, *, afresh: bool) -> list[Commit]:
     digest = hashlib.sha256(repr((deposition.voice, deposition.spoken)).encode()).hexdigest()[:12]
-    audio, raw = (CACHE / f"{deposition.name}-{digest}.{ending}" for ending in ("opus", "json"))
+    audio, raw = (CACHE / f"{deposition.name}-{digest}.{ending}" for ending in ("opus", "commits.json"))
     CACHE.mkdir(parents=True, exist_ok=True)
     if not audio.exists():
-        save_opus(speak(load_voice(deposition.voice), deposition.spoken), audio)
+        save_opus(synthesise(deposition), audio)
     if afresh or not raw.exists():
-        template = Request(audio=np.zeros(0, np.float32), language="en")
-        commits = batch.transcribe(stream_audio(audio), decoder(), template)
-        raw.write_bytes(msgspec.json.encode([word for commit in commits for word in commit.words]))
-    words = msgspec.json.decode(raw.read_bytes(), type=list[Word])
-    return [msgspec.structs.replace(words[0], text=words[0].text.lstrip()), *words[1:]]
+        template = Request(audio=np.zeros(0, np.float32), language=deposition.language)
+        commits = batch.transcribe(stream_audio(audio), decoder(deposition.language), template)
+        raw.write_bytes(msgspec.json.encode(list(commits)))
+    return msgspec.json.decode(raw.read_bytes(), type=list[Commit])
 
 
-def written(words: list[Word], conventions: Conventions) -> str:
-    formatter, text = Formatter(conventions), ""
-    for word in words:
-        text += word.text
-        for change in formatter.add([word]):
-            text = change.apply(text)
-    return text
+def dictated(commits: list[Commit], language: str) -> Session:
+    with tempfile.TemporaryDirectory() as home:
+        session = Session(load_conventions(language, Path(home)), CaseOptions())
+    for commit in commits:
+        session.commit(commit)
+    session.finish()
+    return session
 
 
-def report(label: str, references: list[str], texts: list[str]) -> None:
-    scores = [score(reference, text, "en") for reference, text in zip(references, texts, strict=True)]
+def report(label: str, depositions: list[Deposition], texts: list[str]) -> None:
+    scores = [score(each.written, text, each.language) for each, text in zip(depositions, texts, strict=True)]
     tokens = sum(each.tokens for each in scores)
     counts = {category: sum(each.errors[category] for each in scores) for category in CATEGORIES}
     vector = "  ".join(f"{category} {count / tokens:5.1%} ({count})" for category, count in counts.items())
@@ -88,23 +105,23 @@ def report(label: str, references: list[str], texts: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", type=Path, default=sorted(DEPOSITIONS.iterdir()))
+    english = [DEPOSITIONS / "building", DEPOSITIONS / "held-out"]
+    parser.add_argument("sets", nargs="*", type=Path, default=english)
     parser.add_argument("--show", action="store_true", help="print what was heard and written")
     parser.add_argument("--afresh", action="store_true", help="run the recogniser again")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        conventions = load_conventions("en", Path(home))
     for path in options.sets:
         depositions = [*map(read_deposition, sorted(path.glob("*.txt")) if path.is_dir() else [path])]
-        raw = [recognise(deposition, afresh=options.afresh) for deposition in depositions]
-        references = [deposition.written for deposition in depositions]
-        texts = [written(words, conventions) for words in raw]
+        commits = [recognise(deposition, afresh=options.afresh) for deposition in depositions]
+        heard = ["".join(text_of(commit.words) for commit in each).strip() for each in commits]
+        sessions = [dictated(each, it.language) for each, it in zip(commits, depositions, strict=True)]
+        texts = [session.document.text for session in sessions]
         print(path.name)
-        report("without rules", references, [text_of(words) for words in raw])
-        report("with rules", references, texts)
+        report("without rules", depositions, heard)
+        report("with rules", depositions, texts)
         if options.show:
-            for deposition, words, text in zip(depositions, raw, texts, strict=True):
-                print(f"\n{deposition.name}, {deposition.voice}\nHEARD {text_of(words)}\nWRITTEN {text}")
+            for deposition, raw, text in zip(depositions, heard, texts, strict=True):
+                print(f"\n{deposition.name}, {deposition.voice}\nHEARD {raw}\nWRITTEN {text}")
 
 
 if __name__ == "__main__":
