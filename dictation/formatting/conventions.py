@@ -12,6 +12,7 @@ import msgspec
 from dictation.formatting.commands.match import CommandFile, Commands
 from dictation.formatting.itn import MIXED_IN, FormFile, Lexicon
 from dictation.formatting.modes import commands_in
+from dictation.formatting.sentences import SentenceRule
 from dictation.formatting.style import Style
 from scribe_live.errors import ScribeError
 from scribe_live.files.text import read_text
@@ -38,6 +39,8 @@ class Conventions:
     """None for a language with no data, and in a mode with no written forms."""
     mode: Mode
     loanwords: Loanwords
+    sentences: SentenceRule | None
+    """None where no mark may be guessed."""
 
 
 def load_conventions(
@@ -57,13 +60,15 @@ def load_conventions(
     own = home / "commands" / f"{language}.toml"
     known = load_language(language)
     dotted = {"titles": known.titles, "abbreviations": known.abbreviations}
-    file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled, dotted)
+    pauses = {"sentences": tomllib.loads(read_text(folder / "sentences.toml"))} if folder else {}
+    file = _overlaid(CommandFile, [*bundled, own] if own.exists() else bundled, dotted | pauses)
     loanwords = Loanwords(style.loanwords) if style.loanwords else BUNDLED
     file = commands_in(mode, file, loanwords)
     lexicon = None
     if folder and not keeps_number_words(mode):
         lexicon = _lexicon(language, home / "forms" / f"{language}.toml", style)
-    return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords)
+    sentences = SentenceRule(file.sentences) if file.sentences.stop and style.guessed_punctuation else None
+    return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords, sentences)
 
 
 def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Conventions:

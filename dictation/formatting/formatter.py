@@ -2,28 +2,41 @@
 
 Each call formats the unsettled end of the raw text afresh, and reports how that differs from last time.
 So the result cannot depend on where the commits fell. `step` is what it does at one token: it tries a voice
-command, then a written form, then one of the case's terms, and otherwise copies the token.
+command, then a written form, then one of the case's terms, then a misspelt legal term, and otherwise copies
+the token.
 """
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import regex
+
 from dictation.formatting.conventions import Conventions
 from dictation.formatting.diff import Change, changes_between
 from dictation.formatting.itn import Reader
 from dictation.formatting.modes import in_latin, unpunctuated
 from dictation.formatting.output import REACH, Fragment, Output, Step, text_of
-from dictation.formatting.patterns import starts_sentence
+from dictation.formatting.sentences import (
+    END_OF_SPEECH,
+    WORDS_BEFORE,
+    Punctuating,
+    lacks_mark,
+    starts_sentence,
+    words_before,
+)
 from dictation.formatting.terms import Term, Terms
 from dictation.formatting.tokens import GUESSED_MARKS, STOPS, Token, TokenStream, tokenise
 from models.recogniser import Word, to_samples
 
 PAUSE = to_samples(0.35)
-_CONTEXT = 8
+_END_OF_UTTERANCE = to_samples(0.75)
+_CONTEXT = WORDS_BEFORE
 """No rule looks further back than this many tokens."""
 _GROWING = 2
 """The last tokens may yet become one: "10" and "." before "30"."""
+_OPENS = regex.compile(r'(?:[\n(“]|(?<!\S)")\Z')
+"""A line, a bracket or a quotation has just been opened."""
 
 
 class Formatter:
@@ -40,6 +53,8 @@ class Formatter:
         self._terms = Terms()
         self._length = len(text)
         self._last_sound = 0
+        rule = conventions.sentences
+        self._punctuating = Punctuating(rule) if rule else None
         self._start_after(text[-200:])
 
     def add(self, words: Sequence[Word]) -> list[Change]:
@@ -49,6 +64,26 @@ class Formatter:
             self._note_pause(word)
             self._open += word.text
             self._length += len(word.text)
+        return self._rewrite(known)
+
+    def pause(self, *, last: bool = False) -> list[Change]:
+        """The speaker has stopped, for good if `last`. The changes end the sentence, if that is due.
+
+        The next word takes the stop back if it carries the sentence on.
+        """
+        if not (self._punctuating and self._open and self._last_sound) or self._punctuating.now:
+            return []
+        end = self._settled[-1].end + len(self._open)
+        self._silences[end] = max(self._silences.get(end, 0), END_OF_SPEECH if last else _END_OF_UTTERANCE)
+        return self._rewrite(end)
+
+    def restart(self, text: str) -> None:
+        """Go on after this text instead, with the same recogniser."""
+        self._length = len(text)
+        self._start_after(text[-200:])
+
+    def _rewrite(self, known: int) -> list[Change]:
+        """The raw text after the offset `known` has just been appended."""
         start, text, shown = self._settled[-1].end, self._open, self._shown
         self._shown = self._write_open()
         arrived = [
@@ -101,13 +136,15 @@ class Formatter:
             text,
             "sealed",
             next_letter=last.next_letter if last else "unchanged",
-            closes_gap=text.endswith("\n") or bool(last and last.closes_gap),
+            closes_gap=bool(_OPENS.search(text) or (last and last.closes_gap)),
         )
         self._settled = [sealed]
         self._shown = [sealed]
         self._context: list[Token] = tokenise(text)[-_CONTEXT:]
         self._open = ""
         self._pauses: set[int] = set()
+        self._silences: dict[int, int] = {}
+        """The silence before each word that came while the recogniser was not punctuating, by its offset."""
         self._marked_to = 0
 
     def _new_doubts(self, first: int) -> list[Change]:
@@ -127,8 +164,15 @@ class Formatter:
         return doubts
 
     def _note_pause(self, word: Word) -> None:
-        if word.text[:1].isspace() and self._last_sound and word.start - self._last_sound >= PAUSE:
-            self._pauses.add(self._settled[-1].end + len(self._open))
+        offset = self._settled[-1].end + len(self._open)
+        silence = word.start - self._last_sound if word.text[:1].isspace() and self._last_sound else 0
+        silence = max(silence, self._silences.pop(offset, 0))
+        if silence >= PAUSE and word.spaced:
+            self._pauses.add(offset)
+        # A word with no times is typed text, which has no pauses to go by.
+        punctuating = self._punctuating if word.end and word.text.strip() else None
+        if punctuating and not punctuating.note(word, silence, opens_text=not self._length):
+            self._silences[offset] = silence
         if any(map(str.isalnum, word.text)):
             self._last_sound = word.end
 
@@ -142,12 +186,14 @@ class Formatter:
         tokens, index = stream.tokens, len(self._context)
         unsettled = None
         while index < len(tokens):
-            taken = step(stream, output, index, self._conventions, self._terms)
+            taken = self._stop_before(stream, output, index) or self._step(stream, output, index)
             if unsettled is None and max(stream.furthest, taken.end - 1) >= len(tokens) - _GROWING:
                 unsettled = index
                 self._settled = list(output.fragments)
             output.apply(taken)
             index = taken.end
+        if stop := self._stop_before(stream, output, index):
+            output.apply(stop)
         if spaces := self._open[output.last.end - start :]:
             output.fragments.append(Fragment(output.last.end, output.last.end + len(spaces), spaces))
         if unsettled is not None:
@@ -155,11 +201,32 @@ class Formatter:
             self._open = self._open[self._settled[-1].end - start :]
         return output.fragments
 
+    def _stop_before(self, stream: TokenStream, output: Output, index: int) -> Step | None:
+        """Forms and commands take their words first, so no stop can fall inside one."""
+        rule, silence = self._conventions.sentences, self._silences.get(output.last.end)
+        if not rule or silence is None or not lacks_mark(output):
+            return None
+        following = stream[index]
+        action = self._conventions.commands.action_at(stream, output, index)
+        if action not in (None, "line", "paragraph", "scratch") or (following.text and not following.is_word):
+            return None
+        silence = END_OF_SPEECH if action == "paragraph" else silence
+        ends = rule.ends_at(words_before(stream, index), silence, following.key)
+        return Step([rule.stop(output)], index) if ends else None
+
+    def _step(self, stream: TokenStream, output: Output, index: int) -> Step:
+        taken, rule = step(stream, output, index, self._conventions, self._terms), self._conventions.sentences
+        first, *rest = taken.fragments
+        if rule and stream[index].start in self._silences and first.kind != "command":
+            return replace(taken, fragments=[rule.capitalised(first, stream[index], output), *rest])
+        return taken
+
     def _drop_old_fragments(self) -> None:
         end = self._settled[-1].end
         distant = bisect_left(self._settled, end - REACH, key=lambda fragment: fragment.end)
         del self._settled[:distant], self._shown[:distant]
         self._pauses = {pause for pause in self._pauses if pause >= end}
+        self._silences = {offset: silence for offset, silence in self._silences.items() if offset >= end}
 
 
 def write(text: str, conventions: Conventions, terms: Iterable[Term] = ()) -> str:
@@ -207,6 +274,12 @@ def _in_own_script(
             token.start, stream[term[1] - 1].end, token.gap + term[0], "form", token.after_pause
         )
         return Step([_following(output.last, fragment)], term[1]), True
+    if lexicon and (legal := lexicon.legal_terms.misspelt(stream, index)):
+        # As raw text, it is still context for a form: "अधिनियम की धारा".
+        fragment = Fragment(
+            token.start, stream[legal[1] - 1].end, token.gap + legal[0], "raw", token.after_pause
+        )
+        return Step([_following(output.last, fragment)], legal[1]), False
     return Step([_copied(stream, output, index, conventions)], index + 1), False
 
 

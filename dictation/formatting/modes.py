@@ -7,7 +7,7 @@ import regex
 
 from dictation.formatting.commands.match import CommandFile
 from dictation.formatting.output import Fragment, Output
-from dictation.formatting.patterns import starts_sentence
+from dictation.formatting.sentences import starts_sentence
 from dictation.formatting.tokens import GUESSED_MARKS, TokenStream
 from scribe_live.modes import Mode
 from scribe_live.scripts import Loanwords, mix_codes, romanise
@@ -31,7 +31,8 @@ def commands_in(mode: Mode, file: CommandFile, loanwords: Loanwords) -> CommandF
         for name, command in file.commands.items()
     }
     stock = {phrase: latin(text) for phrase, text in file.stock.items()}
-    return msgspec.structs.replace(file, commands=commands, stock=stock)
+    sentences = msgspec.structs.replace(file.sentences, stop=latin(file.sentences.stop))
+    return msgspec.structs.replace(file, commands=commands, stock=stock, sentences=sentences)
 
 
 def unpunctuated(fragment: Fragment, stream: TokenStream, output: Output, index: int) -> Fragment:

@@ -11,18 +11,14 @@ from dataclasses import dataclass
 import regex
 
 from dictation.formatting.output import REACH, Output
-from dictation.formatting.tokens import GUESSED_MARKS, STOPS, TokenStream, fold, tokenise
+from dictation.formatting.sentences import SentenceRule, current_sentence, starts_sentence, words_before
+from dictation.formatting.tokens import GUESSED_MARKS, TokenStream, fold, tokenise
 
 LONGEST_SIDE = 4
 Choices = frozenset[str]
 
 _FACTS = ("<command>", "<question>", "<open>", "<capital>", "<restart>")
-_SENTENCE_BREAK = regex.compile(r"[.?!।\n]\s")
-
-
-def starts_sentence(output: Output) -> bool:
-    ending = output.ending().rstrip("\"”’') ")
-    return not ending or ending[-1] in STOPS or ending[-1] == "\n"
+_FACTS += ("<unfinished>", "<before_verb>", "<finite_verb>", "<run_on>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +30,7 @@ class Surroundings:
     start: int
     end: int
     question_labels: tuple[str, ...]
+    sentences: SentenceRule
     break_follows: bool
     """Another command comes next, or a word such as "She", whose capital shows a new sentence."""
 
@@ -69,6 +66,8 @@ class Surroundings:
             or ("*" in choices and token.is_word)
             or ("<capital>" in choices and token.text[0].isupper())
             or ("<restart>" in choices and self._restarts())
+            or ("<run_on>" in choices and token.is_word and not is_apart)
+            or ("<finite_verb>" in choices and not is_apart and self.sentences.is_complete([token.key]))
         )
 
     def _holds_before(self, fact: str) -> bool:
@@ -84,6 +83,11 @@ class Surroundings:
                 paragraph = output.ending(REACH).rstrip().rpartition("\n")[2]
                 is_asked = paragraph.endswith("?") or paragraph.startswith(self.question_labels)
                 return is_asked and self.apart_before
+            case "<unfinished>" | "<before_verb>" if output.last.kind != "command":
+                before = words_before(self.stream, self.start)
+                if fact == "<unfinished>":
+                    return output.last.kind != "form" and self.sentences.is_unfinished(before)
+                return starts_sentence(output) or not self.sentences.is_complete(before)
             case "<open>":
                 text = output.ending(REACH)
                 return bool(text.count('"') % 2) or text.rfind("(") > text.rfind(")") or "“" in text
@@ -91,8 +95,7 @@ class Surroundings:
 
     def _restarts(self) -> bool:
         """Whether the speaker begins the sentence again, with the same two words."""
-        sentence = _SENTENCE_BREAK.split(self.output.ending(400))[-1]
-        opening = [token.key for token in tokenise(sentence)[:2]]
+        opening = [token.key for token in tokenise(current_sentence(self.output))[:2]]
         return opening == [self.stream[self.end].key, self.stream[self.end + 1].key]
 
 

@@ -152,7 +152,8 @@ class AppendOnlyStream:
             self._send(self._prefix.release())
         elif self._flushing and policy.idle:
             (flushed, requested), self._flushing = self._flushing, None
-            self._send(self._prefix.release_all(), ends_speech=True, flushed=requested, always=True)
+            words = self._prefix.release_all(last=True)
+            self._send(words, ends_speech=True, flushed=requested, always=True)
             flushed.set()
         elif self._is_over:
             self._end_phrase()

@@ -153,8 +153,9 @@ class Session:
         return events + self._corrections(estimate=ends_sentence(text))
 
     def end_utterance(self) -> list[Event]:
+        ended = self._end_sentence()
         events = self._take_cue(self.revisions.transcribed_to) or self._obey_correction()
-        return (events or self._fill_blanks(settled=True)) + self._corrections()
+        return ended + (events or self._fill_blanks(settled=True)) + self._corrections()
 
     def switch(self, conventions: Conventions, start: int) -> list[Event]:
         """All speech before sample `start` is committed. Later words follow `conventions`."""
@@ -162,7 +163,7 @@ class Session:
             self._record(Spoken((), start))
         if conventions.language == self._conventions.language and conventions.mode == self._conventions.mode:
             return []
-        events = self._fill_blanks(settled=True, last=True) + self._close_blanks(0)
+        events = self._end_sentence() + self._fill_blanks(settled=True, last=True) + self._close_blanks(0)
         self._formatter.set_conventions(conventions, self.document)
         self._use(conventions)
         if (language := _scored_in([self._language, conventions.language])) != self._language:
@@ -213,7 +214,7 @@ class Session:
         return [(at, run) for at, run in self.document.runs(start, end) if run.text and run.start < run.end]
 
     def finish(self) -> list[Event]:
-        filled = self._fill_blanks(settled=True, last=True)
+        filled = self._end_sentence(last=True) + self._fill_blanks(settled=True, last=True)
         scored = [self._script_score.finish()] if self._script_score else []
         return [*filled, *scored, *self._corrections(), Done(self.document.text)]
 
@@ -227,6 +228,14 @@ class Session:
     @property
     def _names(self) -> set[Name]:
         return set(self._suggester.names.values())
+
+    def _end_sentence(self, *, last: bool = False) -> list[Event]:
+        """At a pause, the formatter writes the stop that a recogniser with no punctuation does not."""
+        reach = min(self.revisions.untouched, self._formatter.reach)
+        if self._has_left or not reach or not (changes := self._formatter.pause(last=last)):
+            return []
+        events = list(self._format(changes, len(self.document) - reach))
+        return [*events, self._script_score.follow("", changes)] if self._script_score else events
 
     def _mark_names(self, names: set[Name], start: int = 0) -> list[Event]:
         return self._doubt(misheard(self.document, names, max(0, start))) if names else []

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from dictation.document.document import Document
 from dictation.document.runs import Run, placed, whole_words
-from dictation.formatting import Conventions, Formatter, Term
+from dictation.formatting import Change, Conventions, Formatter, Term
 from dictation.formatting.commands.match import CommandFile, Commands
 from models.recogniser import Word
 
@@ -40,9 +40,7 @@ class StablePrefix:
     def add(self, words: Sequence[Word]) -> None:
         for word in words:
             self._held.append([Run(word.text, word.text, word.start, word.end, word.probability)])
-            for change in self._formatter.add([word]):
-                start, end = change.start - self._released, change.end - self._released
-                self._held.replace(start, end, change.text, by_operator=False)
+            self._apply(self._formatter.add([word]))
             if (unsettled := self._formatter.unsettled_length()) is not None:
                 self._safe = len(self._held) - unsettled
         self.unfinished = self._formatter.awaits_more()
@@ -58,8 +56,14 @@ class StablePrefix:
         self._held.append(words[count:])
         return words[:count]
 
-    def release_all(self) -> list[Run]:
-        """Release every held word. Later words are formatted without them."""
+    def release_all(self, *, last: bool = False) -> list[Run]:
+        """Release every held word at a pause, or the `last` one. Later words are formatted without them."""
+        self._apply(self._formatter.pause(last=last))
         self._formatter.seal()
         self._safe, self.unfinished = len(self._held), False
         return self.release()
+
+    def _apply(self, changes: list[Change]) -> None:
+        for change in changes:
+            start, end = change.start - self._released, change.end - self._released
+            self._held.replace(start, end, change.text, by_operator=False)

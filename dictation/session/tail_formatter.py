@@ -8,6 +8,7 @@ from rapidfuzz.distance import Postfix
 from dictation.document.document import Document
 from dictation.formatting import Change, Conventions, Formatter, Term
 from models.recogniser import Word, text_of
+from scribe_live.language.sentences import SENTENCE_ENDS
 
 _CONTEXT = 200
 
@@ -19,16 +20,21 @@ class TailFormatter:
     """
 
     def __init__(self, conventions: Conventions, terms: Sequence[Term]) -> None:
-        self._conventions = conventions
         self._terms = terms
-        self._restart("")
+        self.set_conventions(conventions, Document())
 
     def add(self, words: Sequence[Word]) -> list[Change]:
         self.is_unused = False
         self._length += (size := len(text_of(words)))
         self.reach += size
+        return self._from_end(self._formatter.add(words))
+
+    def pause(self, *, last: bool = False) -> list[Change]:
+        return self._from_end(self._formatter.pause(last=last))
+
+    def _from_end(self, made: list[Change]) -> list[Change]:
         changes = []
-        for change in self._formatter.add(words):
+        for change in made:
             changes.append(replace(change, start=change.start - self._length, end=change.end - self._length))
             self._length += (growth := len(change.text) - (change.end - change.start))
             self.reach += growth
@@ -40,7 +46,8 @@ class TailFormatter:
 
     def set_conventions(self, conventions: Conventions, document: Document) -> None:
         """Another language's, for the later words alone."""
-        self._conventions = conventions
+        self._formatter = Formatter(conventions)
+        self._formatter.set_terms(self._terms)
         self._restart(document.slice(len(document) - _CONTEXT, len(document)))
 
     def seal(self, document: Document, *, same_ending: bool = False) -> None:
@@ -54,7 +61,10 @@ class TailFormatter:
     def resume(self, document: Document, last_words: Sequence[Word]) -> None:
         """Format the last words again, so that a number cut by a crash is still written whole."""
         written = text_of(last_words)
-        for change in self.add(last_words):
+        changes = self.add(last_words)
+        if document.slice(len(document) - 1, len(document)) in SENTENCE_ENDS:  # A pause may have written it.
+            changes += self.pause(last=True)
+        for change in changes:
             written = (
                 written[: len(written) + change.start] + change.text + written[len(written) + change.end :]
             )
@@ -63,8 +73,7 @@ class TailFormatter:
             self.seal(document)
 
     def _restart(self, text: str) -> None:
-        self._formatter = Formatter(self._conventions, text)
-        self._formatter.set_terms(self._terms)
+        self._formatter.restart(text)
         self._length = len(text)
         self.is_unused = True
         self.reach = 0

@@ -7,7 +7,9 @@ import msgspec
 from dictation.formatting.commands.effects import Abbreviations, Action, effect_of
 from dictation.formatting.kinds import Kind
 from dictation.formatting.output import Fragment, Output, Step, text_of
-from dictation.formatting.patterns import Pattern, Surroundings, any_fits, starts_sentence
+from dictation.formatting.patterns import Pattern, Surroundings, any_fits
+from dictation.formatting.sentences import SentenceFile, SentenceRule, starts_sentence, words_before
+from dictation.formatting.sounds import Alike, SoundAlikes
 from dictation.formatting.tokens import STOPS, Phrases, TokenStream, fold
 
 
@@ -45,6 +47,7 @@ class CommandFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     """Phrases that act on the cause list or a blank. The session carries them out."""
     fix: dict[str, Literal["correct", "to", "spell", ""]] = {}
     """The words of "correct X to Y" and of "spell R A M U". The session carries these out too."""
+    sentences: SentenceFile = msgspec.field(default_factory=SentenceFile)
 
     def __post_init__(self) -> None:
         for patterns in (self.never, *(each.only + each.never for each in self.commands.values())):
@@ -65,7 +68,9 @@ class Commands:
             *(frozenset(map(fold, words)) for words in (file.titles, file.abbreviations, file.before_numbers))
         )
         self._commands = file.commands | stock
-        self._phrases = Phrases({say: name for name, entry in self._commands.items() for say in entry.say})
+        names = {say: name for name, entry in self._commands.items() for say in entry.say}
+        self._phrases, self._by_sound = Phrases(names), SoundAlikes(names)
+        self._sentences = SentenceRule(file.sentences)
         self._only = {name: file.compiled(entry.only) for name, entry in self._commands.items()}
         self._never = {name: file.compiled(entry.never) for name, entry in self._commands.items()}
         self._openers = frozenset(file.words.get("opener", "").split())
@@ -77,19 +82,26 @@ class Commands:
         )
 
     def starts_at(self, stream: TokenStream, index: int) -> bool:
-        return self._phrases.find(stream, index) is not None
+        return self._find(stream, index) is not None
+
+    def action_at(self, stream: TokenStream, output: Output, index: int) -> Action | None:
+        """What kind of command is obeyed here, if one is."""
+        step = self.step_at(stream, output, index)
+        command_id = step and step.fragments[0].command_id
+        return self._commands[command_id[1]].does if command_id else None
 
     def step_at(self, stream: TokenStream, output: Output, start: int) -> Step | None:
         """What the command that starts here does, if one does."""
-        found = self._phrases.find(stream, start)
+        found = self._find(stream, start)
         if not found:
             return None
-        name, end = found
+        name, end, edits = found
         opens = stream[end].key in self._openers and stream[end].text.istitle() and stream[end].text != "I"
+        break_follows = opens or self.starts_at(stream, end)
         around = Surroundings(
-            stream, output, start, end, self._question_labels, opens or self.starts_at(stream, end)
+            stream, output, start, end, self._question_labels, self._sentences, break_follows
         )
-        if self._is_testimony(name, around):
+        if self._is_testimony(name, around) or (edits and not self._stands_alone(name, around)):
             return None
         command = self._commands[name]
         effect = effect_of(command.does, output, command.writes, self.dotted)
@@ -112,9 +124,20 @@ class Commands:
             next_letter=effect.next_letter,
             closes_gap=effect.closes_gap,
             paragraph=command.kind,
-            doubtful=_may_be_testimony(command, around),
+            doubtful=_may_be_testimony(command, around) or (edits > 0 and command.does == "scratch"),
         )
         return Step([fragment], end, effect.replaces)
+
+    def _find(self, stream: TokenStream, index: int) -> Alike[str] | None:
+        spelt, heard = self._phrases.find(stream, index), self._by_sound.find(stream, index)
+        return Alike(*spelt, 0) if spelt and not (heard and heard.end > spelt[1]) else heard
+
+    def _stands_alone(self, name: str, around: Surroundings) -> bool:
+        """What only resembles a command must lie outside every clause, or fit one of its `only` patterns."""
+        stream = around.stream
+        if not (around.apart_before or self._sentences.is_complete(words_before(stream, around.start))):
+            return False
+        return around.apart_after or not stream[around.end].text or bool(self._only[name])
 
     def _is_testimony(self, name: str, around: Surroundings) -> bool:
         stream = around.stream

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from string import ascii_lowercase
@@ -11,9 +12,11 @@ import msgspec
 
 from dictation.formatting.itn.grammar import Pattern
 from dictation.formatting.itn.templates import Templates
+from dictation.formatting.sounds import SoundAlikes, unique_by_sound
 from dictation.formatting.style import Style
-from dictation.formatting.tokens import Phrases, fold, tokenise
+from dictation.formatting.tokens import Phrases, TokenStream, fold, tokenise
 from scribe_live.language.registry import load_language
+from scribe_live.numbers.lexicon import lexicon as number_lexicon
 
 MIXED_IN = "en"
 """Courts mix this language's legal terms into every other."""
@@ -36,8 +39,8 @@ class Misheard(_Table, frozen=True):
 
     heard: str
     means: str
-    after: str
-    before: str
+    after: str = ""
+    before: str = ""
 
 
 class NumberWords(_Table, frozen=True):
@@ -70,6 +73,21 @@ class WordList(NamedTuple):
 
     marks: frozenset[str]
     phrases: tuple[Phrases[str], ...]
+    by_sound: SoundAlikes[str]
+    """For words that are spelt as no phrase is. They are written as listed."""
+
+    def find(self, stream: TokenStream, index: int) -> list[tuple[str, int]]:
+        """What each phrase here is written as, and the index after it."""
+        return self._spelt(stream, index) or list(filter(None, [self.misspelt(stream, index)]))
+
+    def misspelt(self, stream: TokenStream, index: int) -> tuple[str, int] | None:
+        found = self.by_sound.find(stream, index)
+        if not found or any(end >= found.end for _, end in self._spelt(stream, index)):
+            return None
+        return found.value, found.end
+
+    def _spelt(self, stream: TokenStream, index: int) -> list[tuple[str, int]]:
+        return list(filter(None, (phrases.find(stream, index) for phrases in self.phrases)))
 
 
 class Lexicon:
@@ -102,6 +120,8 @@ class Lexicon:
             frozenset(map(fold, listed[name])) for name in ("scale", "rupees", "small_word")
         )
         self.lists = {name: self._word_list(entries) for name, entries in listed.items()}
+        self.legal_terms = self.lists["legal_term"]
+        self.number_words = _number_words(language)
 
         self.templates = Templates(style, [names.split()[0].capitalize() for names in shared[-1].months])
         self.rules: dict[str, list[Rule]] = {}
@@ -115,7 +135,9 @@ class Lexicon:
         self.shapes = {
             shape for rules in self.rules.values() for rule in rules for shape in rule.pattern.shapes
         }
-        tables = (table for it in (*self.lists.values(), *self.words.values()) for table in it.phrases)
+        lists = (*self.lists.values(), *self.words.values())
+        tables = (table for it in lists for table in it.phrases)
+        self.known_sounds = {beginning for it in lists for beginning in it.by_sound.beginnings}
         self.known_words = {".", "-", *self.letters, *self.starters, *self.misheard}
         self.known_words.update(*(table.beginnings for table in tables))
         self.forms_by_first_word: dict[Hashable, list[str]] = {}
@@ -153,7 +175,20 @@ class Lexicon:
                 names = (self._letter_names.get(letter, ()) for letter in letters)
                 spelt |= {" ".join(spelling): written for spelling in product(*names)}
         tables = [Phrases(table, dotted=table is spelt) for table in (plain, spelt) if table]
-        return WordList(frozenset(plain.keys() & {".", "-"}), tuple(tables))
+        by_sound = SoundAlikes({said: written or said for said, written in (plain | spelt).items()})
+        return WordList(frozenset(plain.keys() & {".", "-"}), tuple(tables), by_sound)
+
+
+@cache
+def _number_words(language: str) -> dict[str, str]:
+    """Number words by their sound key, with those that are run together: एकसो is "एक-सौ"."""
+    known = number_lexicon(language)
+    values, scales, adjusters = (
+        [word for words in table.values() for word in words.split()]
+        for table in (known.data.values, known.data.scales, known.data.adjusters)
+    )
+    joined = [f"{value}-{scale}" for value in values for scale in scales]
+    return unique_by_sound([*values, *scales, *adjusters, *joined], lambda word: known.read(word) or word)
 
 
 def _entry(text: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dictation.formatting.itn.grammar import Match, Piece
 from dictation.formatting.itn.lexicon import Lexicon
+from dictation.formatting.sounds import sound_key
 from dictation.formatting.tokens import TokenStream
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 
@@ -84,12 +85,18 @@ class Numbers:
         """The word here, or the number word that was misheard as it: "five lack rupees"."""
         stream = self._stream
         if not (misheard := self._lexicon.misheard.get(stream[index].key)):
-            return stream[index].key.removesuffix(_POSSESSIVE)
+            return self._respelt(stream[index].key.removesuffix(_POSSESSIVE))
         sides = (stream[index - 1].key, misheard.after), (stream[index + 1].key, misheard.before)
         fits = (
-            word in words.split() or ("#" in words and self._is_number_word(word)) for word, words in sides
+            not words or word in words.split() or ("#" in words and self._is_number_word(self._respelt(word)))
+            for word, words in sides
         )
         return misheard.means if all(fits) else stream[index].key
+
+    def _respelt(self, word: str) -> str:
+        """The number word that sounds the same, if this is none itself."""
+        alike = self._lexicon.number_words.get(sound_key(word))
+        return alike if alike and not self._is_number_word(word) else word
 
     def _is_digits(self, index: int) -> bool:
         return self._stream[index].key[:1].isdigit()

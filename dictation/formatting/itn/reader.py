@@ -8,7 +8,8 @@ from dictation.formatting.itn.grammar import Match, Piece
 from dictation.formatting.itn.lexicon import BUILT_IN, Lexicon, WordList
 from dictation.formatting.itn.numbers import Numbers
 from dictation.formatting.output import Output
-from dictation.formatting.patterns import starts_sentence
+from dictation.formatting.sentences import starts_sentence
+from dictation.formatting.sounds import consonants_of
 from dictation.formatting.tokens import Token, TokenStream
 
 _LOOK_BACK = 6
@@ -92,7 +93,8 @@ class Reader:
     def _kind_of(self, token: Token) -> Hashable:
         """Words that no rule can tell apart share one trial."""
         lexicon = self._lexicon
-        if token.key in lexicon.known_words or self._numbers.is_number(0):
+        is_listed = token.key in lexicon.known_words or consonants_of(token.key) in lexicon.known_sounds
+        if is_listed or self._numbers.is_number(0):
             return token.text
         shapes = (bool(shape.fullmatch(token.text)) for shape in lexicon.shapes)
         return (token.is_word, token.key.endswith(lexicon.unfinished), *shapes)
@@ -145,8 +147,7 @@ class Reader:
     def _listed(self, words: WordList, index: int) -> list[Match]:
         if self._stream[index].key in words.marks:
             return [self._piece(index, index + 1)]
-        found = (phrases.find(self._stream, index) for phrases in words.phrases)
-        return [self._piece(index, end, written) for written, end in filter(None, found)]
+        return [self._piece(index, end, written) for written, end in words.find(self._stream, index)]
 
     def _piece(self, index: int, end: int, text: str = "") -> Match:
         return Match(end, (Piece(self._stream[index].gap, text or self._stream.text(index, end), end),))

@@ -77,7 +77,7 @@ class Templates:
             case "case" if not fields["year"]:
                 template = template.partition("{")[0] + "{number}"
             case "read_with":
-                return template or fields["said"].lower()
+                return template or fields["read_with"].lower()
         return template.format_map(shown)
 
     def _grouped(self, text: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import regex
 
 from dictation.formatting import Formatter
-from models.recogniser import Word, text_of
+from models.recogniser import Word, text_of, to_samples
 
 FOLDER = Path(__file__).parent / "cases"
 LANGUAGES = ("en", "hi", "ml", "kn")
@@ -29,6 +29,16 @@ CASES = list(_cases())
 def words_of(text):
     """Cut as finely as a recogniser might: every mark is a word of its own."""
     return [Word(part) for part in regex.findall(r"\s*(?:[\p{L}\p{M}\u200c\u200d]+|\d+|\S)", text)]
+
+
+def timed(text):
+    """Words of 0.3 s. Each slash that stands alone is a pause of 0.6 s."""
+    words, now = [], 0
+    for part in text.split():
+        if part != "/":
+            words.append(Word(" " * bool(words) + part, now, now + to_samples(0.3)))
+        now += to_samples(0.6 if part == "/" else 0.3)
+    return words
 
 
 class Dictated:

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from dictation.formatting import Change, write
 from dictation.formatting import formatter as formatter_module
-from models.recogniser import Word, text_of, to_samples
+from models.recogniser import text_of
 from scribe_live.numbers import is_negation
-from tests.dictation.formatting.support import CASES, LANGUAGES, Dictated, words_of
+from tests.dictation.formatting.support import CASES, LANGUAGES, Dictated, timed, words_of
 
 
 def shuffled_speech(language, rng, size):
@@ -20,16 +20,6 @@ def shuffled_speech(language, rng, size):
         start = rng.randrange(len(sentence))
         words += sentence[start : start + rng.randint(1, 7)]
     return " ".join(words)
-
-
-def timed(text):
-    """Words of 0.3 s. A slash stands for a pause."""
-    words, now = [], 0
-    for part in text.split():
-        if part != "/":
-            words.append(Word(" " * bool(words) + part, now, now + to_samples(0.3)))
-        now += to_samples(0.6 if part == "/" else 0.3)
-    return words
 
 
 def commit_in_cuts(dictated, words, rng):
@@ -141,7 +131,7 @@ def test_a_command_gives_way_when_it_turns_out_to_be_testimony(bundled):
         ("It is what I referred to / full stop / he left", "It is what I referred to. He left"),
         ("He came. Doctor saw scratch that he got", "He came. Doctor saw scratch that he got"),
         ("He came. Doctor saw / scratch that / he left", "He came. He left"),
-        ("under section four / ninety / eight A", "under Section 498A"),
+        ("under section four / ninety / eight A", "Under Section 498A"),
     ],
 )
 def test_pauses(bundled, spoken, written):
@@ -152,8 +142,8 @@ def test_pauses(bundled, spoken, written):
 
 def test_with_no_marks_a_scratch_goes_back_to_the_last_pause(bundled):
     dictated = Dictated(bundled())
-    dictated.commit(timed("he went on " * 30 + "/ and fell / scratch that"))
-    assert dictated.text == ("he went on " * 30).strip()
+    dictated.commit(timed("He went on " * 30 + "/ and fell / scratch that"))
+    assert dictated.text == ("He went on " * 30).strip()
 
 
 @pytest.mark.parametrize(
@@ -197,6 +187,19 @@ def test_resumes_after_existing_text(bundled):
     dictated = Dictated(bundled(), "Old section four.\n\n")
     dictated.commit(" P W one came full stop")
     assert dictated.text == "Old section four.\n\nPW1 came."
+
+
+@pytest.mark.parametrize(("text", "space"), [('He said "', ""), ("He came (", ""), ('He said "no"', " ")])
+def test_no_space_follows_an_opening_mark_in_existing_text(bundled, text, space):
+    dictated = Dictated(bundled(), text)
+    dictated.commit(" twice")
+    assert dictated.text == f"{text}{space}twice"
+
+
+@pytest.mark.parametrize("number", ["धारा एकसो, एकसठ", "5,020,000 रुप्य", "15 मार्च 2000, 21"])
+def test_a_hindi_number_that_whisper_may_have_broken_is_marked(bundled, number):
+    changes = Dictated(bundled("hi")).commit(f"{number} लिखा है")
+    assert [change.text for change in changes if change.doubtful] == [number]
 
 
 def test_the_work_of_a_word_does_not_grow(bundled, monkeypatch):
