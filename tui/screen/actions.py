@@ -179,7 +179,8 @@ class Actions:
             buffer.move_to(flag.end, flag.start)
             is_run = flag.kind == "doubtful" and " " in buffer.text[flag.start : flag.end]
             name = "A doubtful phrase" if is_run else _FLAGS[flag.kind]
-            self._notify(f"{name}. Type to replace it; {keys['play']} plays it.", "")
+            self._status.stop = buffer.selection, f"{name}. Type to replace it; {keys['play']} plays it."
+            self._notify("", "")
             if flag.kind not in ("gap", "blank"):
                 self._offer_alternatives()
         elif forwards:

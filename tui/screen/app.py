@@ -204,7 +204,9 @@ class DictationApp(App[None]):
         language, other = language_name(self.client.speaking), self.client.next_language
         switch = f"{self._setup.keys['language']} {language_name(other)}" if other else ""
         self._state_bar.show(Gauges(badge, self.feed.level, state.lag, state.behind, language, switch))
-        self._message_bar.show(self.status.message(self.sync.refusal), self._actions.fixer.offer)
+        self._message_bar.show(
+            self.status.message(self.sync.refusal, self.buffer.selection), self._actions.fixer.offer
+        )
         alarmed, self._alarmed = self._alarmed, badge[1] == palette.BAD
         if self._alarmed and not alarmed:
             self.bell()  # The operator may be looking at the witness, or at another window.

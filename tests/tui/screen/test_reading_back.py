@@ -102,7 +102,11 @@ async def test_a_sum_that_is_typed_while_the_alternatives_are_fetched_is_one_ste
     async with operating(url) as operator:
         operator.app.post_message(events.Paste("He paid 50,000 today."))
         await operator.has("He paid 50,000 today.")
-        operator.press("tab", *"60", "f4")
+        operator.press("tab")
+        await operator.sees("A number. Type to replace it")
+        operator.press(*"60")
+        await operator.sees("Off the record")  # The hint goes with the selection.
+        operator.press("f4")
         await operator.has("He paid 60 today.")
         await operator.sees("has no audio")
         operator.press(*",000", "ctrl+z")

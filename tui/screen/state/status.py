@@ -32,6 +32,8 @@ class ScreenStatus:
     playing: int = 0
     """How many playbacks hold the microphone closed. One may begin while another dies away."""
     finishing: bool = False
+    stop: tuple[tuple[int, int], str] | None = None
+    """The span that was last stepped to, and what to say while it is selected."""
 
     def badge(self) -> Fragment:
         feed = self.feed
@@ -49,7 +51,7 @@ class ScreenStatus:
             ((name, colour) for holds, name, colour in states if holds), ("● RECORDING", palette.GOOD)
         )
 
-    def message(self, refusal: str) -> Fragment:
+    def message(self, refusal: str, selection: tuple[int, int]) -> Fragment:
         """The most urgent message. `refusal` says why the typing is not saved, if it is not."""
         feed, keys = self.feed, self.keys
         if self.failure and not self.notice:
@@ -68,6 +70,8 @@ class ScreenStatus:
             return feed.fault + " Dictation goes on once it is back." * (not feed.ended), ALARM
         if feed.level.fault:
             return _LEVEL_FAULTS[feed.level.fault], ALARM
+        if self.stop and self.stop[0] == selection:
+            return self.stop[1], ""
         if self.state.behind:
             return "The recogniser is behind, so drafts are skipped. No audio is lost.", palette.WARNING
         if self.suggestions:
