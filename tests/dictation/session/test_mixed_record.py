@@ -91,3 +91,14 @@ def test_another_style_rewrites_each_by_its_own_rules():
     style = 'money = "INR {amount}"\nown_money = "{word} {amount}"'
     restyled = Transcript.of(dictated().store(), style=style).text
     assert restyled == "He paid INR 500 in 2019. मैंने रुपये 300 नहीं लिए। PW1 left."
+
+
+def test_an_english_command_opens_a_quotation_or_an_answer_in_hindi():
+    operator = Operator()
+    for english in (["He said open quote"], ["close quote.", "Question.", "Why?", "Answer", "."]):
+        operator.switch("en")
+        operator.say(*english)
+        operator.switch("hi")
+        operator.say("मैं नहीं था।")
+    assert operator.text.startswith('He said "मैं नहीं था।"')
+    assert operator.text.endswith("\n\nQ. Why?\n\nA. मैं नहीं था।")
