@@ -48,7 +48,7 @@ class SentenceFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     """`languages/en/sentences.toml` explains the fields."""
 
     stop: str = ""
-    pause: Annotated[float, msgspec.Meta(gt=0, le=60)] = 2
+    pause: Annotated[float, msgspec.Meta(gt=0, le=60)] = 1.5
     ends: str = ""
     never_ends: str = ""
     never_starts: str = ""
@@ -88,7 +88,7 @@ class SentenceRule:
     def is_complete(self, before: Sequence[str], following: str = "") -> bool:
         """Whether these words end on a finite verb, and the next does not carry their sentence on."""
         goes_on = self.is_unfinished(before) or self._never_starts.match(following)
-        return bool(self._ends.search(" ".join(before))) and not goes_on
+        return bool(self._ends.search(" ".join(before))) and not goes_on and not _is_number(before[-1])
 
     def ends_at(self, before: Sequence[str], silence: int, following: str) -> bool:
         """`following` is empty while the next word is not known."""
