@@ -71,7 +71,11 @@ async def test_each_alternative_is_one_key_and_stays_in_view_while_the_words_are
         buffer, said = operator.app.buffer, "He took the liver rode to town that day."
         await operator.sees("Tab checks the text, and F9 reads it back.")
         await operator.has(said)
-        operator.press("tab", "f4")
+        operator.press("f8")
+        await operator.sees("There is no microphone")
+        operator.press("tab")
+        await operator.sees("A doubtful phrase")
+        operator.press("f4")
         await operator.sees("PLAYING")
         await operator.sees("Alt+1 liver → river  Alt+2 liver → silver  Alt+3 the liver → a silver")
         assert buffer.text[slice(*buffer.selection)] == "liver rode"

@@ -66,12 +66,13 @@ class ScreenStatus:
             return "Writing the last words. Ctrl+C quits without waiting for them.", ""
         if self.playing:
             return f"Playing, with the microphone off. {keys['play']} stops it.", ""
-        if feed.fault and not feed.paused:
+        hint = self.stop[1] if self.stop and self.stop[0] == selection else ""
+        if feed.fault and not feed.paused and not (feed.ended and hint):
             return feed.fault + " Dictation goes on once it is back." * (not feed.ended), ALARM
         if feed.level.fault:
             return _LEVEL_FAULTS[feed.level.fault], ALARM
-        if self.stop and self.stop[0] == selection:
-            return self.stop[1], ""
+        if hint:
+            return hint, ""
         if self.state.behind:
             return "The recogniser is behind, so drafts are skipped. No audio is lost.", palette.WARNING
         if self.suggestions:
