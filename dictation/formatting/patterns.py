@@ -17,8 +17,10 @@ from dictation.formatting.tokens import GUESSED_MARKS, TokenStream, fold, tokeni
 LONGEST_SIDE = 4
 Choices = frozenset[str]
 
-_FACTS = ("<command>", "<question>", "<open>", "<capital>", "<restart>")
-_FACTS += ("<unfinished>", "<before_verb>", "<finite_verb>", "<run_on>")
+_FACTS = (
+    *("<command>", "<question>", "<open>", "<unfinished>", "<before_verb>"),
+    *("<capital>", "<restart>", "<finite_verb>", "<run_on>"),
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,7 +59,7 @@ class SentenceFile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
         try:
             SentenceRule(self)
         except regex.error as error:
-            raise ValueError(f"a list has a faulty regular expression ({error.msg})") from None
+            raise ValueError(f"a list has a faulty regular expression ({error})") from None
 
 
 @lru_cache(maxsize=64)
