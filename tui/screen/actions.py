@@ -26,10 +26,10 @@ from scribe_live.modes import written_language
 from tui.output.errors import explain
 from tui.screen import palette
 from tui.screen.finding import Finder
-from tui.screen.fixing import Fixer
 from tui.screen.keys import CHOICES
 from tui.screen.paper import PaperActions
 from tui.screen.read_back import ReadBack
+from tui.screen.state.fixing import Fixer
 from tui.screen.state.flags import next_stop, sentence_at, with_context
 from tui.screen.state.status import ScreenStatus
 from tui.screen.state.sync import EditSync

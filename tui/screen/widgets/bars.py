@@ -5,10 +5,10 @@ from typing import NamedTuple
 from dictation.audio.level import STEPS, Level
 from dictation.protocol.events import Ready
 from tui.screen import palette
-from tui.screen.fixing import Offer
 from tui.screen.keys import ACTIONS, FOR_CAUSE_LIST, Keymap
 from tui.screen.layout.cells import clipped
 from tui.screen.palette import Fragment
+from tui.screen.state.fixing import Offer
 from tui.screen.widgets.pane import Pane, Row, prose, row_width, spread
 
 
