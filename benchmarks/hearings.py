@@ -10,7 +10,7 @@ from benchmarks.measures import SPEECH, clips
 from dictation.document.runs import Run, text_in
 from dictation.feedback.second_hearing import MARGIN, Unheard
 from models.hardware import Share
-from models.recogniser import BEAM, Request
+from models.recogniser import Request
 from models.store.cache import prepare
 from models.whisper.recogniser import Whisper
 from tests.dictation.speaking import dictate, words_of
@@ -23,8 +23,8 @@ def hear(audio, final, draft):
     unheard.runs += (Run(word.text, "", word.start, word.end) for word in words_of(commits))
     while sentence := unheard.take_sentence():
         clip = audio[max(0, sentence[0].start - MARGIN) : sentence[-1].end + MARGIN]
-        request = Request(audio=clip, language="en", guess=text_in(sentence), beam=BEAM)
-        sentences.append({"final": final.second_opinion(request), "draft": draft.second_opinion(request)})
+        request = Request(audio=clip, language="en", guess=text_in(sentence))
+        sentences += filter(None, final.second_opinion(request))
     log = [
         {"words": each.words, "gap": each.gap, "span": [each.span.start, each.span.end]}
         for _, each in commits

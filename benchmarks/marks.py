@@ -44,10 +44,7 @@ class Recording:
             for each in row["log"]
             if isinstance(each, dict)
         ]
-        self.opinions = [
-            [msgspec.convert(each[name], SecondOpinion) for name in ("final", "draft")]
-            for each in row["sentences"]
-        ]
+        self.opinions = msgspec.convert(row["sentences"], list[SecondOpinion])
         session = self.dictated()
         self.comparison = compare(write(row["text"], CONVENTIONS), session.document.text, "en")
         edits = [edit for edit in self.comparison.edits if edit.is_error and edit.category != "punctuation"]
@@ -55,9 +52,9 @@ class Recording:
         self.wrong = [self.span_of([edit]) for run in self.errors for edit in run if edit.kind != "deletion"]
         wrong_times = [word for at, word in words_in(session) if overlaps(at, word, self.wrong)]
         hearing, self.first, self.second, self.labels = FirstHearing(), [], [], []
-        for opinions in self.opinions:
+        for opinion in self.opinions:
             sentence = session.unheard.take_sentence()
-            for word, second in zip(sentence, evidence_for(sentence, opinions), strict=True):
+            for word, second in zip(sentence, evidence_for(sentence, opinion), strict=True):
                 if first := hearing.evidence(word.text, word.probability):
                     self.first.append(first)
                     self.second.append(second)
@@ -179,8 +176,8 @@ def measure(recording, sums):
     for name in ("first", "second"):
         estimate = [event for event in recording.events if isinstance(event, Estimate)][-1]
         sums[f"errors estimated, {name} hearing"] += sum(estimate.errors.values())
-        for opinions in recording.opinions if name == "first" else ():
-            recording.events += session.hear_again(session.unheard.take_sentence(), opinions)
+        for opinion in recording.opinions if name == "first" else ():
+            recording.events += session.hear_again(session.unheard.take_sentence(), opinion)
     sums["errors"] += sum(recording.comparison.score.errors.values())
     sums["seconds estimated"] += estimate.correction_seconds
     sums["seconds by the scorer"] += recording.comparison.tally.correction_seconds

@@ -1,8 +1,8 @@
-"""Compare each finished sentence with what the models make of it whole. It changes no text."""
+"""Compare each finished sentence with what the model makes of it whole. It changes no text."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 import regex
 from rapidfuzz.distance import Levenshtein
@@ -40,16 +40,18 @@ class Unheard:
         return sentence
 
 
-def evidence_for(sentence: Sequence[Run], opinions: Sequence[SecondOpinion]) -> list[Evidence]:
-    """For each word. The opinions are the final model's and the draft model's."""
-    found: list[Evidence] = [{"first": log_odds(word.risk)} for word in sentence]
-    for name, opinion in zip(("final", "draft"), opinions, strict=True):
-        scored = whole_words(Run(word.text, "", 0, 0, word.probability) for word in opinion.words)
-        changed = [_changed(sentence, text) for text in opinion.texts]
-        for at, word in enumerate(scored if len(scored) == len(sentence) else sentence):
-            differs = sum(at in each for each in changed) / len(changed)
-            found[at] |= {name: log_odds(word.probability), f"{name}_differs": differs}
-    return found
+def evidence_for(sentence: Sequence[Run], opinion: SecondOpinion) -> list[Evidence]:
+    """For each word: its risk so far, its probability now, and the share of readings that differ there."""
+    scored = whole_words(Run(word.text, "", 0, 0, word.probability) for word in opinion.words)
+    changed = [_changed(sentence, text) for text in opinion.texts]
+    return [
+        {
+            "first": log_odds(sentence[at].risk),
+            "sureness": log_odds(word.probability),
+            "differs": sum(at in each for each in changed) / len(changed),
+        }
+        for at, word in enumerate(scored if len(scored) == len(sentence) else sentence)
+    ]
 
 
 def _changed(sentence: Sequence[Run], other: str) -> set[int]:
@@ -68,7 +70,7 @@ def _keys(text: str) -> list[str]:
 def doubts_about(
     document: Document,
     sentence: Sequence[Run],
-    opinions: Sequence[SecondOpinion],
+    opinion: SecondOpinion,
     write: Callable[[str], str],
 ) -> Doubted:
     """The new risks and the alternatives, for what now stands in the sentence's place. `write` formats."""
@@ -82,9 +84,9 @@ def doubts_about(
         return Doubted(())
     first, last = placed[0][0], placed[-1][0] + len(placed[-1][1].text)
     written = document.slice(first, last)
-    texts = filter(None, chain.from_iterable(zip_longest(*(opinion.texts for opinion in opinions))))
+    texts = filter(None, opinion.texts)
     others = dict.fromkeys(each for text in texts for each in differences(written, write(text.strip())))
-    risks = [risk_from(evidence, FITTED["second"]) for evidence in evidence_for(sentence, opinions)]
+    risks = [risk_from(evidence, FITTED["second"]) for evidence in evidence_for(sentence, opinion)]
     doubts = []
     for offset, run in placed:
         own = [
@@ -97,9 +99,12 @@ def doubts_about(
                 Alternative(first + at - offset, replaces, text, rank)
                 for rank, (at, replaces, text) in enumerate(others)
                 if 0 <= first + at - offset < len(run.text)
-            ]
-            marked = deserves_mark(run.text, max(own), "second")
-            doubts.append(Doubt(offset, max(own), marked, tuple(alternatives[:MOST_ALTERNATIVES])))
+            ][:MOST_ALTERNATIVES]
+            # A number or a "not" that was lost is as critical as one that was misheard.
+            marked = deserves_mark(
+                " ".join([run.text, *(each.text for each in alternatives)]), max(own), "second"
+            )
+            doubts.append(Doubt(offset, max(own), marked, tuple(alternatives)))
     return Doubted(tuple(doubts))
 
 

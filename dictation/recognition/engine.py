@@ -69,18 +69,16 @@ class Engine:
     @property
     def hears_twice(self) -> bool:
         """Other models take too long over a sentence, and no risks have been fitted for them."""
-        return self.streams and all(
-            isinstance(each, Whisper) for each in (self._lineup.final, self._lineup.draft)
-        )
+        return self.streams and isinstance(self._lineup.final, Whisper)
 
-    async def second_opinions(self, request: Request) -> list[SecondOpinion]:
-        """The final model's and the draft model's. Each starts only while every dictation is silent."""
-        opinions = []
-        for model, pool in ((self._lineup.final, self._finals), (self._lineup.draft, self._drafts)):
-            assert isinstance(model, Whisper)
+    async def second_opinion(self, request: Request) -> SecondOpinion:
+        """Each step starts only while every dictation is silent, and is over before a final pass is due."""
+        assert isinstance(self._lineup.final, Whisper)
+        steps, opinion = self._lineup.final.second_opinion(request), None
+        while not opinion:
             await self.scheduler.wait_for_quiet(self.quiet_seconds)
-            opinions.append(await asyncio.wrap_future(pool.submit(model.second_opinion, request)))
-        return opinions
+            opinion = await asyncio.wrap_future(self._finals.submit(steps.__next__))
+        return opinion
 
     def transcribe_low_priority(self, request: Request, abandoned: threading.Event) -> list[Word]:
         """One pass of an upload. It blocks, and gives way to live passes."""

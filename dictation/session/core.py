@@ -171,10 +171,10 @@ class Session:
             events += self._rescore()
         return events
 
-    def hear_again(self, sentence: list[Run], opinions: list[SecondOpinion]) -> list[Event]:
+    def hear_again(self, sentence: list[Run], opinion: SecondOpinion) -> list[Event]:
         """`sentence` was taken from `unheard`."""
         written = partial(write, conventions=self._english, terms=self.case.terms)
-        return self._doubt(doubts_about(self.document, sentence, opinions, written)) + self._corrections()
+        return self._doubt(doubts_about(self.document, sentence, opinion, written)) + self._corrections()
 
     def offer(self, operation: Alternatives) -> Event:
         try:

@@ -94,7 +94,7 @@ class EndOfUtterance:
 
 class SecondHearing(msgspec.Struct, frozen=True):
     sentence: list[Run]
-    opinions: list[SecondOpinion]
+    opinion: SecondOpinion
 
 
 class Stretch(msgspec.Struct, frozen=True):
@@ -175,7 +175,7 @@ class DurableSession:
         elif isinstance(item, Play):
             return [*self.tick(), self._clip(item)]
         elif isinstance(item, SecondHearing):
-            self._unreleased += self.session.hear_again(item.sentence, item.opinions)
+            self._unreleased += self.session.hear_again(item.sentence, item.opinion)
         elif isinstance(item, Alternatives):
             self._unreleased.append(self.session.offer(item))
         elif isinstance(item, Flush):

@@ -31,7 +31,7 @@ from dictation.session.durable import (
     Stretch,
 )
 from dictation.session.transcribers import Report, Transcribers
-from models.recogniser import BEAM, Audio, Request, Word, text_of, to_samples, to_seconds
+from models.recogniser import Audio, Request, Word, text_of, to_samples, to_seconds
 from scribe_live import ScribeError, warm_up
 from scribe_live.language.sentences import split_mark
 from scribe_live.tokenizer.domains import own_opposites
@@ -336,9 +336,8 @@ class LiveDictation:
                 language=engine.language,
                 terms=self._transcribers.last.policy.terms,
                 guess=" " + text_in(sentence).lstrip(),
-                beam=BEAM,
             )
-            self._enqueue(SecondHearing(sentence, await engine.second_opinions(request)))
+            self._enqueue(SecondHearing(sentence, await engine.second_opinion(request)))
 
     async def _recover(self) -> None:
         """Stored audio that a crash left untranscribed goes in before any that is new."""

@@ -1,10 +1,11 @@
 """Whisper as a recogniser: verify a guess or decode afresh, and decode again where the result is suspect."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import soxr
 from msgspec.structs import replace
 
 from models.hardware import Share
@@ -33,6 +34,7 @@ _SUPPORTED = 0.3  # A prompted term that is less probable than this is not in th
 _DOUBTFUL = 0.35  # A word that is less probable than this is worth a beam search.
 # Speech is foreign if the expected languages, and its words on average, are less probable than one pair.
 _FOREIGN = ((0.15, 0.88), (0.4, 0.6))
+_SLOWED, _WIDE_BEAM = 1.11, 12
 _SHORTEST_IDENTIFIED = to_samples(1.2)
 
 
@@ -70,11 +72,19 @@ class Whisper:
     def transcribe(self, request: Request) -> list[Word]:
         return self._decode(self._model.encode(request), request)
 
-    def second_opinion(self, request: Request) -> SecondOpinion:
-        """Weigh `request.guess` against a whole sentence's audio, and search for other readings of it."""
-        encoded, request = self._model.encode(request), self._with_few_terms(request)
+    def second_opinion(self, request: Request) -> Iterator[SecondOpinion | None]:
+        """Weigh `request.guess` against a whole sentence's audio, and search for other readings of it.
+
+        It yields None after each step but the last, so that a caller can give way to live passes.
+        """
+        # On the very same audio, the model would mostly agree with itself.
+        audio = soxr.resample(request.audio, SAMPLE_RATE, SAMPLE_RATE * _SLOWED)
+        request = self._with_few_terms(replace(request, audio=audio, beam=_WIDE_BEAM))
+        encoded = self._model.encode(request)
+        yield None
         words = self._model.align(encoded, request, self._tokens.encode(request.guess))[0]
-        return SecondOpinion(words, self._model.readings(encoded, request))
+        yield None
+        yield SecondOpinion(words, self._model.readings(encoded, request))
 
     def transcribe_each(self, requests: Sequence[Request]) -> list[list[Word]]:
         """`transcribe` for passes with different prompts. Equal windows are encoded as one batch."""

@@ -29,7 +29,7 @@ def hear_again(operator, doubted, *texts):
     words = [
         Word(" " + run.text.strip(), probability=0.02 if doubted in run.text else 0.999) for run in sentence
     ]
-    operator._note(operator.session.hear_again(sentence, [SecondOpinion(words, list(texts))] * 2))
+    operator._note(operator.session.hear_again(sentence, SecondOpinion(words, list(texts))))
 
 
 def utter(operator, *utterances):
@@ -181,3 +181,14 @@ def test_a_spoken_correction_is_one_step_of_undo(said, old, new):
 def test_testimony_is_no_correction(utterances):
     text = utter(Operator(), BEFORE, *utterances)
     assert text.startswith(BEFORE) and ("correct" in text.lower() or "spell" in text.lower())
+
+
+@pytest.mark.parametrize(("other", "is_marked"), [("did not", True), ("did two", True), ("did then", False)])
+def test_a_word_is_marked_sooner_where_a_negation_or_a_number_may_have_been_lost(other, is_marked):
+    operator = Operator()
+    text = operator.say("He did pay it.", probability=0.9)
+    sentence = operator.session.unheard.take_sentence()
+    words = [Word(" " + run.text.strip(), probability=0.9) for run in sentence]
+    readings = [text, text.replace("did", other)]
+    operator._note(operator.session.hear_again(sentence, SecondOpinion(words, readings)))
+    assert bool(marked(operator)) == is_marked

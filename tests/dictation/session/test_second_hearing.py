@@ -13,7 +13,7 @@ from tests.stand_in import Copy
 
 
 async def test_a_silence_is_used_for_a_second_hearing_that_changes_no_text():
-    engine, copy = Engine(Lineup(whisper(), whisper("court-draft"), 1, streams=True), "en"), Copy()
+    engine, copy = Engine(Lineup(whisper(), None, 1, streams=True), "en"), Copy()
     engine.quiet_seconds = 0.2
     live = LiveDictation(engine, SessionOptions(language="en", model="court"), CaseOptions(), copy.take)
     copy.take(*live.initial_events)
@@ -29,4 +29,4 @@ async def test_a_silence_is_used_for_a_second_hearing_that_changes_no_text():
     await asyncio.gather(running, live.stop())
     assert "teacher" in text and copy.of(Done)[0].text == text
     risks = sorted(doubt.risk for doubt in heard[0].doubts)
-    assert len(risks) > 5 and risks[-3] < 0.05  # With the wrong audio, the models would dispute every word.
+    assert len(risks) > 5 and risks[-3] < 0.05  # With the wrong audio, the model would dispute every word.
