@@ -1,12 +1,12 @@
 """Fit the words' risks, and measure the marks, the alternatives, the estimate and a simulated operator.
 
-It reads the file that `benchmarks.hearings` writes. The speakers are dealt into four groups, and each group
+It reads the file that `benchmarks.hearings` writes. The speakers are dealt into four folds, and each fold
 is measured with weights that were fitted on the other three. Last, it prints risk.toml, fitted on all.
 """
 
 import argparse
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import msgspec
@@ -25,12 +25,14 @@ from dictation.session.core import CaseOptions, Session
 from models.recogniser import SecondOpinion, Word, to_samples, to_seconds
 from scribe_live import CostModel
 from scribe_live.alignment.edits import adjacent_runs
-from scribe_live.numbers import is_negation, is_number_word
+from scribe_live.numbers import is_number_word
 from scribe_live.scoring.comparison import compare
 from scribe_live.scoring.cost import CorrectionCost
+from tui.screen.state.buffer import Spans
+from tui.screen.state.flags import next_stop, with_context
 
-GROUPS = 4
-FIRST_SHARE, SECOND_SHARE = 0.12, 0.11  # Of accented words. With the critical words, an eighth in all.
+FOLDS = 4
+FIRST_SHARE, SECOND_SHARE = 0.12, 0.08  # Of accented words. With the critical words, an eighth in all.
 CONVENTIONS, COSTS = conventions_for("en", ""), CostModel()
 
 
@@ -38,6 +40,10 @@ class Recording:
     def __init__(self, row):
         self.speaker = row.get("speaker") or row["audio_filepath"]
         self.is_accented = row["set"] != "en-read"
+        self.groups = ["Accented" if self.is_accented else "en-read"]
+        # The lecture's text was edited, so it is not quite what was said.
+        if self.is_accented and not row["audio_filepath"].startswith("lecture"):
+            self.groups.append("Accented, without the lecture")
         self.may_be_fitted = row["set"] != "en-south-asian"  # That set is only for measuring.
         self.commits = [
             Commit(msgspec.convert(each["words"], tuple[Word, ...]), Span(*each["span"]), 0, each["gap"])
@@ -118,22 +124,50 @@ def is_number(text):
     return any(map(str.isdigit, text)) or is_number_word(WORD.search(text)[0].lower(), "en")
 
 
+def tab_stops(text, doubts):
+    """Where the screen's Tab key stops, if these spans are marked."""
+    spans, stops = Spans(), []
+    spans.add(doubts)
+    while stop := next_stop(text, spans, Spans(), "en", stops[-1][1] if stops else 0, True):
+        stops.append((stop.start, stop.end))
+    return stops
+
+
+def seconds_to_hear(stops, text, words):
+    """Going to each stop, and playing it as the screen does unless it was heard with the one before."""
+    key, seconds, heard_to = COSTS.key_seconds("en"), 0, 0
+    for start, end in stops:
+        seconds += key + COSTS.find
+        if end > heard_to:
+            first, heard_to = with_context(text, start, end)
+            played = [word for at, word in words if overlaps(at, word, [(first, heard_to)])]
+            seconds += key + to_seconds(played[-1].end - played[0].start)
+    return seconds
+
+
 def simulate(recording, session, sums):
     """One operator hears everything and misses nothing. The other goes only where Tab stops."""
     comparison, words, key = recording.comparison, words_in(session), COSTS.key_seconds("en")
     said, heard = comparison.reference, comparison.hypothesis
-    stops = [
-        (at, word)
-        for at, word in words
-        if word.doubtful or is_number(word.text) or is_negation(WORD.search(word.text)[0], "en")
-    ]
-    sentences = list(segment([word for _, word in words], pause=to_samples(1.5), longest=to_samples(30)))
-    lengths = [to_seconds(each[-1].end - each[0].start) for each in sentences]
-    is_heard = [any(word in each for _, word in stops) for each in sentences]
+
+    def spans_of(chosen):
+        return [
+            (at + len(w.text) - len(w.text.lstrip()), at + len(w.text)) for at, w in words if chosen(at, w)
+        ]
+
+    stops = tab_stops(heard.text, spans_of(lambda _, word: word.doubtful))
+    wrong = list(map(recording.span_of, recording.errors))
+    perfect = tab_stops(heard.text, spans_of(lambda at, word: overlaps(at, word, wrong)))
+    sentences = segment([word for _, word in words], pause=to_samples(1.5), longest=to_samples(30))
     numbers = COSTS.check_number * sum(is_number(word.text) for _, word in words)
-    sums["hearing everything, s"] += sum(lengths) + numbers
-    sums["by the marks, s"] += (key + COSTS.find) * len(stops) + COSTS.listen * sum(is_heard) + numbers
-    sums["more if whole sentences are heard, s"] += np.dot(is_heard, np.array(lengths) - COSTS.listen)
+    sums["checking numbers, in each, s"] += numbers
+    sums["hearing everything, s"] += (
+        sum(to_seconds(each[-1].end - each[0].start) for each in sentences) + numbers
+    )
+    sums["by the marks, s"] += seconds_to_hear(stops, heard.text, words) + numbers
+    sums["with perfect marks and alternatives, s"] += (
+        seconds_to_hear(perfect, heard.text, words) + numbers + (COSTS.recall + key) * len(wrong)
+    )
     for run in recording.errors:
         start, end = recording.span_of(run)
         typing = CorrectionCost(said.tokens, heard.tokens, COSTS, "en").seconds(run, critical=False)
@@ -144,21 +178,21 @@ def simulate(recording, session, sums):
         sums["hearing everything, s"] += typing
         sums["wrong places"] += 1
         sums["wrong numbers"] += is_numeric
-        if not any(overlaps(at, word, [(start, end)]) for at, word in stops):
+        stop = next(((a, b) for a, b in stops if start < b + 2 * (start == end) and a < end), None)
+        if not stop:
             sums["wrong places left"] += 1
             sums["wrong numbers left"] += is_numeric
             continue
         right = plain(
             heard.text[:start] + " " + said.quote(run[0].start, run[-1].end) + " " + heard.text[end:]
         )
-        at, word = next(stop for stop in stops if overlaps(*stop, [(start, end)]))
-        choices = choices_at(session.document, at + 1, at + len(word.text), (), ())
+        choices = choices_at(session.document, *stop, (), ())
         results = [plain(heard.text[: each.start] + each.text + heard.text[each.end :]) for each in choices]
         sums["wrong places found"] += 1
         if right in results:
             sums["right alternative offered"] += 1
             sums["right alternative first"] += right == results[0]
-            sums["by the marks, s"] += COSTS.recall + key * (results.index(right) + 1)
+            sums["by the marks, s"] += COSTS.recall + key
         else:
             sums["by the marks, s"] += typing - COSTS.find - COSTS.move
 
@@ -209,17 +243,19 @@ def main(files):
         Recording(json.loads(line)) for file in files for line in file.read_text("utf-8").splitlines()
     ]
     speakers = list(dict.fromkeys(each.speaker for each in recordings))
-    rows, sums = {True: [], False: []}, {True: Counter(), False: Counter()}
-    for group in (speakers[at::GROUPS] for at in range(GROUPS)):
+    rows, sums = defaultdict(list), defaultdict(Counter)
+    for group in (speakers[at::FOLDS] for at in range(FOLDS)):
         FITTED.update(fit([each for each in recordings if each.speaker not in group]))
         for each in recordings:
             if each.speaker in group:
-                rows[each.is_accented] += measure(each, sums[each.is_accented])
-    for is_accented in filter(rows.get, rows):
-        count = sum(each.is_accented == is_accented for each in recordings)
-        print(f"\n{'Accented speech' if is_accented else 'en-read'}, {count} recordings")
-        report(rows[is_accented])
-        print(*(f"{name}: {value:.0f}" for name, value in sorted(sums[is_accented].items())), sep="\n")
+                measured = measure(each, own := Counter())
+                for name in each.groups:
+                    rows[name] += measured
+                    sums[name].update(own)
+    for group in rows:
+        print(f"\n{group}: {sum(group in each.groups for each in recordings)} recordings")
+        report(rows[group])
+        print(*(f"{name}: {value:.0f}" for name, value in sorted(sums[group].items())), sep="\n")
     for table, values in fit(recordings).items():
         print(f"\n[{table}]", *(f"{name} = {value}" for name, value in values.items()), sep="\n")
 
