@@ -5,7 +5,7 @@
 Each line of a deposition is "spoken => written", and a pause follows it. Piper's three voices take the
 English files of a folder in turn. Kokoro speaks the Hindi ones, and large-v3-turbo takes minutes over them.
 The audio and the recogniser's words are cached, so a change of rules is measured at once.
-The rules were built on the `building` folders, and never on the `held-out` ones.
+The rules were never built on the `held-out` folders.
 """
 
 import argparse
@@ -51,7 +51,7 @@ def read_deposition(path: Path) -> Deposition:
     written = " ".join((text if arrow else spoken).strip() for spoken, arrow, text in lines)
     written = "\n".join(" ".join(line.split()) for line in written.split(r"\n")).strip()
     if (language := detect_language(written)) == "hi":
-        voice = "hm_omega" if "held-out" in path.parent.name else "hf_alpha"
+        voice = "hf_alpha" if "building" in path.parent.name else "hm_omega"
     else:
         voice = VOICES[sorted(path.parent.glob("*.txt")).index(path) % len(VOICES)]
     return Deposition(path.stem, language, voice, tuple(line[0] for line in lines), written)

@@ -17,9 +17,9 @@ from dictation.formatting.tokens import TokenStream, fold
 
 T = TypeVar("T")
 
-_SHORTEST_KEY = 4
-"""Shorter words too often sound like another: साथ (with) and सात (seven)."""
-_SHORTEST_INEXACT, _LETTERS_PER_EDIT = 8, 7
+SHORTEST_KEY = 4
+"""A shorter word too often sounds like another, so its sound alone is no evidence."""
+_SHORTEST_INEXACT, _LETTERS_PER_EDIT = 8, 6
 
 
 class _SoundFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,11 +67,7 @@ def unique_by_sound(words: Iterable[str], meaning: Callable[[str], Hashable]) ->
     for word in words:
         for spelling in {word, word.translate(_UNHEARD)}:
             groups.setdefault(sound_key(spelling.replace("-", "")), []).append(word)
-    return {
-        key: group[0]
-        for key, group in groups.items()
-        if len(key) >= _SHORTEST_KEY and len(set(map(meaning, group))) == 1
-    }
+    return {key: group[0] for key, group in groups.items() if key and len(set(map(meaning, group))) == 1}
 
 
 def _consonants(key: str) -> str:
@@ -99,7 +95,7 @@ class SoundAlikes(Generic[T]):
         for phrase, value in values.items():
             for spelling in {fold(phrase), fold(phrase).translate(_UNHEARD)}:
                 keys = [sound_key(word) for word in spelling.split()]
-                if all(keys) and len(key := "".join(keys)) >= _SHORTEST_KEY:
+                if all(keys) and len(key := "".join(keys)) >= SHORTEST_KEY:
                     is_long = len(keys) > 1 and len(key) >= _SHORTEST_INEXACT
                     edits = len(key) // _LETTERS_PER_EDIT if is_long else 0
                     self._phrases.setdefault(_consonants(key), []).append((key, edits, value))

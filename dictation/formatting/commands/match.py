@@ -104,6 +104,8 @@ class Commands:
         if self._is_testimony(name, around) or (edits and not self._stands_alone(name, around)):
             return None
         command = self._commands[name]
+        if command.does == "scratch" and edits > 1:  # A deletion needs a closer likeness.
+            return None
         effect = effect_of(command.does, output, command.writes, self.dotted)
         if effect is None:
             return None

@@ -12,7 +12,7 @@ import msgspec
 
 from dictation.formatting.itn.grammar import Pattern
 from dictation.formatting.itn.templates import Templates
-from dictation.formatting.sounds import SoundAlikes, unique_by_sound
+from dictation.formatting.sounds import SoundAlikes, sound_key, unique_by_sound
 from dictation.formatting.style import Style
 from dictation.formatting.tokens import Phrases, TokenStream, fold, tokenise
 from scribe_live.language.registry import load_language
@@ -143,6 +143,12 @@ class Lexicon:
         self.forms_by_first_word: dict[Hashable, list[str]] = {}
         """`Reader` fills this as it meets words."""
         self._check_references()
+
+    def may_be_number(self, key: str) -> bool:
+        """Whether this word's neighbours may make it part of a number."""
+        return (
+            key in self.starters or key in self.misheard or self.number_words.get(sound_key(key), key) != key
+        )
 
     def _rule(self, name: str, text: str) -> Rule:
         pattern, _, template = text.partition("=>")

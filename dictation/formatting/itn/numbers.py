@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dictation.formatting.itn.grammar import Match, Piece
 from dictation.formatting.itn.lexicon import Lexicon
-from dictation.formatting.sounds import sound_key
+from dictation.formatting.sounds import SHORTEST_KEY, sound_key
 from dictation.formatting.tokens import TokenStream
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 
@@ -85,15 +85,31 @@ class Numbers:
         """The word here, or the number word that was misheard as it: "five lack rupees"."""
         stream = self._stream
         if not (misheard := self._lexicon.misheard.get(stream[index].key)):
-            return self._respelt(stream[index].key.removesuffix(_POSSESSIVE))
+            return self._respelt(index)
         sides = (stream[index - 1].key, misheard.after), (stream[index + 1].key, misheard.before)
         fits = (
-            not words or word in words.split() or ("#" in words and self._is_number_word(self._respelt(word)))
+            not words
+            or word in words.split()
+            or ("#" in words and self._is_number_word(self._by_sound(word)))
             for word, words in sides
         )
         return misheard.means if all(fits) else stream[index].key
 
-    def _respelt(self, word: str) -> str:
+    def _respelt(self, index: int) -> str:
+        """A short word needs a neighbour as well: a scale follows a number, and a number comes before one."""
+        stream, lexicon = self._stream, self._lexicon
+        word = stream[index].key.removesuffix(_POSSESSIVE)
+        if (alike := self._by_sound(word)) == word or len(sound_key(word)) >= SHORTEST_KEY:
+            return alike
+        if alike in lexicon.scales:
+            before = stream[index - 1].key
+            return (
+                alike if before in lexicon.misheard or self._is_number_word(self._by_sound(before)) else word
+            )
+        is_counted = any(lexicon.lists[name].find(stream, index + 1) for name in ("rupees", "clock_word"))
+        return alike if is_counted or self._by_sound(stream[index + 1].key) in lexicon.scales else word
+
+    def _by_sound(self, word: str) -> str:
         """The number word that sounds the same, if this is none itself."""
         alike = self._lexicon.number_words.get(sound_key(word))
         return alike if alike and not self._is_number_word(word) else word

@@ -76,7 +76,7 @@ class Reader:
         """Most words start no form. A trial on the word alone shows which it may, and is remembered."""
         known, token = self._lexicon.forms_by_first_word, self._stream[self._start]
         # "A" and "to" are common, and seldom part of a number, so that is settled first.
-        depends = token.key in self._lexicon.starters or token.key in self._lexicon.misheard
+        depends = self._lexicon.may_be_number(token.key)
         if depends and any(map(self._numbers.is_number, (self._start, self._start + 1))):
             return list(self._lexicon.forms)
         if (forms := known.get(token.text)) is None:

@@ -196,7 +196,9 @@ def test_no_space_follows_an_opening_mark_in_existing_text(bundled, text, space)
     assert dictated.text == f"{text}{space}twice"
 
 
-@pytest.mark.parametrize("number", ["धारा एकसो, एकसठ", "5,020,000 रुप्य", "15 मार्च 2000, 21"])
+@pytest.mark.parametrize(
+    "number", ["धारा एकसो, एकसठ", "5,020,000 रुप्य", "15 मार्च 2000, 21", "तीन लाख साथ हजार रुप्य"]
+)
 def test_a_hindi_number_that_whisper_may_have_broken_is_marked(bundled, number):
     changes = Dictated(bundled("hi")).commit(f"{number} लिखा है")
     assert [change.text for change in changes if change.doubtful] == [number]
