@@ -11,6 +11,7 @@ from dictation.formatting.kinds import Kind
 from dictation.protocol.fields import Fields
 
 MOST_TERMS = 2000
+CLIP_TOO_LONG = "That is over two minutes of audio. Choose a shorter stretch."
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Short = Annotated[str, msgspec.Meta(max_length=200)]

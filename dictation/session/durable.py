@@ -30,6 +30,7 @@ from dictation.journal.takeover import Speakers, check_not_displaced, taken_over
 from dictation.protocol.events import Clip, Described, Event, Flushed, Notice, Paused, Resumed
 from dictation.protocol.fields import Fields
 from dictation.protocol.operations import (
+    CLIP_TOO_LONG,
     AddTerm,
     Alternatives,
     Correct,
@@ -389,7 +390,7 @@ class DurableSession:
             runs = self.session.spoken_in(operation)
             start, end = (runs[0][1].start, runs[-1][1].end) if runs else (0, 0)
             if end - start > _LONGEST_CLIP:
-                raise ScribeError("That is over two minutes of audio. Choose a shorter stretch.")
+                raise ScribeError(CLIP_TOO_LONG)
             span = max(0, start - _CLIP_MARGIN), max(end, min(end + _CLIP_MARGIN, self.journal.saved_to))
             if start >= end or not (audio := self.journal.audio(*span)).any():
                 raise ScribeError("That text has no audio: it was typed, or its audio was dropped.")

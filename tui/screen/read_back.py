@@ -9,7 +9,7 @@ import numpy as np
 
 from dictation.audio import speaker
 from dictation.protocol.events import Clip, Event, TimedWord
-from dictation.protocol.operations import Operation, Play
+from dictation.protocol.operations import CLIP_TOO_LONG, Operation, Play
 from models.audio import from_pcm
 from models.recogniser import SAMPLE_RATE, Audio, to_samples, to_seconds
 from scribe_live.errors import ScribeError
@@ -73,8 +73,12 @@ class ReadBack:
             clip = await self._ask(
                 lambda ref: Play(ref=ref, revision=self._buffer.replica.revision, start=start, end=end)
             )
-        except ScribeError:  # Typed text has no audio.
-            return []
+        except ScribeError as refusal:
+            middle = self._buffer.text.rfind(" ", start + 1, (start + end) // 2 + 1)
+            middle = middle if middle > 0 else self._buffer.text.find(" ", start + 1, end)
+            if str(refusal) != CLIP_TOO_LONG or middle < 0:
+                return []  # Typed text has no audio.
+            return await self._clips(start, middle) + await self._clips(middle, end)
         assert isinstance(clip, Clip)
         return [clip]
 

@@ -48,8 +48,8 @@ async def test_words_reach_the_screen_are_played_back_once_and_go_on_after_an_un
     assert app.buffer.text.count("teacher") == 2  # The playback would have made it three.
 
 
-async def test_reading_back_plays_the_words_from_the_cursor_without_the_long_silence(room):
-    folder, pitches = stored_tones(pause=4)
+async def test_reading_back_plays_the_words_from_the_cursor_without_the_long_silences(room):
+    folder, pitches = stored_tones(pauses=[0, 0, 4, 125])
     with in_background(create_app(StandInEngines(), TOKEN)) as url:
         async with operating(url, NoMicrophone(), start={"resume": folder.id}, paused=True) as operator:
             buffer = operator.app.buffer
@@ -65,11 +65,11 @@ async def test_reading_back_plays_the_words_from_the_cursor_without_the_long_sil
     assert len(frames) < 2 * len(peaks)
 
 
-def stored_tones(pause):
-    """A stored dictation in which each word is a tone of its own, with a pause before the last two."""
-    words, audio, pitches = [], np.zeros(to_samples(pause + 3), np.float32), [300, 500, 700, 900]
+def stored_tones(pauses):
+    """A stored dictation in which each word is a tone of its own, after a total of that many seconds of silence."""
+    words, audio, pitches = [], np.zeros(to_samples(pauses[-1] + 3), np.float32), [300, 500, 700, 900]
     for at, (text, pitch) in enumerate(zip(["He", " took", " the", " road"], pitches, strict=True)):
-        start = to_samples(0.7 * at + pause * (at > 1))
+        start = to_samples(0.7 * at + pauses[at])
         words.append(Said(text, start, start + 8000, 1))
         audio[start : start + 8000] = 0.5 * np.sin(2 * np.pi * pitch * np.arange(8000) / 16_000)
     journal = Journal(folder := Store().create(Details(created=1.8e9, language="en", model="base")))
