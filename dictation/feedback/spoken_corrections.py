@@ -11,13 +11,15 @@ import regex
 from dictation.document.document import Document
 from dictation.feedback.alternatives import likeness, sounds_the_same
 from dictation.feedback.second_hearing import WORD
+from dictation.formatting import Style
 from dictation.formatting.commands.match import CommandFile
-from scribe_live.numbers import is_number_word
+from scribe_live.numbers import is_number_word, parse_number
 
 _CORRECT_REACH, _SPELL_REACH = 2000, 200
 _ALIKE = 0.5
 _MOST_WORDS = 4
 _LETTERS = regex.compile(r"\p{L}(?:[\s.,-]+\p{L}){2,}|\p{Lu}{3,}")
+_DOUBLE = regex.compile(r"(?i)\bdouble[\s-]+(\p{L})\b")
 _FEW_WORDS = rf"\S+(?:(?<![,;:?]) \S+){{0,{_MOST_WORDS - 1}}}?(?<![,;:?])"
 
 
@@ -30,7 +32,8 @@ class Fix(NamedTuple):
 
 
 class SpokenCorrections:
-    def __init__(self, file: CommandFile) -> None:
+    def __init__(self, file: CommandFile, style: Style) -> None:
+        self._style = style
         words = {
             role: [say for say, does in file.fix.items() if does == role]
             for role in ("correct", "to", "spell")
@@ -51,16 +54,32 @@ class SpokenCorrections:
             return None
         old, new = found[1], _spelt(found[2]) or found[2]
         start = max(0, at - _CORRECT_REACH)
-        pattern = rf"(?ir)(?<![\w'’]|\d[.,/]){regex.escape(old)}(?![\w'’]|[.,/]\d)"
+        old_value, new_value = _value(old), _value(new)
+        # "Fifty thousand" stays in words here, though it was written as "Rs. 50,000/-" after "rupees".
+        figures = "(*FAIL)" if old_value is None or new_value is None else ",?".join(str(old_value))
+        forms = f"(?:{regex.escape(old)}|(?<figures>{figures}))"
+        pattern = rf"(?ir)(?<![\w'’]|\d[.,/]){forms}(?!\w|['’](?!s\b)|[.,/]\d)"
         target = regex.search(pattern, document.slice(start, at))
         if not (target and regex.fullmatch(_FEW_WORDS, new) and _are_of_a_kind(old, new)):
             return None
-        if target[0][0].isupper():
+        if target["figures"] and new_value is not None:
+            is_ungrouped = len(target[0]) > 3 and "," not in target[0]  # Such as a year.
+            new = str(new_value) if is_ungrouped else self._style.grouped(new_value)
+        elif target[0][0].isupper():
             new = new[0].upper() + new[1:]
         return _unless_corrected(Fix(start + target.start(), start + target.end(), new), document)
 
 
+def _value(text: str) -> int | None:
+    """Of a whole number in words."""
+    words = text.lower().replace("-", " ").split()
+    number = None if any(map(str.isdigit, text)) else parse_number(words, "en")
+    is_whole = number and number.length == len(words) and not (number.ordinal or number.value % 1)
+    return int(number.value) if number and is_whole else None
+
+
 def _spelt(text: str) -> str:
+    text = _DOUBLE.sub(r"\1 \1", text)
     return "".join(filter(str.isalpha, text)).capitalize() if _LETTERS.fullmatch(text) else ""
 
 

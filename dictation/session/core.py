@@ -220,7 +220,7 @@ class Session:
 
     def _use(self, conventions: Conventions) -> None:
         self._conventions, commands = conventions, conventions.command_file
-        self._spoken_corrections = SpokenCorrections(commands)
+        self._spoken_corrections = SpokenCorrections(commands, conventions.style)
         self._cues, self._blanks = Cues(commands), Blanks(commands)
         if conventions.language == "en":
             self._english = conventions  # A second hearing may come after the next switch.
