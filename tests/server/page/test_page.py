@@ -134,7 +134,7 @@ async def test_words_that_arrive_never_break_a_composition(page, url):
         text = await field.input_value()
         await expect(page.locator("#marks .unsaved")).to_have_count(0)
         await client.send(Stop())
-        assert (await copy.until(client, events.Done)).text == text.replace("␍", "\r")
+        assert (await copy.until(client, events.Done)).text == text.replace("␍", "\r") + "."
 
 
 async def test_typing_undo_and_checking_while_another_dictates(page, url):

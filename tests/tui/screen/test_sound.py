@@ -66,7 +66,7 @@ async def test_reading_back_plays_the_words_from_the_cursor_without_the_long_sil
 
 
 def stored_tones(pauses):
-    """A stored dictation in which each word is a tone of its own, after a total of that many seconds of silence."""
+    """A stored dictation in which each word is a tone. `pauses` has the total silence before each."""
     words, audio, pitches = [], np.zeros(to_samples(pauses[-1] + 3), np.float32), [300, 500, 700, 900]
     for at, (text, pitch) in enumerate(zip(["He", " took", " the", " road"], pitches, strict=True)):
         start = to_samples(0.7 * at + pauses[at])
