@@ -27,7 +27,7 @@ END_OF_SPEECH = to_samples(3600)
 WORDS_BEFORE = 8
 
 _LONGEST_UNMARKED = 50
-"""A recogniser that writes more words than this with no mark has stopped punctuating."""
+"""A recogniser that writes more words than this with no mark or capital has stopped punctuating."""
 _SENTENCE_BREAK = regex.compile(r"[.?!।\n]\s")
 
 
@@ -147,6 +147,7 @@ class Punctuating:
         if silence >= AFTER_VERB and self._rule.is_complete(self._recent, fold(text)):
             self._words_left = 0  # One sentence end with no mark may be its choice. The next is not.
         self._recent.append(fold(text))
-        is_marked = text.rstrip('"”)')[-1:] in GUESSED_MARKS
+        has_capital = self._rule.has_capitals and text[1:2].islower() and text[0].isupper()
+        is_marked = has_capital or text.rstrip('"”)')[-1:] in GUESSED_MARKS
         self._words_left = _LONGEST_UNMARKED if is_marked else max(0, self._words_left - 1)
         return was

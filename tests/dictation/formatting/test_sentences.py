@@ -57,6 +57,7 @@ CASES = [
     ("en", "i saw two / / hundred men", "I saw two hundred men."),
     # A recogniser that punctuates, and one that drifts out of it.
     ("en", "He came / / / / home / / late, I think", "He came home late, I think"),
+    ("en", "Then Raju came " * 20 + "/ / home", "Then Raju came " * 20 + "home"),
     ("hi", "वह आया। उसने कहा / / मैं जाऊँगा।", "वह आया। उसने कहा मैं जाऊँगा।"),
     ("hi", "वह आया। मैं गया / / वह बैठा / / मैं लौटा", "वह आया। मैं गया वह बैठा। मैं लौटा।"),
 ]

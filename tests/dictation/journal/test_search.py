@@ -66,7 +66,7 @@ def test_the_index_follows_changes_and_is_made_again_when_damaged(home):
     Store().rename(folder.id, "Renamed")
     assert _found("renamed") == [folder.id]
     journal = Journal(folder)
-    for word in ("second", "third"):
+    for word in ("Second", "third"):
         operator.say(word)
         journal.add(operator.entries[-1])
         journal.save()
