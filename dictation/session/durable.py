@@ -131,7 +131,7 @@ class DurableSession:
         """Audio that is not in the journal yet."""
         self.paused = self._closed = self._has_audio = False
         self._client = options.client
-        self._model = ModelUse(options.model)
+        self._model = ModelUse(options.model, _revision_of(options.model))
         self._unreleased: list[Event] = []
         self._calibration_file = home_folder() / "calibration.json"
         self._calibration = load_calibration()
