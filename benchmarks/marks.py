@@ -15,6 +15,7 @@ import numpy as np
 from dictation.document.risk import FITTED, FirstHearing, log_odds, risk_from
 from dictation.document.runs import placed, segment, whole_words
 from dictation.feedback.alternatives import choices_at
+from dictation.feedback.estimate import kind_of_mark
 from dictation.feedback.second_hearing import WORD, evidence_for
 from dictation.formatting import write
 from dictation.formatting.conventions import conventions_for
@@ -33,18 +34,21 @@ from tui.screen.state.flags import next_stop, with_context
 
 FOLDS = 4
 FIRST_SHARE, SECOND_SHARE = 0.12, 0.08  # Of accented words. With the critical words, an eighth in all.
+ONLY_MEASURED = ("en-south-asian", "held-out")
+GROUPS = {"en-south-asian": "Accented", "en-commonvoice": "Accented", "held-out": "Synthetic court sentences"}
 CONVENTIONS, COSTS = conventions_for("en", ""), CostModel()
 
 
 class Recording:
     def __init__(self, row):
         self.speaker = row.get("speaker") or row["audio_filepath"]
-        self.is_accented = row["set"] != "en-read"
-        self.groups = ["Accented" if self.is_accented else "en-read"]
+        self.set, self.groups = row["set"], [GROUPS.get(row["set"], row["set"])]
+        self.is_accented = self.groups == ["Accented"]
         # The lecture's text was edited, so it is not quite what was said.
         if self.is_accented and not row["audio_filepath"].startswith("lecture"):
             self.groups.append("Accented, without the lecture")
-        self.may_be_fitted = row["set"] != "en-south-asian"  # That set is only for measuring.
+        # The model was trained on voices like the synthetic ones, so they would make every word look safe.
+        self.may_be_fitted = self.set not in (*ONLY_MEASURED, "tuning")
         self.commits = [
             Commit(msgspec.convert(each["words"], tuple[Word, ...]), Span(*each["span"]), 0, each["gap"])
             for each in row["log"]
@@ -97,8 +101,23 @@ def logistic(evidence, labels):
     return dict(zip(["bias", *evidence[0]], weights.round(3).tolist(), strict=True))
 
 
-def fit(recordings):
-    recordings = [each for each in recordings if each.may_be_fitted]
+def fit_punctuation(recordings):
+    """The punctuation errors, missing marks included, for each mark of a kind that was written.
+
+    It is fitted on each set's totals, since the estimate is for minutes of speech and not for a clip.
+    """
+    kinds, totals = ["errors_per_comma", "errors_per_stop"], defaultdict(Counter)
+    for each in recordings:
+        tokens = each.comparison.hypothesis.tokens
+        totals[each.set].update(kind_of_mark(t.text) for t in tokens if t.category == "punctuation")
+        totals[each.set]["errors"] += each.comparison.tally.punctuation
+    counts = [[each[kind] for kind in kinds] for each in totals.values()]
+    weights = np.linalg.lstsq(counts, [each["errors"] for each in totals.values()])[0]
+    return dict(zip(kinds, weights.clip(0).round(3).tolist(), strict=True))
+
+
+def fit(everything):
+    recordings = [each for each in everything if each.may_be_fitted]
     labels = np.array([label for each in recordings for label in each.labels])
     accented = np.array([each.is_accented for each in recordings for _ in each.labels])
     first = logistic(evidence := [e for each in recordings for e in each.first], labels)
@@ -115,8 +134,7 @@ def fit(recordings):
     }
     estimate = {
         "errors_per_risk": round(sum(t.lexical + t.numeral + t.entity for t in tallies) / risks.sum(), 3),
-        "punctuation_per_word": round(sum(t.punctuation for t in tallies) / len(labels), 3),
-    }
+    } | fit_punctuation([each for each in everything if each.set not in ONLY_MEASURED])
     return {"first": first, "second": second, "marks": marks, "estimate": estimate}
 
 

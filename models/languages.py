@@ -20,6 +20,7 @@ class Language(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     drafts: tuple[str, ...] = ()
     streaming_drafts: tuple[str, ...] = ()
     alike: tuple[str, ...] = ()
+    neighbours: tuple[str, ...] = ()
     script: str = ""
     primer: str = ""
     number_in_words: str = ""

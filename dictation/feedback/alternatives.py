@@ -21,6 +21,7 @@ _SHORTEST_KEY = 3
 _ALIKE, _NEARLY_THE_SAME = 0.65, 0.8
 _SOME_RISK, _MISHEARD_RISK = 0.05, 0.5
 _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]+|[^\p{ASCII}\s\p{P}]+")
+_NAME_IN_SENTENCE = regex.compile(r"(?<=[\p{L},] )\p{Lu}")
 
 
 def likeness(one: str, other: str) -> float:
@@ -84,13 +85,16 @@ def misheard(document: Document, names: Collection[Name], start: int = 0) -> Dou
     """Marks for the words from `start` on that may be these names. An everyday word needs some risk too."""
     text = document.slice(start, len(document))
     right = {part for _, name in names for part in (name, *name.split())}
-    suspects = {heard for heard, _ in names if len(heard) >= _SHORTEST_KEY + (not heard.isascii())} | {
+    corrected = {heard for heard, _ in names if len(heard) >= _SHORTEST_KEY + (not heard.isascii())}
+    suspects = corrected | {
         word for word in set(_CAPITALISED.findall(text)) if any(sounds_the_same(word, name) for name in right)
     }
     doubts: list[Doubt] = []
     for found in regex.finditer(r"\b\L<words>\b", text, words=suspects - right) if suspects - right else ():
         # Only English has a list of everyday words, so in another script any word may be one.
         is_everyday = not found[0].isascii() or are_ordinary(found[0].lower().split())
+        if found[0] in corrected and found[0].istitle() and _NAME_IN_SENTENCE.match(text, found.start()):
+            is_everyday = False
         doubts += (
             Doubt(offset, max(run.risk, _MISHEARD_RISK), True)
             for offset, run in document.runs(start + found.start(), start + found.end())

@@ -8,11 +8,17 @@ from dictation.document.risk import FITTED
 from dictation.document.runs import placed
 from dictation.protocol.events import Estimate
 from scribe_live import CATEGORIES, CostModel, Vocabulary
+from scribe_live.language.sentences import SENTENCE_ENDS
 from scribe_live.scoring.comparison import Comparison
 from scribe_live.tokenizer.tokenizer import tokenizer_for
 
 _KEYS_PER_FIX = 5
 _Sums = dict[str, float]
+
+
+def kind_of_mark(mark: str) -> str:
+    """Marks inside a sentence are often disputed, and come with the sentences that lack others."""
+    return "errors_per_stop" if mark in SENTENCE_ENDS else "errors_per_comma"
 
 
 class Estimator:
@@ -70,14 +76,17 @@ class Estimator:
         fitted = FITTED["estimate"]
         sums: _Sums = dict.fromkeys(CATEGORIES, 0.0)
         tokens = self._tokenize(block.text)
-        words = iter([token for token in tokens if token.category != "punctuation"])
-        word = next(words, None)
+        remaining = iter(tokens)
+        token = next(remaining, None)
         for offset, run in placed(block.runs, 0):
-            while word and word.start < offset + len(run.text):
+            while token and token.start < offset + len(run.text):
                 if not (run.reviewed or run.corrected or run.gap):
-                    sums[word.category] += run.risk * fitted["errors_per_risk"]
-                    sums["punctuation"] += fitted["punctuation_per_word"]
-                word = next(words, None)
+                    sums[token.category] += (
+                        fitted[kind_of_mark(token.text)]
+                        if token.category == "punctuation"
+                        else run.risk * fitted["errors_per_risk"]
+                    )
+                token = next(remaining, None)
         sums["seconds"] = sum(sums[category] * self._seconds[category] for category in CATEGORIES)
         if any(run.corrected for run in block.runs):
             written = "".join([run.text for run in block.runs if not run.gap])

@@ -13,6 +13,7 @@ from dictation.document.risk import FITTED, Evidence, deserves_mark, log_odds, r
 from dictation.document.runs import Run, segment, text_in, whole_words
 from models.recogniser import SecondOpinion, to_samples
 from scribe_live.language.normalise import text_key
+from scribe_live.language.sentences import SENTENCE_ENDS
 
 MOST_ALTERNATIVES = 4
 MARGIN = to_samples(0.25)
@@ -126,6 +127,8 @@ def differences(written: str, other: str) -> Iterator[tuple[int, str, str]]:
                 text = other[theirs[other_low].start() : theirs[other_high - 1].end()]
                 if not other_low and was[0].islower() and text.split()[0] != "I":
                     text = text[0].lower() + text[1:]  # The model took it for the start of a sentence.
+                elif was[0].isupper() and written[:at].rstrip()[-1:] in ("", *SENTENCE_ENDS):
+                    text = text[0].upper() + text[1:]
                 if "\n" not in was:
                     yield at, was, text
         a, c = b + size, d + size

@@ -77,7 +77,8 @@ class WhisperModel:
 
     def encode_batch(self, requests: Sequence[Request]) -> tuple[list[Any], Any]:
         """Whole stretches of speech on one window: each by itself, and all as a batch for `generate`."""
-        shape = self.shapes.whole if requests[0].translate else self.shapes.batched
+        # Only English is heard as well on the shorter window.
+        shape = self.shapes.batched if requests[0].language == "en" else self.shapes.whole
         window = max(self._window(request, shape) for request in requests)
         encoded = [self.encode(request, Shape(window / SAMPLE_RATE, 0)) for request in requests]
         if self._model.device != "cpu":

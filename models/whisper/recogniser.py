@@ -35,7 +35,7 @@ _DOUBTFUL = 0.35  # A word that is less probable than this is worth a beam searc
 # Speech is foreign if the expected languages, and its words on average, are less probable than one pair.
 _FOREIGN = ((0.15, 0.88), (0.4, 0.6))
 _SLOWED, _WIDE_BEAM = 1.11, 12
-_SHORTEST_IDENTIFIED = to_samples(1.2)
+_SHORTEST_IDENTIFIED, _SURELY_IDENTIFIED = to_samples(1.2), to_samples(5)
 
 
 class Whisper:
@@ -154,9 +154,11 @@ class Whisper:
         mean = np.mean(probabilities or [1])
         if all(mean >= most_mean for _, most_mean in _FOREIGN):
             return False  # Naming the language takes time, so only a doubtful result pays for it.
-        # English is part of every court's speech.
-        expected = {request.language, "en", *language_of(request.language).alike}
-        likelihood = sum(each for code, each in self._model.languages(encoded).items() if code in expected)
+        facts, named = language_of(request.language), self._model.languages(encoded)
+        others = named.keys() - {request.language, "en", *facts.alike}  # English is in every court's speech.
+        if facts.neighbours and len(request.audio) < _SURELY_IDENTIFIED:
+            others &= set(facts.neighbours)
+        likelihood = 1 - sum(named[code] for code in others)
         return any(likelihood < most and mean < most_mean for most, most_mean in _FOREIGN)
 
     def _with_few_terms(self, request: Request) -> Request:

@@ -192,3 +192,15 @@ def test_a_word_is_marked_sooner_where_a_negation_or_a_number_may_have_been_lost
     readings = [text, text.replace("did", other)]
     operator._note(operator.session.hear_again(sentence, SecondOpinion(words, readings)))
     assert bool(marked(operator)) == is_marked
+
+
+def test_an_alternative_keeps_the_capital_of_its_sentence():
+    found = differences("Call her. Ask him.", "Call her, asked him.")
+    assert [each[1:] for each in found] == [("Ask", "Asked")]
+
+
+def test_a_corrected_name_that_is_also_a_word_is_marked_only_where_it_is_written_as_a_name():
+    operator = Operator()
+    operator.say("I met Bob there. Later I told Bob to bob down.", probability=0.999)
+    operator.correct("Bob", "Babu")
+    assert marked(operator) == ["Bob"]
