@@ -31,7 +31,7 @@ from server.runner import bind, server_for, url_of
 _MARGIN, _BREATH = to_samples(0.1), to_samples(0.4)
 _PAUSE = to_samples(0.3)
 _TIMING_ERROR = 0.4
-_COARSE = 16
+_COARSE, _FFT = 8, 5 * 2**16
 
 
 def speech_spans(audio):
@@ -64,15 +64,20 @@ class StandInModel(WhisperModel):
         audio, words = steady_reading()
         self.names_languages = False
         self._words = words + [word.shifted(len(audio)) for word in words]
-        self._whole = soxr.resample(audio, RATE, RATE // _COARSE)
-        self._spectrum = np.fft.rfft(self._whole).conj()
+        whole = soxr.resample(audio, RATE, RATE // _COARSE).astype(float)
+        self._period, looped = len(whole), np.resize(whole, _FFT)
+        self._spectrum, self._energy = np.fft.rfft(looped), np.cumsum(looped**2)
+
+    def _place(self, audio):
+        """Where in the reading the audio starts, by the least squared difference."""
+        coarse = soxr.resample(audio, RATE, RATE // _COARSE)
+        products = np.fft.irfft(self._spectrum * np.fft.rfft(coarse, _FFT).conj())[: self._period]
+        energies = self._energy[len(coarse) :][: self._period] - self._energy[: self._period]
+        return int(np.argmax(2 * products - energies)) * _COARSE
 
     def _said(self, request):
         """The words that start in the audio and are not known. One that is cut off keeps that share."""
-        coarse, size = soxr.resample(request.audio, RATE, RATE // _COARSE), len(self._whole)
-        products = np.fft.irfft(self._spectrum * np.fft.rfft(coarse, size), size)
-        start, length = -int(np.argmax(products)) % size * _COARSE, len(request.audio)
-        said = []
+        start, length, said = self._place(request.audio), len(request.audio), []
         for word in (each.shifted(-start) for each in self._words):
             share = (min(word.end, length) - word.start) / (word.end - word.start)
             if word.start + word.end > 0 and (letters := round(share * len(word.text))) > 1:

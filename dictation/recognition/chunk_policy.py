@@ -24,11 +24,11 @@ from dictation.recognition.windows import Window
 from models.recogniser import Audio, Cost, Request, Word, text_of, to_samples
 from scribe_live.language.sentences import SENTENCE_ENDS, split_mark
 
-_WORTH_A_CUT = 1.4  # Seconds. A cut costs accuracy, so it must bring the last words this much sooner.
+_WORTH_A_CUT = 1.0  # Seconds. A cut costs accuracy, so it must bring the last words this much sooner.
 _LONGEST_WAIT = to_samples(7)  # Speech is cut after this long, however cheap the model.
-_PAUSE = to_samples(0.3)
+_NEARLY_DUE = to_samples(1.6)
+_BREATH, _PAUSE, _SENTENCE_PAUSE = to_samples(0.09), to_samples(0.3), to_samples(0.5)
 _AFTER_SPEECH = to_samples(0.2)  # Less than a pause, since speech is noticed only some time after it resumes.
-_SENTENCE_PAUSE = to_samples(0.5)
 _DRAFT_STEP = to_samples(0.25)
 _CONTEXT_WORDS = 24
 
@@ -96,24 +96,32 @@ class ChunkPolicy(Policy):
         if chunk := chunks.next_chunk(self.endpointer, self._cut_to, self._longest):
             return _Waiting(chunk)
         speech = chunks.speech_after(self.endpointer, self._cut_to)
-        if not speech or not self._cost:
-            return None
-        # A cut costs another pass's fixed part, so it pays only once the words take longer than that.
-        cost, start = self._cost(), max(speech.start, self._cut_to)
+        # Past the longest chunk, `next_chunk` is about to cut it.
+        if speech and self._cost and self.now - max(speech.start, self._cut_to) <= self._longest + TRAIL:
+            return self._early_chunk(speech, self._cost())
+        return None
+
+    def _early_chunk(self, speech: Utterance, cost: Cost) -> _Waiting | None:
+        """The start of an utterance that is still going on, if decoding it now is worth another pass."""
+        start = max(speech.start, self._cut_to)
         worth = min(to_samples(max(cost.fixed, _WORTH_A_CUT) / max(cost.per_second, 0.01)), _LONGEST_WAIT)
-        if self.now - start > self._longest + TRAIL:  # In a moment, `next_chunk` will cut it.
-            return None
-        if end := self._last_pause(speech, start + worth // 2):
+        is_due = speech.end == self.now >= max(start + worth, self._tried_to + worth // 2)
+
+        def will_do(pause: Span) -> bool:
+            spoken = pause.start - start
+            if len(pause) >= _SENTENCE_PAUSE and spoken >= to_samples(2 * cost.fixed):
+                return True
+            # Once a cut is due, even a catch of breath is a safer place for it than the middle of a word.
+            shortest = _BREATH if is_due else _PAUSE
+            return len(pause) >= shortest and spoken >= max(worth - _NEARLY_DUE, worth // 4)
+
+        if pauses := list(filter(will_do, [*chunks.pauses_in(speech), Span(speech.end, self.now)])):
+            end = pauses[-1].start + min(2 * len(pauses[-1]) // 3, _AFTER_SPEECH)
             return _Waiting(chunks.chunk_until(self.endpointer, speech, self._cut_to, end))
-        if speech.end == self.now >= max(start + worth, self._tried_to + worth // 2):
+        if is_due:
             self._tried_to = self.now
             return _Waiting(chunks.chunk_until(self.endpointer, speech, self._cut_to, self.now), True)
         return None
-
-    def _last_pause(self, speech: Utterance, earliest: int) -> int | None:
-        pauses = [*chunks.pauses_in(speech), Span(speech.end, self.now)]
-        starts = [pause.start for pause in pauses if len(pause) >= _PAUSE and pause.start >= earliest]
-        return starts[-1] + _AFTER_SPEECH if starts else None
 
     def take_final(self, job: DecodeJob, words: list[Word], *later: list[Word]) -> None:
         undecoded = [each for each in self._waiting if each.words is None]
