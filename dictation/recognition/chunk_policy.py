@@ -10,6 +10,7 @@ its negation last, so no English word is safe before the end.
 
 from collections import deque
 from collections.abc import Callable
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -22,12 +23,13 @@ from dictation.recognition.pause_punctuation import recased
 from dictation.recognition.policy import Commit, DecodeJob, Policy
 from dictation.recognition.windows import Window
 from models.recogniser import Audio, Cost, Request, Word, text_of, to_samples
+from scribe_live.language.normalise import text_key
 from scribe_live.language.sentences import SENTENCE_ENDS, split_mark
 
-_WORTH_A_CUT = 1.0  # Seconds. A cut costs accuracy, so it must bring the last words this much sooner.
+_WORTH_A_CUT = 1.4  # Seconds. A cut costs accuracy, so it must bring the last words this much sooner.
 _LONGEST_WAIT = to_samples(7)  # Speech is cut after this long, however cheap the model.
-_NEARLY_DUE = to_samples(1.6)
-_BREATH, _PAUSE, _SENTENCE_PAUSE = to_samples(0.09), to_samples(0.3), to_samples(0.5)
+_NEARLY_DUE = to_samples(2.2)  # A pause that comes this little before a cut is due is a safer place for it.
+_PAUSE, _SENTENCE_PAUSE = to_samples(0.3), to_samples(0.5)
 _AFTER_SPEECH = to_samples(0.2)  # Less than a pause, since speech is noticed only some time after it resumes.
 _DRAFT_STEP = to_samples(0.25)
 _CONTEXT_WORDS = 24
@@ -35,7 +37,8 @@ _CONTEXT_WORDS = 24
 
 class _Waiting(msgspec.Struct):
     chunk: Chunk
-    in_mid_speech: bool = False
+    cut: Literal["in a word", "at a pause", None] = None
+    """Where it was cut from an utterance that was going on. Its last words may then be held over."""
     words: list[Word] | None = None
 
 
@@ -51,8 +54,9 @@ class ChunkPolicy(Policy):
         self._context = [f" {word}" for word in context.split()[-_CONTEXT_WORDS:]]
         self._waiting: deque[_Waiting] = deque()
         self._cut_to = start  # Where the last chunk ends.
-        self._tried_to = start  # Where the last chunk in mid-speech ended.
+        self._tried_to = start  # Where the last early chunk ended.
         self._provisional: list[Word] = []
+        self._held_over = ""  # The first word that the last chunk left for the next.
         self._next_draft_at = start
 
     @property
@@ -91,7 +95,7 @@ class ChunkPolicy(Policy):
         return self._job(undecoded[:1] if undecoded[0].second_try else undecoded)
 
     def _next_chunk(self) -> _Waiting | None:
-        if self._waiting and self._waiting[-1].in_mid_speech:  # Where the next one starts is not known yet.
+        if self._waiting and self._waiting[-1].cut:  # Where the next one starts is not known yet.
             return None
         if chunk := chunks.next_chunk(self.endpointer, self._cut_to, self._longest):
             return _Waiting(chunk)
@@ -105,23 +109,21 @@ class ChunkPolicy(Policy):
         """The start of an utterance that is still going on, if decoding it now is worth another pass."""
         start = max(speech.start, self._cut_to)
         worth = min(to_samples(max(cost.fixed, _WORTH_A_CUT) / max(cost.per_second, 0.01)), _LONGEST_WAIT)
-        is_due = speech.end == self.now >= max(start + worth, self._tried_to + worth // 2)
 
         def will_do(pause: Span) -> bool:
-            spoken = pause.start - start
-            if len(pause) >= _SENTENCE_PAUSE and spoken >= to_samples(2 * cost.fixed):
-                return True
-            # Once a cut is due, even a catch of breath is a safer place for it than the middle of a word.
-            shortest = _BREATH if is_due else _PAUSE
-            return len(pause) >= shortest and spoken >= max(worth - _NEARLY_DUE, worth // 4)
+            least = max(worth - _NEARLY_DUE, worth // 4)
+            if len(pause) >= _SENTENCE_PAUSE:
+                least = min(least, to_samples(2 * cost.fixed))
+            return len(pause) >= _PAUSE and pause.start >= max(start + least, self._tried_to)
 
         if pauses := list(filter(will_do, [*chunks.pauses_in(speech), Span(speech.end, self.now)])):
-            end = pauses[-1].start + min(2 * len(pauses[-1]) // 3, _AFTER_SPEECH)
-            return _Waiting(chunks.chunk_until(self.endpointer, speech, self._cut_to, end))
-        if is_due:
+            self._tried_to = pauses[-1].start + _AFTER_SPEECH
+        elif speech.end == self.now >= max(start + worth, self._tried_to + worth // 2):
             self._tried_to = self.now
-            return _Waiting(chunks.chunk_until(self.endpointer, speech, self._cut_to, self.now), True)
-        return None
+        else:
+            return None
+        chunk = chunks.chunk_until(self.endpointer, speech, self._cut_to, self._tried_to)
+        return _Waiting(chunk, "at a pause" if pauses else "in a word")
 
     def take_final(self, job: DecodeJob, words: list[Word], *later: list[Word]) -> None:
         undecoded = [each for each in self._waiting if each.words is None]
@@ -137,18 +139,27 @@ class ChunkPolicy(Policy):
         return None
 
     def _settle(self, waiting: _Waiting, words: list[Word]) -> Commit | None:
-        chunk, spelt = waiting.chunk, text_of(self._provisional[:1])
-        if waiting.in_mid_speech:
-            chunk, words, self._provisional = self._before_last_word(chunk, words)
-            self._cut_to = chunk.span.end
-            if not words:
+        chunk = waiting.chunk
+        if self._template.translate:
+            return self._commit(chunk, words)
+        words = without_echo(words, self._context, self._held_over)
+        if words and self._context:
+            words = [recased(words[0], self._context[-1], self._held_over), *words[1:]]
+        count, goes_on = len(words), self._ends_at_short_pause(chunk)
+        if waiting.cut == "in a word" or (waiting.cut and goes_on):
+            count = self._ended(words, len(chunk.span), waiting.cut == "in a word")
+        self._provisional = [word for word in words[count:] if not word.foreign]
+        if count < len(words) or waiting.cut == "in a word":
+            self._cut_to = chunk.span.start + (words[count - 1].end if count else 0)
+            if not count:
                 return None
-        else:
-            self._provisional = []
-            if words and not self._template.translate and self._ends_at_short_pause(chunk):
-                words = [*words[:-1], _without_full_stop(words[-1])]
-        if words and self._context and not self._template.translate:
-            words = [recased(words[0], self._context[-1], spelt), *words[1:]]
+            chunk, words = chunk.part(chunk.span.start, self._cut_to), words[:count]
+        elif words and goes_on:
+            words = [*words[:-1], _without_full_stop(words[-1])]
+        self._held_over = text_of(self._provisional[:1])
+        return self._commit(chunk, words)
+
+    def _commit(self, chunk: Chunk, words: list[Word]) -> Commit | None:
         commit, rest = chunks.settle(chunk, words, self._template.translate)
         if rest:
             self._waiting.appendleft(_Waiting(rest))
@@ -159,15 +170,14 @@ class ChunkPolicy(Policy):
         chunks.drop_before(self.endpointer, self.committed_to)
         return commit if commit.gap else replace(commit, span=Span(start, commit.span.end))
 
-    def _before_last_word(self, chunk: Chunk, words: list[Word]) -> tuple[Chunk, list[Word], list[Word]]:
-        """The part of a chunk whose words have surely ended, those words, and the others."""
-        if any(word.foreign for word in words):  # That is judged at a pause, on more speech.
-            words = []
-        count = before_open_number(words[:-1], self._template.language)
-        while count and not 0 < words[count - 1].end < len(chunk.span) - _AFTER_SPEECH:
+    def _ended(self, words: list[Word], length: int, in_a_word: bool) -> int:
+        """How many words of an early chunk are surely whole, and are not the start of a longer number."""
+        if any(word.foreign for word in words):  # That is judged on more speech.
+            return 0
+        count = before_open_number(words[:-1] if in_a_word else words, self._template.language)
+        while 0 < count < len(words) and not 0 < words[count - 1].end < length - _AFTER_SPEECH:
             count -= 1
-        end = chunk.span.start + (words[count - 1].end if count else 0)
-        return chunk.part(chunk.span.start, end), words[:count], words[count:]
+        return count
 
     def _ends_at_short_pause(self, chunk: Chunk) -> bool:
         """A model ends whatever it is given with a full stop, so the pause has to bear it out."""
@@ -187,3 +197,14 @@ class ChunkPolicy(Policy):
 def _without_full_stop(word: Word) -> Word:
     stem, mark = split_mark(word.text)
     return replace(word, text=stem) if stem.strip() and mark in SENTENCE_ENDS else word
+
+
+def without_echo(words: list[Word], before: list[str], held_over: str) -> list[Word]:
+    """Words that were timed too early come again after the cut, in front of the word that was held over."""
+    keys, earlier = [text_key(word.text) for word in words], list(map(text_key, before))
+    held = text_key(held_over)
+    if held and held in keys:
+        count = keys.index(held)
+        if count and keys[:count] == earlier[-count:] and not keys[0].startswith(held):
+            return words[count:]
+    return words

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from dictation.recognition.chunk_policy import ChunkPolicy
+from dictation.recognition.chunk_policy import ChunkPolicy, without_echo
 from dictation.recognition.engine import Engine
 from dictation.recognition.modes import policy_for, request_for
 from models.lineup import Lineup
@@ -137,12 +137,13 @@ def test_a_full_stop_at_a_cut_needs_a_pause_that_bears_it_out(pause, stops):
     assert text_of(words_of(commits)).count(".") == stops
 
 
-def test_a_number_is_not_cut_in_two():
-    class Counting(Steady):
-        def transcribe_batch(self, requests):
-            results = super().transcribe_batch(requests)
-            return [[replace(word, text=" seven") for word in words] for words in results]
+class Counting(Steady):
+    def transcribe_batch(self, requests):
+        results = super().transcribe_batch(requests)
+        return [[replace(word, text=" seven") for word in words] for words in results]
 
+
+def test_a_number_is_not_cut_in_two():
     commits = dictate(unbroken(6), Counting(), DEAR)
     assert len([each for _, each in commits if each.words]) == 1
 
@@ -154,3 +155,25 @@ def test_the_lineup_chooses_the_policy():
 
     engines = (Engine(Lineup(Dear(), None, 1, decodes_once=once), "ml") for once in (True, False))
     assert [isinstance(policy_for(each, "transcribe"), ChunkPolicy) for each in engines] == [True, False]
+
+
+def test_a_number_is_not_cut_at_a_short_pause_either():
+    audio = np.concatenate([unbroken(2), silence(0.35), unbroken(1)])
+    assert len([each for _, each in dictate(audio, Steady(), DEAR) if each.words]) == 2
+    assert len([each for _, each in dictate(audio, Counting(), DEAR) if each.words]) == 1
+
+
+@pytest.mark.parametrize(
+    ("held_over", "heard", "kept"),
+    [
+        ("murder", "charged with murder today", "murder today"),
+        ("murder", "with murder today", "murder today"),
+        ("with", "with murder today", "with murder today"),  # The speaker did say it twice.
+        ("charged", "charged with murder", "charged with murder"),
+        ("murder", "not murder", "not murder"),
+        ("", "with murder", "with murder"),
+    ],
+)
+def test_words_that_come_again_after_a_cut_are_written_once(held_over, heard, kept):
+    words = [Word(f" {word}") for word in heard.split()]
+    assert text_of(without_echo(words, [" He", " was", " charged", " with"], held_over)) == f" {kept}"
