@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 from benchmarks.measures import RATE, passage
-from dictation.engines import Engines
-from dictation.recognition.engine import Engine
+from dictation.engines.by_language import Engines
+from dictation.engines.engine import Engine
 from dictation.recognition.vad import FRAME
 from models.lineup import Lineup
 from models.recogniser import Word

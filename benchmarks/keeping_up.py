@@ -15,10 +15,10 @@ import soxr
 
 from benchmarks import ours
 from benchmarks.measures import RATE, cer, clips
-from dictation.engines import Engines
+from dictation.engines.by_language import Engines
+from dictation.engines.engine import Engine
 from dictation.protocol.events import Done, Final
 from dictation.recognition.endpointing import Endpointer
-from dictation.recognition.engine import Engine
 from models import lineup
 from models.recogniser import Word, text_of, to_samples
 from models.whisper import recogniser, windows

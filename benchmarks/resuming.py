@@ -6,8 +6,8 @@ import time
 import numpy as np
 
 from benchmarks.measures import RATE, clips
+from dictation.engines.engine import Engine
 from dictation.protocol.events import Partial
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import policy_for
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber

@@ -11,6 +11,6 @@ export/         writes the finished text as ODT, DOCX, subtitles and other forma
 
 session/ joins these steps, for a live dictation and for a file. training_data/ turns stored dictations into
 clips to train on, and evaluation/ transcribes a test set. day/ reads a cause list and keeps its state.
-`engines` loads the models of each language. `vocabulary` reads a case's terms, `settings` the user's
+engines/ shares the loaded models among dictations. `vocabulary` reads a case's terms, `settings` the user's
 defaults, and demo/ holds a synthetic recording.
 """

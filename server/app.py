@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from dictation.engines import Engines
+from dictation.engines.by_language import Engines
 from dictation.protocol.events import PROTOCOL_VERSION
 from server import deepgram, dictate, openai, page
 from server.auth.access import Access

@@ -27,7 +27,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def quick_engines():
     """Whisper base alone: for tests of everything but accuracy."""
-    from dictation.engines import Engines
+    from dictation.engines.by_language import Engines
 
     return Engines("en", "base")
 

@@ -7,9 +7,9 @@ import av
 import numpy as np
 from msgspec.structs import replace
 
+from dictation.engines.engine import Engine
 from dictation.recognition import batch
 from dictation.recognition.endpointing import Span
-from dictation.recognition.engine import Engine
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber
 from models.lineup import Lineup

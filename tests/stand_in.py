@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 import soxr
 
+from dictation.engines.engine import Engine
 from dictation.protocol import events
 from dictation.recognition.endpointing import Endpointer
-from dictation.recognition.engine import Engine
 from models.audio import read_audio
 from models.lineup import Lineup
 from models.recogniser import SAMPLE_RATE, Word, to_samples

@@ -4,8 +4,8 @@ import threading
 
 from msgspec.structs import replace
 
+from dictation.engines.engine import Engine
 from dictation.protocol.operations import Switch
-from dictation.recognition.engine import Engine
 from models.lineup import Lineup
 from models.recogniser import to_seconds
 from scribe_live import ScribeError

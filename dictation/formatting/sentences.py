@@ -106,7 +106,8 @@ class SentenceRule:
 
     def capitalised(self, fragment: Fragment, token: Token, output: Output) -> Fragment:
         word = fragment.text.lstrip()
-        if word[:2].islower() and (token.key in self._capitals or not output.ending().strip()):
+        opens_text = self.has_capitals and not output.ending().strip()
+        if word[:2].islower() and (token.key in self._capitals or opens_text):
             return replace(fragment, text=fragment.text.removesuffix(word) + word[0].upper() + word[1:])
         return fragment
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from dictation.engines.engine import Engine
 from dictation.recognition.chunk_policy import ChunkPolicy
 from dictation.recognition.commit_policy import NO_AUDIO, CommitPolicy
-from dictation.recognition.engine import Engine
 from dictation.recognition.policy import Policy
 from models.recogniser import BEAM, Request
 from models.store.cache import is_conformer_named

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
+from dictation.engines.engine import Engine
 from dictation.protocol.events import Partial, Status
-from dictation.recognition.engine import Engine
 from dictation.recognition.policy import Commit, Policy
 from models.recogniser import Audio, to_samples, to_seconds
 

@@ -13,10 +13,10 @@ import msgspec
 from dictation.document.entries import Untranscribed
 from dictation.document.gaps import note_for, run_for
 from dictation.document.runs import Run, text_in, whole_words
+from dictation.engines.engine import Engine
 from dictation.formatting import Conventions, Term
 from dictation.recognition.commit_policy import NO_AUDIO
 from dictation.recognition.endpointing import LEAD, Span, Utterance
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import transcription_policy
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber

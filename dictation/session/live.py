@@ -11,13 +11,13 @@ from typing import NamedTuple, TypeVar
 
 from dictation.document.entries import LanguageSwitch
 from dictation.document.runs import Run, text_in
+from dictation.engines.engine import Engine
 from dictation.feedback.second_hearing import MARGIN
 from dictation.formatting.conventions import Conventions, conventions_for
 from dictation.journal.takeover import is_awaited
 from dictation.protocol.events import Ack, Event, Notice, Partial, Ready, Status, Switched
 from dictation.protocol.operations import AddTerm, Flush, Lock, Operation
 from dictation.recognition.endpointing import LEAD, Span
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import check_mode, policy_for
 from dictation.recognition.policy import Commit
 from dictation.session.core import CaseOptions

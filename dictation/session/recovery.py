@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 
 from dictation.document.entries import Details
+from dictation.engines.engine import Engine
 from dictation.journal.journal import Folder
-from dictation.recognition.engine import Engine
 from dictation.session.core import CaseOptions
 from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
+from dictation.engines.engine import Engine
 from dictation.protocol.events import Partial, Status
-from dictation.recognition.engine import Engine
 from dictation.recognition.policy import Commit, Policy
 from dictation.recognition.streaming import Transcriber
 from dictation.session.durable import Stretch

@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute
 
-from dictation.engines import Engines
+from dictation.engines.by_language import Engines
 from server.core.limits import Limits, Refusal
 from server.core.metrics import Metrics
 

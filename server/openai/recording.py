@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing
 import msgspec
 from msgspec.structs import replace
 
+from dictation.engines.engine import Engine
+from dictation.engines.scheduler import AbandonedError
 from dictation.export.transcript import Transcript
 from dictation.protocol.events import Event, Notice
 from dictation.recognition.batch import Decoder
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import check_mode
-from dictation.recognition.scheduler import AbandonedError
 from dictation.session.channels import Channel, transcribe_each
 from dictation.session.offline import TranscribeOptions, transcribe_file
 from models.audio import CutShortError, UntrustedFile, channels_in, seconds_in, stream_audio

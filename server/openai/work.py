@@ -9,7 +9,7 @@ from typing import IO
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
-from dictation.recognition.scheduler import AbandonedError
+from dictation.engines.scheduler import AbandonedError
 from models.audio import UntrustedFile
 from models.store.profile import trained_to_translate
 from scribe_live.errors import ScribeError

@@ -12,7 +12,7 @@ from tui.options import dictation as options
 from tui.output.help import Command, Group
 
 if TYPE_CHECKING:
-    from dictation.engines import Engines
+    from dictation.engines.by_language import Engines
 
 log = logging.getLogger(__name__)
 
@@ -81,8 +81,8 @@ def serve(
 
 
 def _on_ray(language: str | None, model: str | None, replicas: int, drafters: int) -> "Engines":
-    from dictation.engines import Engines
-    from dictation.recognition.engine import Engine
+    from dictation.engines.by_language import Engines
+    from dictation.engines.engine import Engine
     from dictation.settings import chosen, load_settings
     from models.cluster.deployment import deploy
     from models.lineup import choose_model

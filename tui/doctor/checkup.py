@@ -16,7 +16,7 @@ from rich.text import Text
 from dictation.audio.level import STEPS
 from dictation.audio.microphone import Microphone
 from dictation.audio.sources import Playback
-from dictation.recognition.engine import Engine
+from dictation.engines.engine import Engine
 from dictation.session.durable import load_calibration
 from dictation.settings import Settings, load_settings
 from models.languages import code_of

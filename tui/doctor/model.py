@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 
 from dictation.demo import RECORDING, SCRIPT
-from dictation.recognition.engine import Engine
+from dictation.engines.engine import Engine
 from models.audio import read_audio
 from models.hardware import usable_cores
 from models.languages import language_of, model_named

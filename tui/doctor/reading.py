@@ -14,9 +14,9 @@ from rich.text import Text
 
 from dictation.audio.level import Meter
 from dictation.audio.sources import Source
+from dictation.engines.engine import Engine
 from dictation.formatting.conventions import conventions_for
 from dictation.protocol.events import Partial, Status
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import policy_for
 from dictation.recognition.policy import Commit
 from dictation.recognition.streaming import Transcriber

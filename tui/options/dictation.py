@@ -13,7 +13,7 @@ from scribe_live.errors import ScribeError
 if TYPE_CHECKING:
     from dictation.audio.sources import Source
     from dictation.document.entries import Details
-    from dictation.engines import Engines
+    from dictation.engines.by_language import Engines
     from scribe_live import modes
     from server.protocol.messages import Start
 
@@ -93,7 +93,7 @@ class Case:
 
 
 def load_engines(language: str | None, model: str | None) -> "Engines":
-    from dictation.engines import Engines
+    from dictation.engines.by_language import Engines
     from dictation.settings import chosen, load_settings
 
     return Engines(*chosen(language, model), load_settings().models)

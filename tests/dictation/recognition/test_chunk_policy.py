@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from dictation.engines.engine import Engine
 from dictation.recognition.chunk_policy import ChunkPolicy, without_echo
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import policy_for, request_for
 from models.lineup import Lineup
 from models.recogniser import Cost, Word, text_of, to_samples, to_seconds

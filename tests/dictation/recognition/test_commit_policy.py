@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from dictation.engines.engine import Engine
 from dictation.protocol.events import Status
 from dictation.recognition.batch import cut_into_chunks
 from dictation.recognition.commit_policy import CommitPolicy
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import request_for
 from dictation.recognition.pause_punctuation import PendingPunctuation, recased
 from dictation.recognition.policy import Commit

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from dictation.engines.engine import Engine
 from dictation.export import FORMATS, Transcript
 from dictation.journal.store import Store
 from dictation.protocol import events
 from dictation.recognition.batch import Decoder
-from dictation.recognition.engine import Engine
 from dictation.recognition.modes import policy_for
 from dictation.session.core import CaseOptions
 from dictation.session.durable import SessionOptions

@@ -3,10 +3,10 @@
 import pytest
 
 from dictation.document.entries import Details, Said, Spoken
+from dictation.engines.engine import Engine
 from dictation.export import Transcript
 from dictation.journal.journal import Journal
 from dictation.journal.store import Store
-from dictation.recognition.engine import Engine
 from dictation.session.recovery import transcribe_rest
 from models.lineup import Lineup
 from models.recogniser import Word, to_samples

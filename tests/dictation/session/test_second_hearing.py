@@ -1,9 +1,9 @@
 import asyncio
 
 from dictation.document.entries import Doubted
+from dictation.engines.engine import Engine
 from dictation.journal.store import Store
 from dictation.protocol.events import Done, Ready
-from dictation.recognition.engine import Engine
 from dictation.session.core import CaseOptions
 from dictation.session.durable import SessionOptions
 from dictation.session.live import LiveDictation

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from websockets.sync.client import connect
 
-from dictation.recognition.engine import Engine
+from dictation.engines.engine import Engine
 from models.audio import to_pcm
 from models.lineup import Lineup
 from models.recogniser import to_samples

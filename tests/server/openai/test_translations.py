@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import httpx
 
-from dictation.engines import Engines
-from dictation.recognition.engine import Engine
+from dictation.engines.by_language import Engines
+from dictation.engines.engine import Engine
 from models.hardware import Share
 from models.lineup import Lineup
 from models.store.cache import prepare

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from dictation.demo import RECORDING
-from dictation.recognition.scheduler import Scheduler
+from dictation.engines.scheduler import Scheduler
 from models.audio import read_audio
 from models.lineup import Lineup, choose_model, for_dictation
 from models.recogniser import Cost, Request, SecondOpinion, Word, to_samples

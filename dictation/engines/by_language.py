@@ -4,7 +4,7 @@ import copy
 import threading
 from collections.abc import Callable, Mapping
 
-from dictation.recognition.engine import Engine
+from dictation.engines.engine import Engine
 from models.languages import code_of, language_of, model_named
 from models.lineup import default_model, draft_models
 from models.store.cache import canonical, find

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import dictation.engines
-from dictation.engines import Engines
-from dictation.recognition.engine import Engine
-from dictation.recognition.scheduler import AbandonedError
+from dictation.engines.by_language import Engines
+from dictation.engines.engine import Engine
+from dictation.engines.scheduler import AbandonedError
 from models.lineup import Lineup
 from models.recogniser import Request
 from models.store.cache import Prepared
