@@ -21,7 +21,7 @@ from dictation.protocol.events import Done, Final
 from dictation.recognition.endpointing import Endpointer
 from models import lineup
 from models.recogniser import Word, text_of, to_samples
-from models.whisper import recogniser, windows
+from models.whisper import recogniser, shapes
 from models.whisper.model import Answer, WhisperModel
 from server.app import create_app
 from server.auth.tokens import local_token
@@ -106,7 +106,7 @@ class StandInModel(WhisperModel):
 def serve_stand_in(options):
     recogniser.WhisperModel = StandInModel
     if options.window:
-        windows.STOCK = windows.Shapes.alike(*[windows.Shape(options.window, 0.5)] * 2)
+        shapes.STOCK = shapes.Shapes.alike(*[shapes.Shape(options.window, 0.5)] * 2)
     if options.prefix:
         lineup.must_decode_once = lambda *_: False
     with bind("127.0.0.1", 0) as listener:

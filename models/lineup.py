@@ -115,7 +115,8 @@ def for_recordings(final: Prepared) -> Lineup:
     """Passes side by side use the cores better than threads within one pass."""
     cores = usable_cores()
     workers = min(cores, 4)
-    return Lineup(load_recogniser(final, Share(workers, min(cores // workers, _MOST_THREADS))), None, workers)
+    recogniser = load_recogniser(final, Share(workers, min(cores // workers, _MOST_THREADS)))
+    return Lineup(recogniser, None, workers, decodes_once=not recogniser.takes_prefix)
 
 
 def for_dictation(final: Prepared, language: str, sample: Audio) -> Lineup:

@@ -114,8 +114,7 @@ class Recogniser(Protocol):
     def takes_prefix(self) -> bool:
         """Whether it can go on from `Request.known`. Without that, each stretch is decoded once."""
 
-    @property
-    def is_on_trial(self) -> bool:
+    def is_on_trial(self, language: str) -> bool:
         """Whether it is still slowed by finding the shortest window that it can be trusted with."""
 
     def cost(self, language: str) -> Cost:

@@ -42,7 +42,7 @@ class Engine:
 
     @property
     def is_on_trial(self) -> bool:
-        return self._lineup.final.is_on_trial
+        return self._lineup.final.is_on_trial(self.language)
 
     @property
     def is_crowded(self) -> bool:

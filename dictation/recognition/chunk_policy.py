@@ -33,6 +33,7 @@ _PAUSE, _SENTENCE_PAUSE = to_samples(0.3), to_samples(0.5)
 _AFTER_SPEECH = to_samples(0.2)  # Less than a pause, since speech is noticed only some time after it resumes.
 _DRAFT_STEP = to_samples(0.25)
 _CONTEXT_WORDS = 24
+_NO_WORD = Word("", probability=0)
 
 
 class _Waiting(msgspec.Struct):
@@ -53,10 +54,11 @@ class ChunkPolicy(Policy):
         self.expected_lag = _LONGEST_WAIT // 2 if cost else self._longest
         self._context = [f" {word}" for word in context.split()[-_CONTEXT_WORDS:]]
         self._waiting: deque[_Waiting] = deque()
-        self._cut_to = start  # Where the last chunk ends.
-        self._tried_to = start  # Where the last early chunk ended.
+        # Words are final up to `committed_to`, and chunks are waiting from there up to `_cut_to`. An early
+        # chunk's last words may be given back, so `_tried_to` keeps the same audio from being tried again.
+        self._cut_to = self._tried_to = start
         self._provisional: list[Word] = []
-        self._held_over = ""  # The first word that the last chunk left for the next.
+        self._held_over = _NO_WORD  # The first word that the last chunk left for the next.
         self._next_draft_at = start
 
     @property
@@ -142,9 +144,11 @@ class ChunkPolicy(Policy):
         chunk = waiting.chunk
         if self._template.translate:
             return self._commit(chunk, words)
-        words = without_echo(words, self._context, self._held_over)
+        held = self._held_over
+        chunk = replace(chunk, has_word=held.end > held.start)
+        words = without_echo(words, self._context, held.text)
         if words and self._context:
-            words = [recased(words[0], self._context[-1], self._held_over), *words[1:]]
+            words = [recased(disputed_by(held, words[0]), self._context[-1], held.text), *words[1:]]
         count, goes_on = len(words), self._ends_at_short_pause(chunk)
         if waiting.cut == "in a word" or (waiting.cut and goes_on):
             count = self._ended(words, len(chunk.span), waiting.cut == "in a word")
@@ -156,7 +160,8 @@ class ChunkPolicy(Policy):
             chunk, words = chunk.part(chunk.span.start, self._cut_to), words[:count]
         elif words and goes_on:
             words = [*words[:-1], _without_full_stop(words[-1])]
-        self._held_over = text_of(self._provisional[:1])
+        if words or chunk.second_try:
+            self._held_over = next(iter(self._provisional), _NO_WORD)
         return self._commit(chunk, words)
 
     def _commit(self, chunk: Chunk, words: list[Word]) -> Commit | None:
@@ -165,10 +170,12 @@ class ChunkPolicy(Policy):
             self._waiting.appendleft(_Waiting(rest))
         if not commit:
             return None
-        start, self.committed_to = self.committed_to, rest.span.start if rest else chunk.span.end
+        spoken_to = max([chunks.end_of_speech(chunk.voiced, commit.span.end), *(w.end for w in commit.words)])
+        span = Span(self.committed_to, max(min(spoken_to, commit.span.end), self.committed_to))
+        self.committed_to = span.end
         self._context = [*self._context, *(word.text for word in commit.words)][-_CONTEXT_WORDS:]
         chunks.drop_before(self.endpointer, self.committed_to)
-        return commit if commit.gap else replace(commit, span=Span(start, commit.span.end))
+        return commit if commit.gap else replace(commit, span=span)
 
     def _ended(self, words: list[Word], length: int, in_a_word: bool) -> int:
         """How many words of an early chunk are surely whole, and are not the start of a longer number."""
@@ -181,10 +188,9 @@ class ChunkPolicy(Policy):
 
     def _ends_at_short_pause(self, chunk: Chunk) -> bool:
         """A model ends whatever it is given with a full stop, so the pause has to bear it out."""
-        end = chunk.span.end
-        spans = self.endpointer.utterances[0].spans
-        stopped = max((span.end for span in spans if span.start < end), default=end)
-        return any(end < span.end and span.start - stopped < _SENTENCE_PAUSE for span in spans)
+        end, utterance = chunk.span.end, self.endpointer.utterances[0]
+        stopped = chunks.end_of_speech(utterance, end)
+        return any(end < span.end and span.start - stopped < _SENTENCE_PAUSE for span in utterance.spans)
 
     def _job(self, some: list[Chunk]) -> DecodeJob:
         context = "" if self._template.translate else "".join(self._context)
@@ -208,3 +214,11 @@ def without_echo(words: list[Word], before: list[str], held_over: str) -> list[W
         if count and keys[:count] == earlier[-count:] and not keys[0].startswith(held):
             return words[count:]
     return words
+
+
+def disputed_by(held_over: Word, word: Word) -> Word:
+    """The first word after a cut is in doubt if the pass before was sure of another, which may be lost."""
+    held = text_key(held_over.text)
+    if text_key(word.text).startswith(held[: (len(held) + 1) // 2]):
+        return word
+    return replace(word, probability=min(word.probability, 1 - held_over.probability))

@@ -27,6 +27,8 @@ class Chunk(msgspec.Struct, frozen=True):
     voiced: Utterance
     """Where the speech in it lies."""
     second_try: bool = False
+    has_word: bool = False
+    """An earlier pass found a word in it, however little speech there is."""
 
     def audio_of(self, span: Span) -> Audio:
         return self.audio[span.start - self.span.start : span.end - self.span.start]
@@ -55,6 +57,11 @@ def speech_after(endpointer: Endpointer, done: int) -> Utterance | None:
 
 def pauses_in(speech: Utterance) -> list[Span]:
     return [Span(before.end, after.start) for before, after in pairwise(speech.spans)]
+
+
+def end_of_speech(speech: Utterance, sample: int) -> int:
+    """The end of the last span that starts before `sample`, or that sample if there is none."""
+    return max((span.end for span in speech.spans if span.start < sample), default=sample)
 
 
 def chunk_until(endpointer: Endpointer, speech: Utterance, done: int, end: int) -> Chunk:
@@ -86,6 +93,8 @@ def drop_before(endpointer: Endpointer, done: int) -> bool:
     ended = bool(utterances) and utterances[0].closed_at is not None and utterances[0].end <= done
     if ended:
         utterances.popleft()
+    if utterances:  # An utterance that has begun keeps a span before `done`, which shows that it has.
+        done = min(done, end_of_speech(utterances[0], done))
     endpointer.forget_before(done if utterances else max(done, endpointer.now - 2 * LEAD))
     return ended
 
@@ -110,7 +119,7 @@ def settle(chunk: Chunk, result: list[Word], translated: bool) -> tuple[Commit |
         return commit([], end, "other_language"), None
     words, resumed_at = gaps.before_skip([word.shifted(start) for word in result], voiced, start)
     words, reached = list(map(voiced.trim, words)), max([start, *(word.end for word in words)])
-    if not gaps.has_speech_after(voiced, reached, end, chunk.audio_of):
+    if (words or not chunk.has_word) and not gaps.has_speech_after(voiced, reached, end, chunk.audio_of):
         return commit(words, end), None
     if reached > start:
         return commit(words, reached), chunk.part(reached, end)

@@ -29,7 +29,6 @@ _LOST = (RayError, RayServeException, TimeoutError)
 
 class Deployed:
     hardware = "a Ray cluster"
-    is_on_trial = False  # Each replica has a trial of its own.
 
     def __init__(self, model: Prepared, role: str, replicas: int) -> None:
         self.name = model.name
@@ -60,6 +59,9 @@ class Deployed:
         self.translates: bool = self._call("translates")
         self.takes_prefix: bool = self._call("takes_prefix")
         self._costs: dict[str, Cost] = {}
+
+    def is_on_trial(self, language: str) -> bool:
+        return False  # Each replica has a trial of its own.
 
     def cost(self, language: str) -> Cost:
         if language not in self._costs:

@@ -23,7 +23,7 @@ _STRAY_SCRIPT = 0.25  # A script with fewer pieces than this, against the common
 
 
 class Conformer:
-    translates = takes_prefix = is_on_trial = False
+    translates = takes_prefix = False
 
     def __init__(self, prepared: Prepared, share: Share) -> None:
         self.name, self.hardware = prepared.name, f"{usable_cores()} CPU cores"
@@ -42,6 +42,9 @@ class Conformer:
 
     def draft(self, request: Request) -> list[Word]:
         return [Word(word.text) for word in self.transcribe(request)]
+
+    def is_on_trial(self, language: str) -> bool:
+        return False
 
     def cost(self, language: str) -> Cost:
         self._check(language)

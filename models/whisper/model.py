@@ -14,9 +14,10 @@ from models.store.adapters import BASES
 from models.store.cache import SIZES, Prepared
 from models.store.checkpoint import read_json
 from models.store.profile import read_profile
-from models.whisper import windows
+from models.whisper import shapes
+from models.whisper.shapes import Shape, Shapes
 from models.whisper.tokens import Tokens
-from models.whisper.windows import Calibration, Shape, Shapes
+from models.whisper.window_trial import WindowTrial
 from scribe_live.errors import ScribeError
 
 _FRAME = 160
@@ -43,11 +44,8 @@ class WhisperModel:
         self.end_copy: int | None = config.get("end_copy")
         """The token that stands for the end of the text in `align`, if the converter made one."""
         self._full_window: int = config.get("positions", _FULL_POSITIONS) * _POSITION
-        self.calibration = (
-            None
-            if self.profile or self.name in windows.MEASURED
-            else Calibration(prepared.folder / "window.json", self._full_window / SAMPLE_RATE)
-        )
+        self._folder = prepared.folder
+        self._trials: dict[str, WindowTrial] = {}
         self._model, self._threads = load_whisper(prepared.folder, share), share.threads
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         # Another fine-tune was not trained to keep the naming of languages, and may have lost it.
@@ -55,11 +53,19 @@ class WhisperModel:
         cpu = f"{usable_cores()} CPU cores" + (" with AVX-512" if has_avx512() else "")
         self.hardware = cpu if self._model.device == "cpu" else "the GPU"
 
-    @property
-    def shapes(self) -> Shapes:
-        if self.calibration:
-            return self.calibration.shapes
-        return windows.STREAMING if self.streams else windows.TIGHT if self.profile else windows.STOCK
+    def trial(self, language: str, translate: bool = False) -> WindowTrial | None:
+        """None for a model whose windows are known. Trust earned in one language says nothing of another."""
+        if self.profile or self.name in shapes.MEASURED:
+            return None
+        if (task := "translation" if translate else language) not in self._trials:
+            trial = WindowTrial(self._folder / f"window-{task}.json", self._full_window / SAMPLE_RATE)
+            self._trials.setdefault(task, trial)
+        return self._trials[task]
+
+    def shapes(self, language: str, translate: bool = False) -> Shapes:
+        if trial := self.trial(language, translate):
+            return trial.shapes
+        return shapes.STREAMING if self.streams else shapes.TIGHT if self.profile else shapes.STOCK
 
     def encode(self, request: Request, shape: Shape | None = None) -> Any:
         features = self._mel(request, shape or self._shape_for(request))
@@ -78,7 +84,8 @@ class WhisperModel:
     def encode_batch(self, requests: Sequence[Request]) -> tuple[list[Any], Any]:
         """Whole stretches of speech on one window: each by itself, and all as a batch for `generate`."""
         # Only English is heard as well on the shorter window.
-        shape = self.shapes.batched if requests[0].language == "en" else self.shapes.whole
+        choice = self.shapes(requests[0].language, requests[0].translate)
+        shape = choice.batched if requests[0].language == "en" else choice.whole
         window = max(self._window(request, shape) for request in requests)
         encoded = [self.encode(request, Shape(window / SAMPLE_RATE, 0)) for request in requests]
         if self._model.device != "cpu":
@@ -118,7 +125,7 @@ class WhisperModel:
 
     def cost(self, language: str) -> Cost:
         encoder, token = self._timings
-        window = self.shapes.whole.seconds_for(USUAL_CHUNK)
+        window = self.shapes(language).whole.seconds_for(USUAL_CHUNK)
         # Steady speech needs about half as many tokens as the fastest.
         return Cost(encoder * _work(window) / _work(_TIMED_WINDOW), token * self._token_rate(language) / 2)
 
@@ -159,9 +166,10 @@ class WhisperModel:
         return preface + self.tokens.task(request.language, request.translate)
 
     def _shape_for(self, request: Request) -> Shape:
+        choice = self.shapes(request.language, request.translate)
         if request.horizon is not None:
-            return self.shapes.going_on
-        return self.shapes.whole if request.prompted else self.shapes.second_try
+            return choice.going_on
+        return choice.whole if request.prompted else choice.second_try
 
     def _window(self, request: Request, shape: Shape) -> int:
         wanted = to_samples(shape.seconds_for(len(request.audio) / SAMPLE_RATE))

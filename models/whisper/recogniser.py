@@ -47,9 +47,8 @@ class Whisper:
         self.name, self.hardware = prepared.name, self._model.hardware
         self.translates = not self._model.profile and trained_to_translate(prepared.name)
 
-    @property
-    def is_on_trial(self) -> bool:
-        return bool(self._model.calibration and self._model.calibration.on_trial)
+    def is_on_trial(self, language: str) -> bool:
+        return bool((trial := self._model.trial(language)) and trial.on_trial)
 
     def cost(self, language: str) -> Cost:
         return self._model.cost(language)
@@ -59,7 +58,8 @@ class Whisper:
             request, context="".join(f" {word}" for word in request.context.split()[-_DRAFT_CONTEXT:])
         )
         request = replace(request, terms=request.terms if len(request.terms) <= MOST_PROMPTED else ())
-        (answer,) = self._model.generate(self._model.encode(request, self._model.shapes.draft), [request])
+        shape = self._model.shapes(request.language).draft
+        (answer,) = self._model.generate(self._model.encode(request, shape), [request])
         ids, text = answer.ids, self._tokens.decode(answer.ids)
         if hallucination.is_romanised(text, request.written_language) or hallucination.echoes_primer(
             text, request.written_language
@@ -142,10 +142,10 @@ class Whisper:
         return hallucination.well_formed(words, request.known)
 
     def _try_shorter_window(self, request: Request, words: list[Word]) -> None:
-        calibration = self._model.calibration
-        if calibration and (shape := calibration.on_trial) and words and request.horizon is None:
+        trial = self._model.trial(request.language, request.translate)
+        if trial and (shape := trial.on_trial) and words and request.horizon is None:
             (answer,) = self._model.generate(self._model.encode(request, shape), [request])
-            calibration.compare(shape, to_seconds(len(request.audio)), words, self._tokens.decode(answer.ids))
+            trial.compare(shape, to_seconds(len(request.audio)), words, self._tokens.decode(answer.ids))
 
     def _is_foreign(self, encoded: Any, request: Request, words: list[Word]) -> bool:
         if not self._model.names_languages or request.translate or len(request.audio) < _SHORTEST_IDENTIFIED:
@@ -216,7 +216,9 @@ class Whisper:
         )
         if retry:
             request = replace(request, prompted=False)
-            encoded = self._model.encode(request, self._model.shapes.second_try)
+            encoded = self._model.encode(
+                request, self._model.shapes(request.language, request.translate).second_try
+            )
             (answer,) = self._model.generate(encoded, [request])
         if romanised := hallucination.is_romanised(self._tokens.decode(answer.ids), request.written_language):
             (answer,) = self._model.generate(encoded, [request], latin=False)
@@ -224,8 +226,8 @@ class Whisper:
             return self._go_on(encoded, request, answer.ids)
         if retry or romanised:
             words = self._model.align(encoded, request, answer.ids)[0]
-        if self._model.calibration:
-            self._model.calibration.note_pass(text, words if retry else None)
+        if trial := self._model.trial(request.language, request.translate):
+            trial.note_pass(text, words if retry else None)
         # A translation's words follow no order in the audio, so late timing is no sign of invention.
         return words if request.translate else hallucination.within(words, len(request.audio))
 

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from dictation.engines.engine import Engine
-from dictation.recognition.chunk_policy import ChunkPolicy, without_echo
+from dictation.recognition.chunk_policy import ChunkPolicy, disputed_by, without_echo
 from dictation.recognition.modes import policy_for, request_for
 from models.lineup import Lineup
 from models.recogniser import Cost, Word, text_of, to_samples, to_seconds
@@ -177,3 +177,38 @@ def test_a_number_is_not_cut_at_a_short_pause_either():
 def test_words_that_come_again_after_a_cut_are_written_once(held_over, heard, kept):
     words = [Word(f" {word}") for word in heard.split()]
     assert text_of(without_echo(words, [" He", " was", " charged", " with"], held_over)) == f" {kept}"
+
+
+class LosesShortEnds(Steady):
+    def transcribe_batch(self, requests):
+        results = super().transcribe_batch(requests)
+        return [words * (len(words) > 3) for words in results]
+
+
+def test_a_word_that_was_held_over_and_does_not_come_again_is_a_gap():
+    commits = dictate(np.concatenate([unbroken(2.8), silence(1)]), LosesShortEnds(), DEAR)
+    assert words_of(commits) and [each.gap for each in gaps_of(commits)] == ["no_words"]
+
+
+@pytest.mark.parametrize(
+    ("held", "sureness", "left"), [("not", 0.9, 0.1), ("not", 0.1, 0.9), ("guil", 0.9, 1)]
+)
+def test_the_word_after_a_cut_is_in_doubt_if_another_was_heard_there(held, sureness, left):
+    assert disputed_by(Word(f" {held}", probability=sureness), Word(" guilty")).probability == pytest.approx(
+        left
+    )
+
+
+def test_an_utterance_that_goes_on_after_a_cut_is_still_seen_to_have_begun():
+    policy = ChunkPolicy(request_for("en", "transcribe"), lambda: DEAR)
+    policy.add(np.concatenate([unbroken(1.5), silence(0.45)]))
+    job = policy.next_final()
+    policy.add(unbroken(1))
+    policy.take_final(job, *Steady().transcribe_batch([job.request]))
+    assert policy.endpointer.utterances[0].start < policy.next_commit().span.end
+    assert policy.endpointer.utterances[0].start < policy.committed_to
+
+
+def test_a_commit_ends_with_its_speech_so_that_pauses_can_be_measured():
+    commits = dictate(np.concatenate([between(recording(), 0, 5.3), silence(2)]), StandIn(), CHEAP)
+    assert 4.7 < to_seconds(commits[-1][1].span.end) < 5

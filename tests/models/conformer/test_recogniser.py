@@ -9,7 +9,7 @@ import pytest
 from dictation.recognition.chunk_policy import ChunkPolicy
 from dictation.recognition.modes import request_for
 from models.hardware import Share
-from models.lineup import load_recogniser
+from models.lineup import for_recordings, load_recogniser
 from models.recogniser import Cost, Request, text_of, to_samples
 from models.store.cache import Prepared
 from scribe_live import ScribeError
@@ -97,3 +97,7 @@ def test_live_speech_with_no_pause_is_cut_with_no_word_lost_or_doubled(toy, cost
     ]
     assert len(commits) > 2 and not any(each.gap for each in commits)
     assert any(partial.startswith(text_of(said[:2])) for partial in partials)
+
+
+def test_recovery_after_a_crash_gives_it_no_prefix():
+    assert for_recordings(Prepared("toy", TOY)).decodes_once

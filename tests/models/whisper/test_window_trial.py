@@ -8,7 +8,8 @@ from models.recogniser import Request, Word, text_of, to_samples
 from models.store import profile
 from models.store.cache import Prepared, prepare
 from models.whisper.recogniser import Whisper
-from models.whisper.windows import Calibration, Shape, differing_letters
+from models.whisper.shapes import Shape
+from models.whisper.window_trial import WindowTrial, compare_letters
 from tests.dictation.speaking import demo_audio
 
 FULL = Shape(30, 0)
@@ -26,39 +27,39 @@ def unmeasured(name, folder):
     return Prepared("someone/fine-tune", folder)
 
 
-def calibrated(model):
+def window_earned(model):
     """The window after the demo's sentences, which must meanwhile be written as on the full window."""
     whisper = Whisper(model, Share(1, usable_cores()))
-    assert whisper.is_on_trial and whisper._model.shapes.whole == FULL
+    assert whisper.is_on_trial("en") and whisper._model.shapes("en").whole == FULL
     chunks = list(cut_into_chunks([demo_audio()], to_samples(6)))
     for chunk in chunks * 5:
-        if whisper.is_on_trial:
+        if whisper.is_on_trial("en"):
             assert text_of(whisper.transcribe(Request(audio=chunk.audio, language="en")))
     again = Whisper(model, Share())
-    assert not again.is_on_trial
-    assert again._model.shapes.second_try == FULL
-    return again._model.shapes.whole
+    assert not again.is_on_trial("en")
+    assert again._model.shapes("en").second_try == again._model.shapes("hi").whole == FULL
+    return again._model.shapes("en").whole
 
 
 def test_stock_tiny_is_not_trusted_with_a_tight_window(tmp_path):
-    assert calibrated(unmeasured("tiny", tmp_path)).least >= 6
+    assert window_earned(unmeasured("tiny", tmp_path)).least >= 6
 
 
 def test_a_model_that_was_trained_on_tight_windows_earns_one(tmp_path):
-    assert calibrated(unmeasured("court-draft", tmp_path)).seconds_for(3) < 5
+    assert window_earned(unmeasured("court-draft", tmp_path)).seconds_for(3) < 5
 
 
 @pytest.mark.parametrize("name", ["tiny", "court-draft"])
 def test_a_model_that_we_have_measured_or_trained_has_no_trial(name):
-    assert not Whisper(prepare(name), Share()).is_on_trial
+    assert not Whisper(prepare(name), Share()).is_on_trial("en")
 
 
 def earned(path, speech=3):
-    calibration = Calibration(path, 30)
-    while shape := calibration.on_trial:
-        assert calibration.shapes.whole == FULL
-        calibration.compare(shape, speech, words(SENTENCE), SENTENCE.lower() + ".")
-    return calibration
+    trial = WindowTrial(path, 30)
+    while shape := trial.on_trial:
+        assert trial.shapes.whole == FULL
+        trial.compare(shape, speech, words(SENTENCE), SENTENCE.lower() + ".")
+    return trial
 
 
 def test_no_window_is_shorter_than_one_that_was_really_tried(tmp_path):
@@ -66,22 +67,22 @@ def test_no_window_is_shorter_than_one_that_was_really_tried(tmp_path):
 
 
 def test_a_model_that_fails_on_every_window_keeps_its_own_and_is_tried_no_more(tmp_path):
-    calibration = Calibration(tmp_path / "window.json", 10)
-    while shape := calibration.on_trial:
-        calibration.compare(shape, 3, words(SENTENCE), SENTENCE * 2)
-    assert Calibration(tmp_path / "window.json", 10).on_trial is None
-    assert calibration.shapes.whole == Shape(10, 0)
+    trial = WindowTrial(tmp_path / "window.json", 10)
+    while shape := trial.on_trial:
+        trial.compare(shape, 3, words(SENTENCE), SENTENCE * 2)
+    assert WindowTrial(tmp_path / "window.json", 10).on_trial is None
+    assert trial.shapes.whole == Shape(10, 0)
 
 
 def test_a_window_loses_its_trust_if_it_keeps_looping_but_not_for_one_loop_in_many(tmp_path):
-    calibration = earned(tmp_path / "window.json")
+    trial = earned(tmp_path / "window.json")
     for _ in range(100):
-        calibration.note_pass(SENTENCE)
-    calibration.note_pass(SENTENCE * 2, words(SENTENCE))
-    assert calibration.shapes.whole != FULL
+        trial.note_pass(SENTENCE)
+    trial.note_pass(SENTENCE * 2, words(SENTENCE))
+    assert trial.shapes.whole != FULL
     for _ in range(3):
-        calibration.note_pass(SENTENCE * 2, words(SENTENCE))
-    assert (calibration.shapes.whole, calibration.on_trial) == (FULL, Shape(6, 1.5))
+        trial.note_pass(SENTENCE * 2, words(SENTENCE))
+    assert (trial.shapes.whole, trial.on_trial) == (FULL, Shape(6, 1.5))
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_a_window_loses_its_trust_if_it_keeps_looping_but_not_for_one_loop_in_ma
 )
 def test_a_damaged_record_starts_the_trial_again(content, tmp_path):
     (tmp_path / "window.json").write_bytes(content)
-    assert Calibration(tmp_path / "window.json", 30).on_trial == Shape(1, 0.5)
+    assert WindowTrial(tmp_path / "window.json", 30).on_trial == Shape(1, 0.5)
 
 
 def test_a_cache_that_cannot_be_written_still_lets_a_window_be_earned(tmp_path):
@@ -105,7 +106,9 @@ def test_a_cache_that_cannot_be_written_still_lets_a_window_be_earned(tmp_path):
         (1, "he did not come not come", 7),
         (0.2, "we had now gone", 0),
         (0.2, "he did not come not come", 7),
+        (0.2, "he did come", 3),
+        (0.2, "", 12),
     ],
 )
 def test_which_differences_count(probability, written, count):
-    assert differing_letters(words("he did not come", probability), written) == count
+    assert compare_letters(words("he did not come", probability), written)[1] == count

@@ -1,54 +1,18 @@
-"""How long a window each model needs around the speech, and how an unmeasured one earns a shorter window.
-
-The encoder's cost follows the window, and Whisper's own 30 s would be nearly all padding. But on a window
-that is too short for it, a model repeats itself or drops words.
-"""
+"""How a model that we have not measured earns a window shorter than the one it was trained on."""
 
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import msgspec
 from rapidfuzz.distance import Levenshtein
 
 from models.recogniser import Word
+from models.whisper.shapes import Shape, Shapes
 from scribe_live.files.atomic import write_whole
 from scribe_live.language.normalise import text_key
-
-
-class Shape(NamedTuple):
-    """The least length of a window, and the least padding in it, in seconds."""
-
-    least: float
-    padding: float
-
-    def seconds_for(self, speech: float) -> float:
-        return max(self.least, speech + self.padding)
-
-
-class Shapes(NamedTuple):
-    """The window for each kind of pass."""
-
-    draft: Shape
-    going_on: Shape
-    batched: Shape
-    whole: Shape
-    second_try: Shape
-
-    @classmethod
-    def alike(cls, usual: Shape, second_try: Shape) -> "Shapes":
-        return cls(usual, usual, usual, usual, second_try)
-
-
-MEASURED = ("tiny", "base", "small", "large-v3-turbo")
-"""The stock models on which we have measured the `STOCK` windows."""
-STOCK = Shapes(Shape(4.5, 1.2), Shape(6, 1.5), Shape(6, 1), Shape(10, 3), Shape(16, 7))
-TIGHT = Shapes.alike(Shape(1, 0.1), Shape(1, 0.6))
-"""What `train` trains on."""
-STREAMING = Shapes(Shape(0.2, 0), Shape(0.2, 0), Shape(0.7, 0.3), Shape(0.7, 0.3), TIGHT.second_try)
-"""Padding tells a streaming model that speech is over. With none, it writes only words that have ended."""
 
 _CANDIDATES = (Shape(1, 0.5), Shape(6, 1.5), Shape(10, 3), Shape(16, 7))
 _ENOUGH_PASSES, _ENOUGH_LETTERS = 6, 300
@@ -68,7 +32,7 @@ class Progress(msgspec.Struct, kw_only=True):
     """The shortest window that it was really tried on, in seconds."""
 
 
-class Calibration:
+class WindowTrial:
     """An unmeasured model runs on the window that it was trained on, until a shorter one has earned trust.
 
     Meanwhile each whole utterance is also decoded on the shortest window that has not failed, and the words
@@ -77,7 +41,7 @@ class Calibration:
 
     def __init__(self, path: Path, trained_seconds: float) -> None:
         self._path, self._trained = path, Shape(trained_seconds, 0)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._progress = Progress()
         with suppress(OSError, msgspec.DecodeError):  # The trial then starts again.
             self._progress = msgspec.json.decode(path.read_bytes(), type=Progress)
@@ -89,8 +53,9 @@ class Calibration:
 
     @property
     def shapes(self) -> Shapes:
-        if self._has_earned and (shape := self._candidate):
-            return Shapes.alike(Shape(self._progress.shortest, shape.padding), self._trained)
+        with self._lock:
+            if self._has_earned and (shape := self._candidate):
+                return Shapes.alike(Shape(self._progress.shortest, shape.padding), self._trained)
         return Shapes.alike(self._trained, self._trained)
 
     @property
@@ -108,8 +73,9 @@ class Calibration:
                 progress = self._progress
                 progress.passes += 1
                 progress.shortest = min(progress.shortest, shape.seconds_for(speech))
-                progress.letters += sum(len(text_key(word.text)) for word in trusted)
-                self._count(differing_letters(trusted, written))
+                compared, differing = compare_letters(trusted, written)
+                progress.letters += compared
+                self._count(differing)
 
     def note_pass(self, written: str, second_try: Sequence[Word] | None = None) -> None:
         """A window that has earned trust loses it, if second tries keep having to mend what it wrote."""
@@ -120,7 +86,7 @@ class Calibration:
                 kept = min(_REMEMBERED_LETTERS / progress.letters, 1)
                 progress.letters, progress.differing = progress.letters * kept, progress.differing * kept
                 if second_try is not None:
-                    self._count(differing_letters(second_try, written))
+                    self._count(compare_letters(second_try, written)[1])
 
     def _count(self, differing: int) -> None:
         progress = self._progress
@@ -131,13 +97,15 @@ class Calibration:
             write_whole(self._path, msgspec.json.encode(self._progress), 0o644, sync=False)
 
 
-def differing_letters(trusted: Sequence[Word], written: str) -> int:
-    """How far `written` is from the words, leaving out marks and those words that were guesses anyway."""
+def compare_letters(trusted: Sequence[Word], written: str) -> tuple[int, int]:
+    """How many letters were compared, and how many differ. One guess in place of another is neither."""
     ours, theirs = [text_key(word.text) for word in trusted], list(map(text_key, written.split()))
-    count = start = other_start = 0
+    compared, differing, start, other_start = sum(map(len, ours)), 0, 0, 0
     for end, other_end, size in Levenshtein.opcodes(ours, theirs).as_matching_blocks():
+        other = "".join(theirs[other_start:other_end])
+        distance = Levenshtein.distance("".join(ours[start:end]), other)
         guessed = sum(len(ours[at]) for at in range(start, end) if trusted[at].probability < _GUESSED)
-        distance = Levenshtein.distance("".join(ours[start:end]), "".join(theirs[other_start:other_end]))
-        count += max(distance - guessed, 0)
+        excused = min(guessed, len(other), distance)
+        compared, differing = compared - excused, differing + distance - excused
         start, other_start = end + size, other_end + size
-    return count
+    return compared, differing
