@@ -47,9 +47,16 @@ def default_model(language: str) -> str:
 
 
 def is_unfit(model: str, language: str) -> bool:
-    """Whether it is stock Whisper, for a language that only a fine-tune can write."""
-    facts = language_of(language)
-    return canonical(model) in SIZES and facts.model not in (*SIZES, *BASES) and not facts.fallback
+    """Whether it is stock Whisper where only a fine-tune will do, or is smaller than the fallback."""
+    facts, name = language_of(language), canonical(model)
+    if name not in SIZES or facts.model in (*SIZES, *BASES):
+        return False
+    return not facts.fallback or _size_rank(name) < _size_rank(facts.fallback)
+
+
+def _size_rank(size: str) -> int:
+    """The versions of `large` rank alike."""
+    return [each.partition("-")[0] for each in SIZES].index(size.partition("-")[0])
 
 
 def choose_model(language: str, model: str | None = None) -> Prepared:
@@ -58,7 +65,7 @@ def choose_model(language: str, model: str | None = None) -> Prepared:
     if model:
         model = model_named(model, language)
         if is_unfit(model, language):
-            log.warning("Stock Whisper cannot write %s well. Use %s instead.", facts.name, facts.model)
+            log.warning("The model %s cannot write %s well. Use %s instead.", model, facts.name, facts.model)
         return prepare(model)
     if default_model(language) == facts.model:
         try:

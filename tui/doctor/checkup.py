@@ -157,7 +157,8 @@ class Checkup:
                 return skip("The microphone stopped during the reading, so it was not scored.")
             level = sound.check_level(reading.audio, microphone.sample_rate, "The microphone")
         script = msgspec.structs.replace(script, costs=load_calibration().applied_to(script.costs))
-        accuracy, details = check_accuracy(reading.text, script, self.language)
+        is_cut = reading.seconds >= LONGEST_SECONDS
+        accuracy, details = check_accuracy(reading.text, script, self.language, ran_out_of_time=is_cut)
         self.report.add(level, check_lag(reading, self._models.another(), is_on_trial=was_on_trial), accuracy)
         self.report.show(details)
         if was_on_trial and not engine.is_on_trial:

@@ -31,6 +31,7 @@ from tui.output.score import duration, score_report
 LONGEST_SECONDS = 120
 _SLOW_LAST_WORD = 5  # Seconds.
 _FEWEST_TOKENS = 10  # Fewer than this of a longer script may match it by chance.
+_MOST_LEFT_OUT = 0.15  # Of the script. A line of the passage is more than this.
 _OTHER_WORDS = 0.6  # With this share of wrong letters, what was heard is no reading of the script.
 _KINDS = {"lexical": "words", "punctuation": "punctuation", "numeral": "numbers", "entity": "legal terms"}
 
@@ -137,7 +138,9 @@ def check_lag(reading: Reading, another_model: str, *, is_on_trial: bool) -> Fin
     return Finding("lag", "warning", f"The text fell behind. A word was {seen}", remedy, values)
 
 
-def check_accuracy(text: str, script: Script, language: str) -> tuple[Finding, RenderableType]:
+def check_accuracy(
+    text: str, script: Script, language: str, *, ran_out_of_time: bool = False
+) -> tuple[Finding, RenderableType]:
     """The finding, and the text with its errors by kind, to be shown under it."""
     if not text:
         remedy = "Check the microphone's level, and that --language is the language that was spoken."
@@ -158,6 +161,14 @@ def check_accuracy(text: str, script: Script, language: str) -> tuple[Finding, R
     values = {"text": text, "score": score, "advice": advice}
     critical = ((f"line {script.text.count(chr(10), 0, error.start) + 1}", error) for error in score.critical)
     details = Group(written, score_report(score, critical, advice))
+    missed = score.skipped if ran_out_of_time else left_out
+    if missed > _MOST_LEFT_OUT * (score.tokens + missed):
+        remedy = (
+            "Read the whole passage, and check again. If you did, speech is being lost: "
+            "check the microphone's level, or try another model."
+        )
+        message = f"Much of the passage is missing from the text. {message}"
+        return Finding("accuracy", "warning", message, remedy, values), details
     if score.minutes_saved_range[0] > 0:
         return Finding("accuracy", "ok", message, values=values), details
     remedy = (

@@ -184,6 +184,40 @@ def test_other_words_or_a_fragment_get_no_score(heard):
     assert accuracy.status == "warning" and "score" not in accuracy.values and "--script" in accuracy.remedy
 
 
+@pytest.mark.parametrize(
+    ("lines", "ran_out_of_time", "status"),
+    [
+        ([0, 1, 2, 3], False, "ok"),
+        ([0], False, "warning"),
+        ([0, 1, 2], False, "warning"),
+        ([0, 1, 3], False, "warning"),
+        ([0, 1], True, "ok"),
+        ([0, 3], True, "warning"),
+    ],
+)
+def test_lines_that_were_not_heard_are_a_warning(lines, ran_out_of_time, status):
+    heard = " ".join(passage("en").text.splitlines()[line] for line in lines)
+    accuracy, _ = check_accuracy(heard, passage("en"), "en", ran_out_of_time=ran_out_of_time)
+    assert accuracy.status == status
+
+
+@pytest.mark.parametrize(
+    ("language", "model", "status"),
+    [
+        ("hi", "tiny", "warning"),
+        ("hi", "medium", "warning"),
+        ("hi", "large-v3", "ok"),
+        ("hi", "large-v3-turbo", "ok"),
+        ("ml", "large-v3-turbo", "warning"),
+        ("en", "tiny", "ok"),
+    ],
+)
+def test_a_stock_model_that_cannot_write_the_language_is_a_warning(language, model, status):
+    models = Models(language, model)
+    models.found = [SimpleNamespace(name=model, megabytes=40, folder="")]
+    assert models._check_choice(model).status == status
+
+
 def test_a_reading_that_stops_early_says_so():
     accuracy, _ = check_accuracy(" ".join(passage("en").text.splitlines()[:2]), passage("en"), "en")
     assert accuracy.values["score"].wer_s == 0 and "were not heard" in accuracy.message
