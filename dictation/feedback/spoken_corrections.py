@@ -13,6 +13,7 @@ from dictation.feedback.alternatives import likeness, sounds_the_same
 from dictation.feedback.second_hearing import WORD
 from dictation.formatting import Style
 from dictation.formatting.commands.match import CommandFile
+from scribe_live.language.registry import load_language
 from scribe_live.numbers import is_number_word, parse_number
 
 _CORRECT_REACH, _SPELL_REACH = 2000, 200
@@ -21,6 +22,14 @@ _MOST_WORDS = 4
 _LETTERS = regex.compile(r"\p{L}(?:[\s.,-]+\p{L}){2,}|\p{Lu}{3,}")
 _DOUBLE = regex.compile(r"(?i)\bdouble[\s-]+(\p{L})\b")
 _FEW_WORDS = rf"\S+(?:(?<![,;:?]) \S+){{0,{_MOST_WORDS - 1}}}?(?<![,;:?])"
+_MONTH = "|".join(name.capitalize() for names in load_language("en").forms.months for name in names.split())
+# What ties figures to a time, a date, a citation or a registration, on either side of them.
+_TIED_BEFORE = regex.compile(
+    rf"(?r)(?:\w[-–:/]|\(|\d\)? (?:of )?|\p{{Lu}}{{2}} |\b(?:{_MONTH})(?: \d+)?,? )\Z"
+)
+_TIED_AFTER = regex.compile(rf"[-–:/]\w|\(| \(?\d| of \d| (?:{_MONTH})\b")
+_WORD_BEFORE = regex.compile(r"(?r)\b(\p{L}+)(?:[ -]|(?<=hundred|thousand|lakh) and )\Z")
+_WORD_AFTER = regex.compile(r"[ -](\p{L}+)")
 
 
 class Fix(NamedTuple):
@@ -54,20 +63,36 @@ class SpokenCorrections:
             return None
         old, new = found[1], _spelt(found[2]) or found[2]
         start = max(0, at - _CORRECT_REACH)
-        old_value, new_value = _value(old), _value(new)
-        # "Fifty thousand" stays in words here, though it was written as "Rs. 50,000/-" after "rupees".
-        figures = "(*FAIL)" if old_value is None or new_value is None else ",?".join(str(old_value))
-        forms = f"(?:{regex.escape(old)}|(?<figures>{figures}))"
-        pattern = rf"(?ir)(?<![\w'’]|\d[.,/]){forms}(?!\w|['’](?!s\b)|[.,/]\d)"
-        target = regex.search(pattern, document.slice(start, at))
+        recent, old_value, new_value = document.slice(start, at), _value(old), _value(new)
+        target, in_figures = _last(regex.escape(old), recent), False
+        if not target and old_value is not None and new_value is not None:
+            # "Fifty thousand" stays in words here, though it was written as "Rs. 50,000/-" after "rupees".
+            target, in_figures = _last(",?".join(str(old_value)), recent), True
         if not (target and regex.fullmatch(_FEW_WORDS, new) and _are_of_a_kind(old, new)):
             return None
-        if target["figures"] and new_value is not None:
+        if _is_part_of_a_value(target):
+            return None
+        if in_figures and new_value is not None:
             is_ungrouped = len(target[0]) > 3 and "," not in target[0]  # Such as a year.
             new = str(new_value) if is_ungrouped else self._style.grouped(new_value)
         elif target[0][0].isupper():
             new = new[0].upper() + new[1:]
         return _unless_corrected(Fix(start + target.start(), start + target.end(), new), document)
+
+
+def _last(pattern: str, text: str) -> regex.Match[str] | None:
+    return regex.search(rf"(?ir)(?<![\w'’]|\d[.,/]){pattern}(?!\w|['’](?!s\b)|[.,/]\d)", text)
+
+
+def _is_part_of_a_value(target: regex.Match[str]) -> bool:
+    """Such as the 30 of "10:30", the 2 of "304(2)", and the five of "twenty five"."""
+    before, after = target.string[: target.start()], target.string[target.end() :]
+    is_figures = target[0].replace(",", "").isdigit()
+    if is_figures and (_TIED_BEFORE.search(before) or _TIED_AFTER.match(after)):
+        return True
+    neighbours = filter(None, (_WORD_BEFORE.search(before), _WORD_AFTER.match(after)))
+    is_number = is_figures or _value(target[0]) is not None
+    return is_number and any(_value(word[1]) is not None for word in neighbours)
 
 
 def _value(text: str) -> int | None:
