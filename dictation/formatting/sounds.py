@@ -4,7 +4,7 @@ Spellings that sound the same share a sound key. A long phrase of several words 
 or two, but never in a consonant. Only a language with a `sounds.toml` is matched so.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -59,15 +59,6 @@ def sound_key(word: str) -> str:
     for pattern, written in file.rules:
         word = regex.sub(pattern, written, word)
     return word
-
-
-def unique_by_sound(words: Iterable[str], meaning: Callable[[str], Hashable]) -> dict[str, str]:
-    """Words by their sound key, without the keys that have two meanings. A hyphen joins two words."""
-    groups: dict[str, list[str]] = {}
-    for word in words:
-        for spelling in {word, word.translate(_UNHEARD)}:
-            groups.setdefault(sound_key(spelling.replace("-", "")), []).append(word)
-    return {key: group[0] for key, group in groups.items() if key and len(set(map(meaning, group))) == 1}
 
 
 def _consonants(key: str) -> str:

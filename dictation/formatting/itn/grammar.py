@@ -30,14 +30,16 @@ class Match(NamedTuple):
     ending: str = ""
     """The case ending of the last number. It closes the form, unless `<ending>` takes it."""
     doubtful: bool = False
+    respelt: bool = False
+    """A word was taken for another that sounds like it, so the form is written and marked."""
 
     @property
     def text(self) -> str:
         return "".join(gap * bool(at) + text for at, (gap, text, _) in enumerate(self.pieces))
 
     def then(self, other: "Match", *fields: tuple[str, str]) -> "Match":
-        doubtful = self.doubtful or other.doubtful
-        return Match(other.end, self.pieces + other.pieces, self.fields + fields, other.ending, doubtful)
+        doubts = self.doubtful or other.doubtful, self.respelt or other.respelt
+        return Match(other.end, self.pieces + other.pieces, self.fields + fields, other.ending, *doubts)
 
 
 class Source(Protocol):

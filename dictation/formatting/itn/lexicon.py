@@ -9,10 +9,12 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 import msgspec
+import regex
+from rapidfuzz.distance import Levenshtein
 
 from dictation.formatting.itn.grammar import Pattern
 from dictation.formatting.itn.templates import Templates
-from dictation.formatting.sounds import SoundAlikes, sound_key, unique_by_sound
+from dictation.formatting.sounds import SHORTEST_KEY, SoundAlikes, sound_key
 from dictation.formatting.style import Style
 from dictation.formatting.tokens import Phrases, TokenStream, fold, tokenise
 from scribe_live.language.registry import load_language
@@ -28,6 +30,8 @@ BUILT_IN = frozenset(
     }
 )
 """The rules that `Reader` answers in code."""
+
+Slips = tuple[tuple[str, str], ...]
 
 
 class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -49,6 +53,8 @@ class NumberWords(_Table, frozen=True):
     unfinished: str = ""
     """Endings which show that more of the number follows."""
     misheard: tuple[Misheard, ...] = ()
+    slips: Slips = ()
+    """How the recogniser misspells a number word or a letter's name: a pattern, and what it writes."""
     ending_drops: str = ""
     ending_joint: str = ""
     """How a case ending is written after digits: without its first vowel, and after a hyphen."""
@@ -76,17 +82,17 @@ class WordList(NamedTuple):
     by_sound: SoundAlikes[str]
     """For words that are spelt as no phrase is. They are written as listed."""
 
-    def find(self, stream: TokenStream, index: int) -> list[tuple[str, int]]:
-        """What each phrase here is written as, and the index after it."""
-        return self._spelt(stream, index) or list(filter(None, [self.misspelt(stream, index)]))
-
     def misspelt(self, stream: TokenStream, index: int) -> tuple[str, int] | None:
         found = self.by_sound.find(stream, index)
-        if not found or any(end >= found.end for _, end in self._spelt(stream, index)):
+        if not found or any(end >= found.end for _, end in self.spelt(stream, index)):
+            return None
+        heard = [stream[at].key for at in range(index, found.end)]
+        if found.edits and not _each_is_near(heard, fold(found.value).split()):
             return None
         return found.value, found.end
 
-    def _spelt(self, stream: TokenStream, index: int) -> list[tuple[str, int]]:
+    def spelt(self, stream: TokenStream, index: int) -> list[tuple[str, int]]:
+        """What each phrase here is written as, and the index after it."""
         return list(filter(None, (phrases.find(stream, index) for phrases in self.phrases)))
 
 
@@ -102,9 +108,13 @@ class Lexicon:
         self.misheard = {
             word: it for file in files for it in file.numbers.misheard for word in it.heard.split()
         }
-        self._letter_names = {key: names.split() for file in files for key, names in file.letters.items()}
+        letter_names = {key: names.split() for file in files for key, names in file.letters.items()}
         self.letters = {letter: letter.upper() for letter in ascii_lowercase}
-        self.letters |= {fold(name): key for key, names in self._letter_names.items() for name in names}
+        self.letters |= {fold(name): key for key, names in letter_names.items() for name in names}
+        self._letter_names = {
+            key: [spelling for name in names for spelling in _spellings(name, self.numbers.slips)]
+            for key, names in letter_names.items()
+        }
 
         shared = [load_language(code).forms for code in self.languages]
         listed: dict[str, dict[str, str]] = defaultdict(dict)
@@ -121,7 +131,8 @@ class Lexicon:
         )
         self.lists = {name: self._word_list(entries) for name, entries in listed.items()}
         self.legal_terms = self.lists["legal_term"]
-        self.number_words = _number_words(language)
+        self._misspelt_numbers = _misspelt_numbers(language, self.numbers.slips)
+        self._number_key = number_lexicon(language).key
 
         self.templates = Templates(style, [names.split()[0].capitalize() for names in shared[-1].months])
         self.rules: dict[str, list[Rule]] = {}
@@ -146,9 +157,12 @@ class Lexicon:
 
     def may_be_number(self, key: str) -> bool:
         """Whether this word's neighbours may make it part of a number."""
-        return (
-            key in self.starters or key in self.misheard or self.number_words.get(sound_key(key), key) != key
-        )
+        return key in self.starters or key in self.misheard or self.respell(key) != key
+
+    def respell(self, key: str) -> str:
+        """The number word that this is a misspelling of, or else the word itself."""
+        meant = self._misspelt_numbers.get(self._number_key(key))
+        return meant if meant and sound_key(key) else key
 
     def _rule(self, name: str, text: str) -> Rule:
         pattern, _, template = text.partition("=>")
@@ -181,20 +195,51 @@ class Lexicon:
                 names = (self._letter_names.get(letter, ()) for letter in letters)
                 spelt |= {" ".join(spelling): written for spelling in product(*names)}
         tables = [Phrases(table, dotted=table is spelt) for table in (plain, spelt) if table]
-        by_sound = SoundAlikes({said: written or said for said, written in (plain | spelt).items()})
+        # Initials and short words sound like everyday words: शीशी is not C.C., and पेशे is not पैसे.
+        long = (said for said in plain if len(sound_key(fold(said).replace(" ", ""))) > SHORTEST_KEY)
+        by_sound = SoundAlikes({said: plain[said] or said for said in long})
         return WordList(frozenset(plain.keys() & {".", "-"}), tuple(tables), by_sound)
 
 
+def _each_is_near(heard: Sequence[str], listed: Sequence[str]) -> bool:
+    """A word that differs by more than one letter is another word: सहायता is not संहिता."""
+    return len(heard) == len(listed) and all(
+        Levenshtein.distance(sound_key(one), sound_key(other)) <= 1
+        for one, other in zip(heard, listed, strict=True)
+    )
+
+
+def _spellings(word: str, slips: Slips) -> set[str]:
+    spellings = {word}
+    for pattern, written in slips:
+        spellings |= {regex.sub(pattern, written, spelling) for spelling in spellings}
+    return spellings
+
+
 @cache
-def _number_words(language: str) -> dict[str, str]:
-    """Number words by their sound key, with those that are run together: एकसो is "एक-सौ"."""
+def _misspelt_numbers(language: str, slips: Slips) -> dict[str, str]:
+    """Number words by their misspellings, with those that are run together: एकसो is "एक-सौ"."""
+    if not slips:
+        return {}
     known = number_lexicon(language)
     values, scales, adjusters = (
-        [word for words in table.values() for word in words.split()]
+        [
+            (heard, word)
+            for words in table.values()
+            for word in words.split()
+            for heard in _spellings(word, slips)
+        ]
         for table in (known.data.values, known.data.scales, known.data.adjusters)
     )
-    joined = [f"{value}-{scale}" for value in values for scale in scales]
-    return unique_by_sound([*values, *scales, *adjusters, *joined], lambda word: known.read(word) or word)
+    joined = [(one + other, f"{value}-{scale}") for (one, value), (other, scale) in product(values, scales)]
+    meant: dict[str, list[str]] = defaultdict(list)
+    for heard, word in (*values, *scales, *adjusters, *joined):
+        meant[heard].append(word)
+    return {
+        heard: words[0]
+        for heard, words in meant.items()
+        if heard not in words and (not words[1:] or len({known.read(word) or word for word in words}) == 1)
+    }
 
 
 def _entry(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dictation.formatting.itn.grammar import Match, Piece
 from dictation.formatting.itn.lexicon import Lexicon
-from dictation.formatting.sounds import SHORTEST_KEY, sound_key
+from dictation.formatting.sounds import SHORTEST_KEY
 from dictation.formatting.tokens import TokenStream
 from scribe_live.numbers import is_number_word, parse_digits, parse_number
 
@@ -69,6 +69,11 @@ class Numbers:
             end += 1
         return self.is_number(end) and any(self.whole(end))
 
+    def ends_in_guess(self, end: int) -> bool:
+        """Whether a short respelt word comes last, with no unit after it: "दो सो" may be "two slept"."""
+        is_guess = len(self._stream[end - 1].key) < SHORTEST_KEY and self._is_respelt(end - 1)
+        return is_guess and not self._is_listed("clock_word", end)
+
     def _number(self, index: int, size: int, ordinal: bool, commas: bool) -> Iterator[Match]:
         words, ends = self._words(index, commas)
         readings = [parse_number(words[:size], code) for code in self._lexicon.languages if words]
@@ -79,7 +84,12 @@ class Numbers:
 
     def _match(self, index: int, end: int, digits: str, ending: str) -> Match:
         ending = _POSSESSIVE if self._stream[end - 1].key.endswith(_POSSESSIVE) else ending
-        return Match(end, (Piece(self._stream[index].gap, digits, end),), ending=ending)
+        respelt = any(map(self._is_respelt, range(index, end)))
+        return Match(end, (Piece(self._stream[index].gap, digits, end),), ending=ending, respelt=respelt)
+
+    def _is_respelt(self, index: int) -> bool:
+        key = self._stream[index].key
+        return self._lexicon.may_be_number(key) and self._meant(index) != key
 
     def _meant(self, index: int) -> str:
         """The word here, or the number word that was misheard as it: "five lack rupees"."""
@@ -90,7 +100,7 @@ class Numbers:
         fits = (
             not words
             or word in words.split()
-            or ("#" in words and self._is_number_word(self._by_sound(word)))
+            or ("#" in words and self._is_number_word(self._lexicon.respell(word)))
             for word, words in sides
         )
         return misheard.means if all(fits) else stream[index].key
@@ -99,20 +109,22 @@ class Numbers:
         """A short word needs a neighbour as well: a scale follows a number, and a number comes before one."""
         stream, lexicon = self._stream, self._lexicon
         word = stream[index].key.removesuffix(_POSSESSIVE)
-        if (alike := self._by_sound(word)) == word or len(sound_key(word)) >= SHORTEST_KEY:
+        if (alike := lexicon.respell(word)) == word or len(word) >= SHORTEST_KEY:
             return alike
+        before = stream[index - 1].key
+        follows_number = before in lexicon.misheard or self._is_number_word(lexicon.respell(before))
         if alike in lexicon.scales:
-            before = stream[index - 1].key
-            return (
-                alike if before in lexicon.misheard or self._is_number_word(self._by_sound(before)) else word
-            )
-        is_counted = any(lexicon.lists[name].find(stream, index + 1) for name in ("rupees", "clock_word"))
-        return alike if is_counted or self._by_sound(stream[index + 1].key) in lexicon.scales else word
+            return alike if follows_number else word
+        is_counted = (
+            lexicon.respell(stream[index + 1].key) in lexicon.scales
+            or self._is_listed("clock_word", index + 1)
+            or (follows_number and self._is_listed("rupees", index + 1))
+        )
+        return alike if is_counted else word
 
-    def _by_sound(self, word: str) -> str:
-        """The number word that sounds the same, if this is none itself."""
-        alike = self._lexicon.number_words.get(sound_key(word))
-        return alike if alike and not self._is_number_word(word) else word
+    def _is_listed(self, name: str, index: int) -> bool:
+        words = self._lexicon.lists[name]
+        return bool(words.spelt(self._stream, index) or words.misspelt(self._stream, index))
 
     def _is_digits(self, index: int) -> bool:
         return self._stream[index].key[:1].isdigit()

@@ -58,7 +58,8 @@ class Reader:
             return None
         end, is_whole, _ = best = max(rank for rank, _ in readings)
         chosen = [match for rank, match in readings if rank == best]
-        if is_whole and len({match.text for match in chosen}) == 1 and not any(it.doubtful for it in chosen):
+        is_doubtful = any(it.doubtful for it in chosen) or self._numbers.ends_in_guess(end)
+        if is_whole and len({match.text for match in chosen}) == 1 and not is_doubtful:
             return self._finished(chosen[0])
         while not is_whole and self._numbers.is_number(end) and end < best[0] + 20:
             end += 1
@@ -116,7 +117,7 @@ class Reader:
             text += numbers.ending_joint + match.ending.removeprefix(numbers.ending_drops)
         if text.endswith(".") and stream[end].key == "." and stream.attached(end):
             end += 1
-        return Match(end, (*pieces, Piece(gap, text, end)))
+        return Match(end, (*pieces, Piece(gap, text, end)), doubtful=match.respelt)
 
     def _matches(self, name: str, index: int) -> Iterator[Match]:
         if name in BUILT_IN:
@@ -142,12 +143,15 @@ class Reader:
         if rest and first.lower() == stream[index].key and match.end > index + 1:
             # A cue that is still there keeps its own time in the recording.
             pieces = [Piece(gap, first, index + 1), Piece(" ", rest, match.end)]
-        yield Match(match.end, tuple(pieces), (), match.ending, doubtful)
+        yield Match(match.end, tuple(pieces), (), match.ending, doubtful, match.respelt)
 
     def _listed(self, words: WordList, index: int) -> list[Match]:
         if self._stream[index].key in words.marks:
             return [self._piece(index, index + 1)]
-        return [self._piece(index, end, written) for written, end in words.find(self._stream, index)]
+        if spelt := words.spelt(self._stream, index):
+            return [self._piece(index, end, written) for written, end in spelt]
+        found = words.misspelt(self._stream, index)
+        return [self._piece(index, found[1], found[0])._replace(respelt=True)] if found else []
 
     def _piece(self, index: int, end: int, text: str = "") -> Match:
         return Match(end, (Piece(self._stream[index].gap, text or self._stream.text(index, end), end),))
