@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ from dictation.formatting.itn import MIXED_IN, FormFile, Lexicon
 from dictation.formatting.modes import commands_in
 from dictation.formatting.sentences import SentenceRule
 from dictation.formatting.style import Style
+from models.store.adapters import BASES
 from scribe_live.errors import ScribeError
 from scribe_live.files.text import read_text
 from scribe_live.language.registry import load_language
@@ -71,9 +72,13 @@ def load_conventions(
     return Conventions(language, style, file, Commands(file), lexicon, mode, loanwords, sentences)
 
 
-def conventions_for(language: str, style: str, mode: Mode = "transcribe") -> Conventions:
-    """`language` is the spoken one. `style` is the content of a style file, or empty."""
-    return load_conventions(language, home_folder(), style, mode)
+def conventions_for(language: str, style: str, mode: Mode = "transcribe", model: str = "") -> Conventions:
+    """`language` is the spoken one. `style` is the content of a style file, or empty.
+
+    The bundled models were trained to punctuate, so no stop is guessed for such a `model`.
+    """
+    conventions = load_conventions(language, home_folder(), style, mode)
+    return replace(conventions, sentences=None) if model in BASES else conventions
 
 
 def _lexicon(language: str, own: Path, style: Style) -> Lexicon:

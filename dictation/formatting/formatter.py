@@ -18,11 +18,17 @@ from dictation.formatting.itn import Reader
 from dictation.formatting.modes import in_latin, unpunctuated
 from dictation.formatting.output import REACH, Fragment, Output, Step, text_of
 from dictation.formatting.sentences import (
+    AFTER_VERB,
     END_OF_SPEECH,
     WORDS_BEFORE,
     Punctuating,
+    guessed_since,
+    has_stop,
+    is_guessed_stop,
     lacks_mark,
     starts_sentence,
+    without_guesses,
+    words_after,
     words_before,
 )
 from dictation.formatting.terms import Term, Terms
@@ -113,6 +119,9 @@ class Formatter:
         # A command may swallow the marks before it, or join two words.
         if not stream[first].is_word or self._conventions.commands.starts_at(stream, first):
             return None
+        may_take_back = self._punctuating and self._punctuating.may_be_in_sentence
+        if may_take_back and guessed_since(Output(self._shown), self._sentence_start):
+            return None
         count = len(self._settled)
         if stream.furthest >= len(stream.tokens) or self._shown[count - 1 : count] != self._settled[-1:]:
             return None
@@ -145,6 +154,10 @@ class Formatter:
         self._pauses: set[int] = set()
         self._silences: dict[int, int] = {}
         """The silence before each word that came while the recogniser was not punctuating, by its offset."""
+        self._sentence_start = 0
+        """The offset after the recogniser's last stop."""
+        self._own_sentences: list[range] = []
+        """The offsets of each sentence that the recogniser has just ended itself."""
         self._marked_to = 0
 
     def _new_doubts(self, first: int) -> list[Change]:
@@ -171,6 +184,10 @@ class Formatter:
             self._pauses.add(offset)
         # A word with no times is typed text, which has no pauses to go by.
         punctuating = self._punctuating if word.end and word.text.strip() else None
+        if punctuating and has_stop(word):
+            if punctuating.may_be_in_sentence:
+                self._own_sentences.append(range(self._sentence_start, offset + len(word.text)))
+            self._sentence_start = offset + len(word.text)
         if punctuating and not punctuating.note(word, silence, opens_text=not self._length):
             self._silences[offset] = silence
         if any(map(str.isalnum, word.text)):
@@ -211,20 +228,32 @@ class Formatter:
         if action not in (None, "line", "paragraph", "scratch") or (following.text and not following.is_word):
             return None
         silence = END_OF_SPEECH if action == "paragraph" else silence
-        ends = rule.ends_at(words_before(stream, index), silence, following.key)
+        after = words_after(stream, index) if silence >= AFTER_VERB and action != "paragraph" else []
+        ends = rule.ends_at(words_before(stream, index), silence, after)
         return Step([rule.stop(output)], index) if ends else None
 
     def _step(self, stream: TokenStream, output: Output, index: int) -> Step:
         taken, rule = step(stream, output, index, self._conventions, self._terms), self._conventions.sentences
         first, *rest = taken.fragments
-        if rule and stream[index].start in self._silences and first.kind != "command":
-            return replace(taken, fragments=[rule.capitalised(first, stream[index], output), *rest])
+        token = stream[index]
+        if not rule or first.kind == "command":
+            return taken
+        if token.start in self._silences:
+            first = rule.capitalised(first, token, output)
+        if is_guessed_stop(output.last):
+            running_on = self._step(stream, Output(output.fragments[:-1]), index)
+            first = replace(first, without_stop=running_on.fragments[0].text)
+        taken = replace(taken, fragments=[first, *rest])
+        own = token.key in STOPS and next((each for each in self._own_sentences if token.start in each), None)
+        if own:
+            return without_guesses(taken, guessed_since(output, own.start))
         return taken
 
     def _drop_old_fragments(self) -> None:
         end = self._settled[-1].end
         distant = bisect_left(self._settled, end - REACH, key=lambda fragment: fragment.end)
         del self._settled[:distant], self._shown[:distant]
+        self._own_sentences = [each for each in self._own_sentences if each.stop > end]
         self._pauses = {pause for pause in self._pauses if pause >= end}
         self._silences = {offset: silence for offset, silence in self._silences.items() if offset >= end}
 

@@ -32,6 +32,8 @@ class Fragment:
     """It has another reading, so the operator should check it."""
     paragraph: Kind | None = None
     """The kind of the paragraph that this command starts."""
+    without_stop: str | None = None
+    """Its text if the stop that was guessed before it is taken back."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,13 @@ from dataclasses import dataclass
 import regex
 
 from dictation.formatting.output import REACH, Output
-from dictation.formatting.sentences import SentenceRule, current_sentence, starts_sentence, words_before
+from dictation.formatting.sentences import (
+    SentenceRule,
+    current_sentence,
+    starts_sentence,
+    words_after,
+    words_before,
+)
 from dictation.formatting.tokens import GUESSED_MARKS, TokenStream, fold, tokenise
 
 LONGEST_SIDE = 4
@@ -19,7 +25,7 @@ Choices = frozenset[str]
 
 _FACTS = (
     *("<command>", "<question>", "<open>", "<unfinished>", "<before_verb>"),
-    *("<capital>", "<restart>", "<finite_verb>", "<run_on>"),
+    *("<capital>", "<restart>", "<finite_verb>"),
 )
 
 
@@ -68,9 +74,15 @@ class Surroundings:
             or ("*" in choices and token.is_word)
             or ("<capital>" in choices and token.text[0].isupper())
             or ("<restart>" in choices and self._restarts())
-            or ("<run_on>" in choices and token.is_word and not is_apart)
-            or ("<finite_verb>" in choices and not is_apart and self.sentences.is_complete([token.key]))
+            or ("<finite_verb>" in choices and not is_apart and self._closes_clause(self.end + distance))
         )
+
+    def _closes_clause(self, index: int) -> bool:
+        """Many nouns look like verbs, so it must also come last, or before a word such as "was"."""
+        if not self.sentences.is_complete([self.stream[index].key]):
+            return False
+        rest = words_after(self.stream, index)[1:]
+        return not rest or self.sentences.carries_on(rest)
 
     def _holds_before(self, fact: str) -> bool:
         output = self.output
@@ -88,7 +100,8 @@ class Surroundings:
             case "<unfinished>" | "<before_verb>" if output.last.kind != "command":
                 before = words_before(self.stream, self.start)
                 if fact == "<unfinished>":
-                    return output.last.kind != "form" and self.sentences.is_unfinished(before)
+                    runs_on = output.last.kind != "form" and not self.apart_before
+                    return runs_on and self.sentences.is_unfinished(before)
                 return starts_sentence(output) or not self.sentences.is_complete(before)
             case "<open>":
                 text = output.ending(REACH)

@@ -299,7 +299,11 @@ class DurableSession:
         self.switches = tuple(each for each in details.switches if journal and each.start <= journal.end)
         details = msgspec.structs.replace(details, switches=self.switches)
         current = details.switch_at(journal.folder.transcribed_to() if journal else 0)
-        conventions = conventions_for(current.language, details.style, details.mode_for(current.language))
+        is_switched = current.language != options.language and details.models
+        model = details.models[-1].name if is_switched else options.model
+        conventions = conventions_for(
+            current.language, details.style, details.mode_for(current.language), model
+        )
         terms = with_terms((Term(*term) for term in details.terms.items()), case.terms)
         case = msgspec.structs.replace(
             case, terms=terms, script=details.script, calibration=self._calibration

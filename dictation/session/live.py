@@ -260,7 +260,7 @@ class LiveDictation:
                 raise ScribeError(f"This dictation has no model for {language!r}.")
             engine = self._engine_for(language)
         check_mode(engine.model, mode := details.mode_for(engine.language))
-        return LoadedLanguage(engine, conventions_for(engine.language, details.style, mode))
+        return LoadedLanguage(engine, conventions_for(engine.language, details.style, mode, engine.model))
 
     async def _load_other(self) -> None:
         """So that a switch need not wait. Loading takes a core, so the first words go before it."""

@@ -46,7 +46,7 @@ def transcribe_file(
     """
     language, mode, terms = options.language, options.mode, options.case.terms
     check_mode(decoder.model, mode, decoder.translates)
-    conventions = conventions_for(language, options.style, mode)
+    conventions = conventions_for(language, options.style, mode, decoder.model)
     session = Session(conventions if options.commands else without_retraction(conventions), options.case)
     hints = filter(None, (options.prompt.strip().removesuffix("."), *(term.written for term in terms)))
     template = msgspec.structs.replace(request_for(language, mode), terms=tuple(hints), beam=options.beam)

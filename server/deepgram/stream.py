@@ -51,7 +51,7 @@ class Stream:
         terms = options.terms
         engine = services.engines.get(code_of(options.language) if options.language else None)
         check_mode(engine.model, options.mode)
-        conventions = conventions_for(engine.language, "", options.mode)
+        conventions = conventions_for(engine.language, "", options.mode, engine.model)
         self._speech = AppendOnlyStream(
             engine,
             Request(audio=NO_AUDIO, language=engine.language, digits=options.digits),

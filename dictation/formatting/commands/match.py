@@ -104,7 +104,7 @@ class Commands:
         if self._is_testimony(name, around) or (edits and not self._stands_alone(name, around)):
             return None
         command = self._commands[name]
-        if command.does == "scratch" and edits > 1:  # A deletion needs a closer likeness.
+        if edits and command.does in ("scratch", "undo"):  # One vowel turns "delete" into "had deleted".
             return None
         effect = effect_of(command.does, output, command.writes, self.dotted)
         if effect is None:
@@ -126,7 +126,7 @@ class Commands:
             next_letter=effect.next_letter,
             closes_gap=effect.closes_gap,
             paragraph=command.kind,
-            doubtful=_may_be_testimony(command, around) or (edits > 0 and command.does == "scratch"),
+            doubtful=_may_be_testimony(command, around),
         )
         return Step([fragment], end, effect.replaces)
 
@@ -139,6 +139,8 @@ class Commands:
         stream = around.stream
         if not (around.apart_before or self._sentences.is_complete(words_before(stream, around.start))):
             return False
+        if self._sentences.is_complete([stream[around.end].key]) and not self._only[name]:
+            return False  # It was the subject of that verb, and the speaker paused to think.
         return around.apart_after or not stream[around.end].text or bool(self._only[name])
 
     def _is_testimony(self, name: str, around: Surroundings) -> bool:

@@ -7,6 +7,7 @@ import pytest
 
 from dictation.document.entries import Spoken
 from dictation.formatting import load_conventions
+from dictation.formatting.conventions import conventions_for
 from dictation.protocol.operations import Correct
 from dictation.recognition.endpointing import LONG_PAUSE, Span
 from dictation.recognition.policy import Commit
@@ -55,6 +56,51 @@ CASES = [
     ("hi", "धारा तीन सौ दो / / भारतीय दंड संहिता लगी", "धारा 302 भारतीय दंड संहिता लगी।"),
     ("en", "see twenty nineteen / / four SCC / / one ninety seven", "See (2019) 4 SCC 197."),
     ("en", "i saw two / / hundred men", "I saw two hundred men."),
+    ("hi", "धारा 302 / / / / भारतीय / / / / दंड संहिता लगी", "धारा 302 भारतीय दंड संहिता लगी।"),
+    ("hi", "धारा 138 / / / / परक्राम्य लिखत अधिनियम लगी", "धारा 138 परक्राम्य लिखत अधिनियम लगी।"),
+    ("en", "it is under section 25 / / arms act", "It is under Section 25 arms act."),
+    ("en", "it is under section 302 / / he denied it", "It is under Section 302. He denied it."),
+    # A negation stays whole.
+    ("hi", "मैंने उसे नहीं / देखा", "मैंने उसे नहीं देखा।"),
+    ("hi", "मैंने उसे नहीं / / / / धमकाया था", "मैंने उसे नहीं धमकाया था।"),
+    ("hi", "मैंने पैसे नहीं / लिए / वह गया", "मैंने पैसे नहीं लिए। वह गया।"),
+    ("hi", "मैंने उसे मारा / नहीं था", "मैंने उसे मारा नहीं था।"),
+    ("hi", "मैंने उसे देखा / नहीं / / वह भाग गया", "मैंने उसे देखा नहीं। वह भाग गया।"),
+    ("hi", "क्या आपने देखा / नहीं मैं घर पर था", "क्या आपने देखा? नहीं मैं घर पर था।"),
+    ("en", "the accused did not / / strike the deceased", "The accused did not strike the deceased."),
+    ("en", "i never / / signed it / / there was no / / injury", "I never signed it. There was no injury."),
+    ("en", "he did / / not even / / call", "He did not even call."),
+    ("en", "it is not true / / that i signed it", "It is not true that I signed it."),
+    ("en", "did you / / not see him", "Did you not see him?"),
+    ("en", "he didn't / / pay / / nobody / / came", "He didn't pay. Nobody came."),
+    ("en", "did you see him / / no / / i did not", "Did you see him? No. I did not."),
+    ("ml", "പ്രതി തുക / നൽകിയില്ല", "പ്രതി തുക നൽകിയില്ല."),
+    ("ml", "അയാൾ വിഷ്ണു / / / / ആയിരുന്നില്ല", "അയാൾ വിഷ്ണു ആയിരുന്നില്ല."),
+    ("ml", "ഞാൻ കണ്ടു / ഇല്ല", "ഞാൻ കണ്ടു ഇല്ല."),
+    ("ml", "ഞാൻ റേഡിയോ / വാങ്ങി", "ഞാൻ റേഡിയോ വാങ്ങി."),
+    ("kn", "ನನ್ನ ಸ್ನೇಹಿತರು / ಬರಲಿಲ್ಲ", "ನನ್ನ ಸ್ನೇಹಿತರು ಬರಲಿಲ್ಲ."),
+    ("kn", "ಆ ರೈತರು / ಬಂದರು", "ಆ ರೈತರು ಬಂದರು."),
+    # A spoken mark between words that could be taken for one clause.
+    ("hi", "मैंने पैसे नहीं लिए पूर्ण विराम वह गया", "मैंने पैसे नहीं लिए। वह गया।"),
+    ("hi", "मैंने पैसे नहीं लिए / / पूर्ण विराम वह गया", "मैंने पैसे नहीं लिए। वह गया।"),
+    ("hi", "पूछताछ की पूर्ण विराम फिर वह गई", "पूछताछ की। फिर वह गई।"),
+    ("hi", "भाई के साथ नया पैराग्राफ फिर वह गया", "भाई के साथ\n\nफिर वह गया।"),
+    ("hi", "आपका नाम प्रश्न चिह्न नहीं पता", "आपका नाम? नहीं पता।"),
+    ("kn", "ತಾಯಿ ಅಲ್ಪವಿರಾಮ ಸ್ನೇಹಿತರು ಅಲ್ಪವಿರಾಮ ರೈತರು ಬಂದರು", "ತಾಯಿ, ಸ್ನೇಹಿತರು, ರೈತರು ಬಂದರು."),
+    ("ml", "എന്നെ തല്ലി പൂർണ്ണവിരാമം തുക നൽകി", "എന്നെ തല്ലി. തുക നൽകി."),
+    ("ml", "എന്നെ തല്ലി പുതിയ ഖണ്ഡിക റേഡിയോ വാങ്ങി", "എന്നെ തല്ലി.\n\nറേഡിയോ വാങ്ങി."),
+    # Testimony that resembles a command.
+    ("hi", "वह आया। पिछला वाक्य मिटा / दिया था।", "वह आया। पिछला वाक्य मिटा दिया था।"),
+    ("hi", "वह आया। पिछला वाक्य हटा, फिर लिखा।", "वह आया। पिछला वाक्य हटा, फिर लिखा।"),
+    ("hi", "वह आया। नया पैर / / लगाया गया।", "वह आया। नया पैर लगाया गया।"),
+    ("hi", "वह आया। सवाल आप से नहीं पूछा गया था।", "वह आया। सवाल आप से नहीं पूछा गया था।"),
+    # The recogniser's own stop takes back those that were guessed in its sentence.
+    ("hi", "वह आया। उसने कहा / मैंने सुना / मैं गया।", "वह आया। उसने कहा मैंने सुना मैं गया।"),
+    ("hi", "उसने कहा / / मैं जाऊँगा।", "उसने कहा मैं जाऊँगा।"),
+    ("en", "the witness came / / to court / / yesterday.", "The witness came to court yesterday."),
+    ("en", "he said / / i came / / late.", "He said I came late."),
+    ("hi", "वह आया / नया पैराग्राफ मैं गया।", "वह आया।\n\nमैं गया।"),
+    ("hi", "वह घर आया / " * 18 + "मैं गया।", "वह घर आया। " * 18 + "मैं गया।"),
     # A recogniser that punctuates, and one that drifts out of it.
     ("en", "He came / / / / home / / late, I think", "He came home late, I think"),
     ("en", "Then Raju came " * 20 + "/ / home", "Then Raju came " * 20 + "home"),
@@ -68,8 +114,8 @@ def commit(session, words):
     session.commit(Commit(tuple(words), Span(words[0].start, words[-1].end), 0))
 
 
-def live(session, words):
-    for word, following in pairwise([*words, None]):
+def live(session, words, next_word=None):
+    for word, following in pairwise([*words, next_word]):
         commit(session, [word])
         if not following or following.start - word.end >= LONG_PAUSE:
             session.end_utterance()
@@ -92,11 +138,7 @@ def test_a_recording_and_live_speech_give_the_same_sentences(bundled, language, 
 def test_a_crash_changes_nothing(bundled, language, spoken, written):
     words = timed(spoken)
     cut = random.Random(spoken).randrange(1, len(words))
-    stored = live(Session(bundled(language), CaseOptions()), words[:cut]).unsaved
-    if words[cut].start - words[cut - 1].end < LONG_PAUSE:  # The utterance had not ended.
-        stored = live(Session(bundled(language), CaseOptions()), words[: cut - 1])
-        commit(stored, [words[cut - 1]])
-        stored = stored.unsaved
+    stored = live(Session(bundled(language), CaseOptions()), words[:cut], words[cut]).unsaved
     assert finished(live(Session(bundled(language), CaseOptions(), stored), words[cut:])) == written
 
 
@@ -130,6 +172,13 @@ def test_a_stop_that_the_operator_deletes_stays_deleted(bundled):
     assert finished(live(session, words[2:])) == "वह आया मैं गया।"
 
 
+def test_a_stop_before_a_correction_is_not_taken_back(bundled):
+    words = timed("वह आया / / मैं गया / / वह बैठा।")
+    session = live(Session(bundled("hi"), CaseOptions()), words[:4])
+    session.apply(Correct(revision=session.revisions.latest, start=8, end=11, text="राम"))
+    assert finished(live(session, words[4:])).startswith("वह आया। राम गया")
+
+
 @pytest.mark.parametrize(
     ("mode", "style", "written"),
     [
@@ -141,6 +190,14 @@ def test_a_stop_that_the_operator_deletes_stays_deleted(bundled):
 def test_modes_and_styles(tmp_path, mode, style, written):
     session = Session(load_conventions("hi", tmp_path, style, mode), CaseOptions())
     assert finished(live(session, timed("वह आया / / मैं गया"))) == written
+
+
+@pytest.mark.parametrize(
+    ("model", "written"), [("court", "he came home late"), ("small", "He came home. Late.")]
+)
+def test_no_stop_is_guessed_for_a_bundled_model(home, model, written):
+    session = Session(conventions_for("en", "", model=model), CaseOptions())
+    assert finished(live(session, timed("he came home / / late"))) == written
 
 
 def test_a_court_can_change_the_lists(tmp_path):
