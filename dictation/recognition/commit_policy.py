@@ -174,7 +174,9 @@ class CommitPolicy(Policy):
         if self._held_mark and first and first.probability < _MAYBE_NOISE and job.request.horizon is None:
             words = []  # The recogniser can tell a cough from a word only with no known words before it.
         if words and not job.window.known:
-            words[0] = recased(words[0], text_of(self._tail.words[-1:]), self._next_spelling)
+            # Any other model's first word keeps its case, which tells the formatter whether it punctuates.
+            before = text_of(self._tail.words[-1:]) or "." * self._streams
+            words[0] = recased(words[0], before, self._next_spelling)
         shown = self._pending + self._partials.of(job.utterance)
         self._pending, self._final = self._judged(job, words)
         sure = [word for word in self._pending if word.spaced and word.probability > _LIKELY]

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-import dictation.engines
+from dictation.engines import by_language
 from dictation.engines.by_language import Engines
 from dictation.engines.engine import Engine
 from dictation.engines.scheduler import AbandonedError
@@ -72,7 +72,7 @@ async def test_a_dictation_with_a_backlog_waits_for_one_pass_of_all_uploads():
 
 async def test_an_upload_gives_way_on_a_second_worker_and_in_another_language(monkeypatch, tmp_path):
     held = Held()
-    monkeypatch.setattr(dictation.engines, "find", lambda name: Prepared(name, tmp_path))
+    monkeypatch.setattr(by_language, "find", lambda name: Prepared(name, tmp_path))
     engines = Engines("en", load=lambda language, _: Engine(Lineup(held, None, 2), language))
     live = asyncio.create_task(dictate(engines.get("en"), 3))
     await until(lambda: held.started)
@@ -113,7 +113,7 @@ def test_languages_with_one_model_load_it_once(monkeypatch, tmp_path):
         held.name = model
         return Engine(Lineup(held, None, 1), language)
 
-    monkeypatch.setattr(dictation.engines, "find", lambda name: Prepared(name, tmp_path))
+    monkeypatch.setattr(by_language, "find", lambda name: Prepared(name, tmp_path))
     engines = Engines("en", "base", load=load)
     assert [engines.get(language).language for language in ("fr", "de", "ta")] == ["fr", "de", "ta"]
     assert [held.name for held in loaded] == ["base", "large-v3-turbo"]
