@@ -54,7 +54,7 @@ def passage_for(language: str) -> Path | None:
 class Reading:
     def __init__(self, engine: Engine, source: Source) -> None:
         self._source = source
-        self._session = Session(conventions_for(engine.language, ""), CaseOptions())
+        self._session = Session(conventions_for(engine.language, "", model=engine.model), CaseOptions())
         self._policy = policy_for(engine, "transcribe")
         self._transcriber = Transcriber(engine, self._policy, self._take)
         self._blocks: list[Audio] = []

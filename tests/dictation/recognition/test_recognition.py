@@ -12,6 +12,7 @@ from models.lineup import for_recordings
 from models.recogniser import Request, text_of, to_samples, to_seconds
 from models.store.cache import prepare
 from models.whisper import model as whisper_module
+from models.whisper import shapes
 from tests.dictation.speaking import (
     SHORT_ANSWERS,
     between,
@@ -167,7 +168,7 @@ def test_a_sentence_longer_than_the_token_limit_is_finished(monkeypatch):
 
 def test_a_window_so_tight_that_the_model_loops_is_widened(monkeypatch):
     audio = between(demo_audio(), 5.2, 8.8)
-    monkeypatch.setattr(whisper_module, "_CAREFUL", (0, 0))
+    monkeypatch.setattr(shapes, "STOCK", shapes.STOCK._replace(whole=shapes.Shape(0, 0)))
     written = text_of(whisper("base").transcribe(Request(audio=audio, language="en")))
     assert plain_words(written) == plain_words("The witness has known the accused for many years")
 

@@ -43,6 +43,6 @@ def test_a_stock_model_names_the_language_and_translates(monkeypatch):
 
 
 def test_a_client_makes_the_server_fetch_no_model(monkeypatch):
-    monkeypatch.setattr("dictation.engines.find", lambda _: None)
+    monkeypatch.setattr("dictation.engines.by_language.find", lambda _: None)
     message = translate(encoded(recording()))["error"]["message"]
     assert "scribe-live models --language en --model small" in message
