@@ -26,7 +26,9 @@ from models.recogniser import Audio, Cost, Request, Word, text_of, to_samples
 from scribe_live.language.normalise import text_key
 from scribe_live.language.sentences import SENTENCE_ENDS, split_mark
 
-_WORTH_A_CUT = 1.4  # Seconds. A cut costs accuracy, so it must bring the last words this much sooner.
+# A cut costs some accuracy and another pass. So speech is cut only once its words would take this many
+# seconds to decode, and this many times a pass's fixed cost.
+_WORTH_A_CUT, _WORTH_A_PASS = 1.0, 3
 _LONGEST_WAIT = to_samples(7)  # Speech is cut after this long, however cheap the model.
 _NEARLY_DUE = to_samples(2.2)  # A pause that comes this little before a cut is due is a safer place for it.
 _PAUSE, _SENTENCE_PAUSE = to_samples(0.3), to_samples(0.5)
@@ -110,7 +112,8 @@ class ChunkPolicy(Policy):
     def _early_chunk(self, speech: Utterance, cost: Cost) -> _Waiting | None:
         """The start of an utterance that is still going on, if decoding it now is worth another pass."""
         start = max(speech.start, self._cut_to)
-        worth = min(to_samples(max(cost.fixed, _WORTH_A_CUT) / max(cost.per_second, 0.01)), _LONGEST_WAIT)
+        work = max(_WORTH_A_CUT, _WORTH_A_PASS * cost.fixed)
+        worth = min(to_samples(work / max(cost.per_second, 0.01)), _LONGEST_WAIT)
 
         def will_do(pause: Span) -> bool:
             least = max(worth - _NEARLY_DUE, worth // 4)

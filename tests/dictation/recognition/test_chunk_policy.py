@@ -158,7 +158,7 @@ def test_the_lineup_chooses_the_policy():
 
 
 def test_a_number_is_not_cut_at_a_short_pause_either():
-    audio = np.concatenate([unbroken(2), silence(0.35), unbroken(1)])
+    audio = np.concatenate([unbroken(1.5), silence(0.35), unbroken(1)])
     assert len([each for _, each in dictate(audio, Steady(), DEAR) if each.words]) == 2
     assert len([each for _, each in dictate(audio, Counting(), DEAR) if each.words]) == 1
 
@@ -186,7 +186,7 @@ class LosesShortEnds(Steady):
 
 
 def test_a_word_that_was_held_over_and_does_not_come_again_is_a_gap():
-    commits = dictate(np.concatenate([unbroken(2.8), silence(1)]), LosesShortEnds(), DEAR)
+    commits = dictate(np.concatenate([unbroken(2.4), silence(1)]), LosesShortEnds(), DEAR)
     assert words_of(commits) and [each.gap for each in gaps_of(commits)] == ["no_words"]
 
 
