@@ -9,7 +9,7 @@ import regex
 
 from benchmarks import ours
 from benchmarks.conditions import CONDITIONS
-from benchmarks.measures import cer, passage, wer
+from benchmarks.measures import RATE, cer, passage, wer
 from models.audio import read_audio
 from scribe_live import score
 from server.protocol.messages import Start
@@ -36,13 +36,16 @@ def poor_recordings():
             print(f"{name}: {wer(reference, asyncio.run(ours.text_of(url, recording))):.1%} WER", flush=True)
 
 
-def hindi():
+def hindi(programs):
     audio, reference = passage("hi-sentences")
-    with ours.serving("--language", "hi") as (url, _):
-        seconds, text = asyncio.run(ours.dictate(url, audio, Start(language="hi")))[1][-1]
-    print(
-        f"{cer(reference, text):.1%} CER, {wer(reference, text):.1%} WER, done after {seconds:.0f} s\n{text}"
-    )
+    for label, program in programs.items():
+        with ours.serving("--language", "hi", program=program) as (url, _):
+            seconds, text = asyncio.run(ours.dictate(url, audio, Start(language="hi")))[1][-1]
+        ours.keep_text(f"hi-sentences-{label}", reference, text)
+        behind = seconds - len(audio) / RATE
+        print(
+            f"{label}: {cer(reference, text):.1%} CER, {wer(reference, text):.1%} WER, {behind:.1f} s behind"
+        )
 
 
 if __name__ == "__main__":
@@ -52,4 +55,9 @@ if __name__ == "__main__":
     )
     ours.add_baseline_option(parser)
     what = (options := parser.parse_args()).what
-    {"poor": poor_recordings, "hindi": hindi}.get(what[0], lambda: live(what, ours.programs(options)))()
+    if what == ["poor"]:
+        poor_recordings()
+    elif what == ["hindi"]:
+        hindi(ours.programs(options))
+    else:
+        live(what, ours.programs(options))

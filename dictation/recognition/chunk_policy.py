@@ -116,7 +116,8 @@ class ChunkPolicy(Policy):
         worth = min(to_samples(work / max(cost.per_second, 0.01)), _LONGEST_WAIT)
 
         def will_do(pause: Span) -> bool:
-            least = max(worth - _NEARLY_DUE, worth // 4)
+            # A scrap is heard badly alone, but a word that was held over has waited for a pass already.
+            least = max(worth - _NEARLY_DUE, 0 if self._held_over.text else worth // 4)
             if len(pause) >= _SENTENCE_PAUSE:
                 least = min(least, to_samples(2 * cost.fixed))
             return len(pause) >= _PAUSE and pause.start >= max(start + least, self._tried_to)
