@@ -1,5 +1,6 @@
 """Audio through the real live path, with no waiting: one round of passes to each `step` of audio."""
 
+import os
 from functools import cache
 from pathlib import Path
 
@@ -14,12 +15,14 @@ from models.store.cache import prepare
 from models.whisper.recogniser import Whisper
 from tests.support import RECORDING
 
+# Threads that wait on one another waste their time while another test process has the core.
+SHARE = Share(1, max(usable_cores() // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)), 1))
 SHORT_ANSWERS = Path(__file__).with_name("short-answers.opus")  # Synthetic: see benchmarks/synthesis.py.
 
 
 @cache
 def whisper(size="court"):
-    return Whisper(prepare(size), Share(1, usable_cores()))
+    return Whisper(prepare(size), SHARE)
 
 
 def silence(seconds):

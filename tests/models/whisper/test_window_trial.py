@@ -3,14 +3,14 @@
 import pytest
 
 from dictation.recognition.batch import cut_into_chunks
-from models.hardware import Share, usable_cores
+from models.hardware import Share
 from models.recogniser import Request, Word, text_of, to_samples
 from models.store import profile
 from models.store.cache import Prepared, prepare
 from models.whisper.recogniser import Whisper
 from models.whisper.shapes import Shape
 from models.whisper.window_trial import WindowTrial, compare_letters
-from tests.dictation.speaking import demo_audio
+from tests.dictation.speaking import SHARE, demo_audio
 
 FULL = Shape(30, 0)
 SENTENCE = "The witness stated that he had known the accused for about ten years"
@@ -29,7 +29,7 @@ def unmeasured(name, folder):
 
 def window_earned(model):
     """The window after the demo's sentences, which must meanwhile be written as on the full window."""
-    whisper = Whisper(model, Share(1, usable_cores()))
+    whisper = Whisper(model, SHARE)
     assert whisper.is_on_trial("en") and whisper._model.shapes("en").whole == FULL
     chunks = list(cut_into_chunks([demo_audio()], to_samples(6)))
     for chunk in chunks * 5:
