@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from dictation.demo import RECORDING
 from dictation.engines.scheduler import Scheduler
@@ -11,6 +12,9 @@ from models.audio import read_audio
 from models.lineup import Lineup, choose_model, for_dictation
 from models.recogniser import Cost, Request, SecondOpinion, Word, to_samples
 from models.whisper.recogniser import Whisper
+
+A = TypeVar("A")
+R = TypeVar("R")
 
 
 class Engine:
@@ -50,21 +54,20 @@ class Engine:
         return self.scheduler.live_passes > self._lineup.workers
 
     async def transcribe(self, request: Request) -> list[Word]:
-        with self.scheduler.live():
-            return await asyncio.wrap_future(self._finals.submit(self._lineup.final.transcribe, request))
+        return await self._live_pass(self._finals, self._lineup.final.transcribe, request)
 
     async def transcribe_batch(self, requests: Sequence[Request]) -> list[list[Word]]:
         if len(requests) == 1:
             return [await self.transcribe(requests[0])]
-        with self.scheduler.live():
-            return await asyncio.wrap_future(
-                self._finals.submit(self._lineup.final.transcribe_batch, requests)
-            )
+        return await self._live_pass(self._finals, self._lineup.final.transcribe_batch, requests)
 
     async def draft(self, request: Request) -> list[Word]:
         assert self._lineup.draft
+        return await self._live_pass(self._drafts, self._lineup.draft.draft, request)
+
+    async def _live_pass(self, pool: ThreadPoolExecutor, job: Callable[[A], R], argument: A) -> R:
         with self.scheduler.live():
-            return await asyncio.wrap_future(self._drafts.submit(self._lineup.draft.draft, request))
+            return await asyncio.wrap_future(pool.submit(job, argument))
 
     @property
     def hears_twice(self) -> bool:

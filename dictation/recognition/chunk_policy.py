@@ -21,7 +21,7 @@ from dictation.recognition.endpointing import TRAIL, Endpointer, Span, Utterance
 from dictation.recognition.finality import before_open_number
 from dictation.recognition.pause_punctuation import recased
 from dictation.recognition.policy import Commit, DecodeJob, Policy
-from dictation.recognition.windows import Window
+from dictation.recognition.windows import CONTEXT_WORDS, Window
 from models.recogniser import Audio, Cost, Request, Word, text_of, to_samples
 from scribe_live.language.normalise import text_key
 from scribe_live.language.sentences import SENTENCE_ENDS, split_mark
@@ -34,7 +34,6 @@ _NEARLY_DUE = to_samples(2.2)  # A pause that comes this little before a cut is 
 _PAUSE, _SENTENCE_PAUSE = to_samples(0.3), to_samples(0.5)
 _AFTER_SPEECH = to_samples(0.2)  # Less than a pause, since speech is noticed only some time after it resumes.
 _DRAFT_STEP = to_samples(0.25)
-_CONTEXT_WORDS = 24
 _NO_WORD = Word("", probability=0)
 
 
@@ -54,7 +53,7 @@ class ChunkPolicy(Policy):
         self._template, self._cost = template, cost
         self._longest = chunks.longest_chunk(template)
         self.expected_lag = _LONGEST_WAIT // 2 if cost else self._longest
-        self._context = [f" {word}" for word in context.split()[-_CONTEXT_WORDS:]]
+        self._context = [f" {word}" for word in context.split()[-CONTEXT_WORDS:]]
         self._waiting: deque[_Waiting] = deque()
         # Words are final up to `committed_to`, and chunks are waiting from there up to `_cut_to`. An early
         # chunk's last words may be given back, so `_tried_to` keeps the same audio from being tried again.
@@ -177,7 +176,7 @@ class ChunkPolicy(Policy):
         spoken_to = max([chunks.end_of_speech(chunk.voiced, commit.span.end), *(w.end for w in commit.words)])
         span = Span(self.committed_to, max(min(spoken_to, commit.span.end), self.committed_to))
         self.committed_to = span.end
-        self._context = [*self._context, *(word.text for word in commit.words)][-_CONTEXT_WORDS:]
+        self._context = [*self._context, *(word.text for word in commit.words)][-CONTEXT_WORDS:]
         chunks.drop_before(self.endpointer, self.committed_to)
         return commit if commit.gap else replace(commit, span=span)
 

@@ -11,9 +11,9 @@ from dictation.recognition.endpointing import LEAD, Endpointer, Span, Utterance
 from models.recogniser import Audio, Word, text_of, to_samples
 
 LONGEST_WINDOW = to_samples(12)
+CONTEXT_WORDS = 24
 _SHORTEST_LEAD = to_samples(0.25)
 _MOST_KNOWN = 9  # Words. Badly timed ones must not fill the decoder.
-_CONTEXT_WORDS = 24
 _REMEMBERED_WORDS = 100
 _KEPT_AUDIO = to_samples(6)
 
@@ -59,7 +59,7 @@ class Tail:
     """The last final words, and the audio that goes with them."""
 
     def __init__(self, endpointer: Endpointer, context: str) -> None:
-        self.words = [Word(f" {word}") for word in context.split()[-_CONTEXT_WORDS:]]
+        self.words = [Word(f" {word}") for word in context.split()[-CONTEXT_WORDS:]]
         self.count = self.count_at_cut = 0
         """How many words have been final: in all, and when the audio was last cut off."""
         self._endpointer = endpointer
@@ -90,7 +90,7 @@ class Tail:
         start = min(max(start, self._floor), end - 1)
         span = Span(start, min(end, start + LONGEST_WINDOW))
         return Window(
-            span, self._endpointer.audio(span), text_of(words[:cut][-_CONTEXT_WORDS:]), text_of(words[cut:])
+            span, self._endpointer.audio(span), text_of(words[:cut][-CONTEXT_WORDS:]), text_of(words[cut:])
         )
 
     def _forget(self, sample: int) -> None:
